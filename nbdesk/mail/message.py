@@ -1,0 +1,31 @@
+"""A message as a person sees it, whatever it was read from."""
+
+from msgspec import Struct
+
+
+class Link(Struct, frozen=True, gc=False, array_like=True):
+    """A link in HTML. Addresses written out in plain text stay in the text."""
+
+    host: str  # lower case
+    text: str
+
+
+class Message(Struct, frozen=True, gc=False, omit_defaults=True):
+    """Every string is decoded and valid Unicode. Workspaces store these fields by name."""
+
+    subject: str = ""
+    sender_name: str = ""
+    sender_address: str = ""  # lower case
+    recipients: str = ""
+    date: int | None = None  # seconds since 1970
+    text: str = ""  # all that is visible, with \n line ends
+    hidden_text: str = ""  # HTML text that is styled so as not to be seen
+    links: tuple[Link, ...] = ()
+    attachments: tuple[str, ...] = ()  # file names
+    markup: tuple[str, ...] = ()  # the distinct HTML tag names, MIME types, charsets and transfer encodings in use
+    headers: dict[str, str] = {}  # by lower-case name, undecoded; none that records a verdict or filing
+    mailing_list: str = ""
+    unsubscribe: str = ""
+    other_verdict: str = ""  # what another filter said, such as "SpamAssassin: spam (score 7.1)"
+    size: int = 0  # of the original, in bytes
+    numbers: dict[str, float] = {}  # a row of a table of numbers, by column; a missing value is left out

@@ -1,0 +1,33 @@
+"""What readers find in a source, before any message is parsed."""
+
+from msgspec import Struct
+
+from nbdesk.mail.message import Message
+
+
+class Record(Struct, frozen=True, gc=False):
+    """One occurrence of a message: an entry of a mailbox, a file, or a row of a table."""
+
+    content: bytes | Message  # the original message, free of mbox escaping; or a row or note that needs no parsing
+    folder: str = ""  # the mailbox's path within the source, such as "Inbox/Bills"; empty for a table
+    place: int = 0  # the byte offset in an mbox, the number of a row
+    is_read: bool | None = None  # where the container says so (Maildir flags, emlx, Outlook)
+    label: str | None = None  # the row's label cell, stripped
+    cells: tuple[str, ...] = ()  # the original row
+    copy: int = 0  # how many rows of equal content stand before it in its table
+
+
+class Skipped(Struct, frozen=True, gc=False):
+    """Something in a source that was not read."""
+
+    where: str  # such as "Inbox, message 12" or "notes.pdf"
+    reason: str  # a few words that are the same for all of a kind, such as "deleted in Thunderbird"
+
+
+class Filing(Struct, frozen=True, gc=False):
+    """Which message a record is, and what has been noted on it since it was sent."""
+
+    digest: bytes  # 16 bytes; blind to line ends and to the headers that mail programs rewrite
+    tags: tuple[str, ...] = ()  # Gmail's labels
+    is_read: bool | None = None  # from the record, its status headers or its tags; None where nothing says
+    sorted_as: str | None = None  # the verdict that `nbdesk filter` stamped on it

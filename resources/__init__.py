@@ -1,0 +1,1 @@
+"""Icons, stopword lists and the sample mailbox; installed as `nbdesk.resources`."""
