@@ -1,0 +1,1 @@
+"""Counts, models, calibration and evaluation: arrays in, arrays out."""

@@ -1,0 +1,1 @@
+"""From messages to packed tokens: one tokenizer for training, scoring and highlighting."""

@@ -1,0 +1,76 @@
+"""A block as a sparse matrix of terms by message. A term is a token, or something derived from one or two."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from nbdesk.bayes.model import Floats
+from nbdesk.text.block import Block
+from nbdesk.text.keys import SLOT_BITS, Keys, look_up
+from nbdesk.text.runs import Indices, runs
+
+MOST_CLASSES_ONE_BY_ONE = 6  # beyond that, a product is quicker message by message than class by class
+
+
+@dataclass(frozen=True)
+class Terms:
+    """Each occurrence of a term, with the one or two tokens that it stems from."""
+
+    keys: Keys
+    left: Indices
+    right: Indices  # the same as `left`, unless the term is a pair
+
+    @staticmethod
+    def join(*parts: "Terms") -> "Terms":
+        return Terms(*(np.concatenate([getattr(part, name) for part in parts]) for name in ("keys", "left", "right")))
+
+    def spread(self, keys: Keys, by_term: Floats, token_count: int) -> Floats:
+        """Share what each term of one message contributes among its tokens, evenly, and half to each of a pair."""
+        terms, found = look_up(keys, self.keys)
+        terms = terms[found]
+        halves = by_term[terms] / (2 * np.bincount(terms)[terms, None])
+        by_token = np.zeros((token_count, by_term.shape[1]))
+        np.add.at(by_token, self.left[found], halves)
+        np.add.at(by_token, self.right[found], halves)
+        return by_token
+
+
+@dataclass(frozen=True)
+class Matrix:
+    """Entries stand in order of term, then of row."""
+
+    keys: Keys  # of the distinct terms, ascending
+    terms: Indices  # each entry's place in `keys`
+    rows: Indices
+    counts: Floats
+    row_count: int
+
+    @staticmethod
+    def of(block: Block, terms: Terms) -> "Matrix":
+        entries = terms.keys | block.rows.take(terms.left)
+        if len(block.values):
+            order = np.argsort(entries)
+            starts, _ = runs(entries := entries[order])
+            counts = np.add.reduceat(block.values[terms.left][order], starts)
+        else:
+            entries.sort()
+            starts, repeats = runs(entries)
+            counts = repeats.astype(np.float64)
+        entries = entries.take(starts)
+        keys = entries & ~SLOT_BITS
+        starts, holders = runs(keys)
+        rows = (entries & SLOT_BITS).view(np.intp)
+        return Matrix(keys.take(starts), np.repeat(np.arange(len(starts)), holders), rows, counts, len(block))
+
+    def row_sums(self, values: Floats | NDArray[np.bool_]) -> Floats:
+        return np.bincount(self.rows, values, self.row_count).astype(np.float64, copy=False)
+
+    def times(self, values: Floats, weights: Floats) -> Floats:
+        """The product of this matrix, holding `values`, with weights by term and class."""
+        if weights.shape[1] <= MOST_CLASSES_ONE_BY_ONE:
+            return np.stack([self.row_sums(values * column.take(self.terms)) for column in weights.T.copy()], axis=1)
+        order = np.argsort(self.rows.astype(np.uint16), kind="stable")
+        cuts = np.cumsum(np.bincount(self.rows, minlength=self.row_count))[:-1]
+        by_row = zip(np.split(values[order], cuts), np.split(self.terms[order], cuts), strict=True)
+        return np.array([row_values @ weights[terms] for row_values, terms in by_row])

@@ -1,0 +1,86 @@
+"""What every model is trained on, and what it answers."""
+
+from dataclasses import dataclass
+from enum import IntEnum
+from functools import cached_property
+from typing import Any, Protocol
+
+import numpy as np
+from numpy.typing import NDArray
+
+from nbdesk.text.block import Block, Corpus
+from nbdesk.text.runs import Indices
+
+Floats = NDArray[np.float64]
+Labels = NDArray[np.int16]
+Arrays = dict[str, NDArray[Any]]
+
+NO_LABEL = -1
+
+
+@dataclass(frozen=True)
+class Examples:
+    """Messages and their labels. Every array is indexed by message id."""
+
+    corpus: Corpus
+    labels: Labels  # class numbers below 1024, or NO_LABEL
+    prints: NDArray[np.uint64]  # a hash of each message's content: an order that owes nothing to the order of import
+    dates: NDArray[np.int64]  # 0 where unknown
+
+    @cached_property
+    def ids(self) -> Indices:
+        """The labelled messages."""
+        return np.flatnonzero(self.labels != NO_LABEL)
+
+    @cached_property
+    def classes(self) -> Indices:
+        return np.flatnonzero(np.bincount(self.labels[self.ids]))
+
+    def only(self, ids: Indices) -> "Examples":
+        """The same messages, with all labels but these withheld."""
+        labels = np.full_like(self.labels, NO_LABEL)
+        labels[ids] = self.labels[ids]
+        return Examples(self.corpus, labels, self.prints, self.dates)
+
+
+@dataclass(frozen=True)
+class Scores:
+    values: Floats  # by message and class
+    known: Floats  # how many distinct tokens of each message the model knows
+
+
+class Use(IntEnum):
+    """What a model made of a token."""
+
+    COUNTED = 0
+    UNKNOWN = 1
+    STOPWORD = 2
+    IGNORED = 3  # at the user's wish
+    UNUSED = 4  # of a kind that this model does not read
+
+
+@dataclass(frozen=True)
+class Breakdown:
+    """One message's scores, taken apart: prior + absent + the sum of by_token."""
+
+    prior: Floats
+    by_token: Floats  # by token of the block, and class
+    uses: NDArray[np.uint8]
+    absent: Floats | None = None
+
+
+class Model(Protocol):
+    @property
+    def classes(self) -> Indices:
+        """The class numbers, ascending, that the columns of scores stand for."""
+
+    def scores(self, block: Block) -> Scores: ...
+
+    def breakdown(self, block: Block) -> Breakdown:
+        """For a block of one message."""
+
+
+def score_all(model: Model, corpus: Corpus, ids: Indices) -> Scores:
+    parts = [model.scores(block) for _, block in corpus(ids)]
+    values = [np.empty((0, len(model.classes))), *(part.values for part in parts)]
+    return Scores(np.concatenate(values), np.concatenate([np.empty(0), *(part.known for part in parts)]))

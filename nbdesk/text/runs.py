@@ -1,0 +1,28 @@
+"""Runs of neighbours in flat arrays."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Indices = NDArray[np.intp]
+
+
+def runs(values: NDArray[Any]) -> tuple[Indices, Indices]:
+    """The start and the length of each run of equal values."""
+    is_start = np.ones(len(values), bool)
+    np.not_equal(values[1:], values[:-1], out=is_start[1:])
+    starts = np.flatnonzero(is_start)
+    return starts, np.diff(starts, append=len(values))
+
+
+def starts_of(lengths: NDArray[Any]) -> Indices:
+    """Where runs of these lengths start when they are laid end to end."""
+    return np.asarray(np.cumsum(lengths, dtype=np.intp) - lengths)
+
+
+def ranges(starts: NDArray[Any], lengths: NDArray[Any]) -> Indices:
+    """Every index from each start for its length, joined."""
+    indices: Indices = np.repeat(starts - starts_of(lengths), lengths)
+    indices += np.arange(len(indices))
+    return indices
