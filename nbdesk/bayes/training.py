@@ -10,6 +10,7 @@ from nbdesk.bayes.gaussian import Gaussian
 from nbdesk.bayes.model import Examples, Model, Scores, score_all
 from nbdesk.bayes.options import Options
 from nbdesk.bayes.textbook import COUNT_MODELS, weighed
+from nbdesk.bayes.tuned import Tuned
 from nbdesk.task import Task
 from nbdesk.text.runs import Indices
 
@@ -33,6 +34,8 @@ def count(examples: Examples, options: Options, task: Task) -> Counts:
 
 def fit(name: str, examples: Examples, options: Options, task: Task, counts: Counts | None = None) -> Model:
     """Train from at least two classes. A count model starts from the examples' plain `counts`, if given."""
+    if name == "tuned":
+        return Tuned.fit(examples, options, task)
     if name == "gaussian":
         return Gaussian.fit(examples, options, task)
     return COUNT_MODELS[name](weighed(counts or count(examples, options, task), examples, options, task), options)
