@@ -1,0 +1,161 @@
+"""Header blocks: where they end, their fields, and what the fields' values say."""
+
+import binascii
+import re
+from datetime import date
+from email.utils import parsedate_tz
+from urllib.parse import unquote_to_bytes
+
+from nbdesk.mail.charsets import decode
+from nbdesk.mail.transfer import decode_base64
+
+MAX_HEAD_BYTES = 1 << 20  # of one header block; fields past this are not read
+MAX_VALUE_CHARS = 20_000  # of one header's value; the rest is cut
+
+Fields = dict[str, str]  # unfolded values by lower-case name; a character stands for a byte (Latin-1)
+
+_LEAD = re.compile(rb"(?:\xef\xbb\xbf)?(?:[\r\n]*+>?From (?![ \t]*+:).*+\n)?")
+_BLANK_LINE = re.compile(rb"\n\r*+\n")
+_LINE = re.compile(r"\n(?:([!-9;-~]++)[ \t]*+:[ \t]*+(.*))?")  # a line that is no field gives an empty name
+_STRAY_LINE = re.compile(rb"^(?:--|(?![!-9;-~]++[ \t]*+:|[ \t]))", re.M)
+_BOUNDARY_LINE = re.compile(rb"^--", re.M)
+_UP_TO_LAST_FIELD = re.compile(
+    rb".*^(?:from|to|cc|subject|date|received|sender|references|status|[a-z]++(?:-\w++)++):", re.I | re.M | re.S
+)
+_ENCODED_WORD = re.compile(r"=\?([^?\s*]*+)[^?\s]*+\?([bBqQ])\?((?:[^?]++|\?(?![=bBqQ]))*+)\?=")
+_PARAMETER = re.compile(r"""[;\s]([\w*-]++)\s*+=\s*+(?:"((?:[^"\\]++|\\.?)*+)"?|([^;]*+))""")
+_QUOTED_PAIR = re.compile(r'\\([\\"])')
+_ADDRESS = re.compile(r"""(?<![^\s<>(),;:"])[^\s<>(),;:"@]++@[^\s<>(),;:"]++""")
+_EPOCH = date(1970, 1, 1).toordinal()
+
+
+def with_line_feeds(raw: bytes) -> bytes:
+    """Classic Mac OS ended lines with a bare CR. Other line ends are left as they are."""
+    if b"\r" in raw and raw.count(b"\r", 0, _first_line_feed(raw)) > 2:
+        return raw.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+    return raw
+
+
+def _first_line_feed(raw: bytes) -> int:
+    return found if (found := raw.find(b"\n")) >= 0 else len(raw)
+
+
+def head_start(raw: bytes) -> int:
+    """Where the first header stands: past a byte order mark and an envelope line."""
+    lead = _LEAD.match(raw)
+    assert lead
+    return lead.end()
+
+
+def head_end(raw: bytes, start: int, end: int) -> tuple[int, int]:
+    """Where the lines before the first blank one end, and where those after it start."""
+    if raw.startswith((b"\n", b"\r\n"), start, end):
+        return start, raw.index(b"\n", start) + 1
+    blank = _BLANK_LINE.search(raw, start, end)
+    return blank.span() if blank else (end, end)
+
+
+def read_head(raw: bytes, start: int, end: int) -> tuple[Fields, int]:
+    """The fields at `start`, and where the body starts. Of equal names the first counts, but the last Received."""
+    stop, body = head_end(raw, start, end)
+    head = raw[start : min(stop, start + MAX_HEAD_BYTES)]
+    fields = _fields(head)
+    if "" in fields or b"\n--" in head:
+        if (length := _length_before_text(head)) < len(head):
+            fields, body = _fields(head[:length]), start + length
+        fields.pop("", None)
+    return fields, body
+
+
+def _fields(head: bytes) -> Fields:
+    text = head.decode("latin-1").replace("\r", "").replace("\0", "").replace("\n\t", " ").replace("\n ", " ")
+    fields: Fields = {}
+    for name, value in _LINE.findall("\n" + text):
+        name = name.lower()
+        if name not in fields or name == "received":
+            fields[name] = value
+    return fields
+
+
+def _length_before_text(head: bytes) -> int:
+    """A line that is no field starts a body whose blank line was lost, unless true headers follow it."""
+    boundary = _BOUNDARY_LINE.search(head)
+    last_field = _UP_TO_LAST_FIELD.match(head, 0, boundary.start() if boundary else len(head))
+    if not last_field:
+        return 0
+    stray = _STRAY_LINE.search(head, last_field.end())
+    return stray.start() if stray else len(head)
+
+
+def decode_value(value: str, charset: str | None = None) -> str:
+    """A value as one line of text. `charset` is that of any bytes outside encoded words (RFC 2047)."""
+    value = value[:MAX_VALUE_CHARS]
+    if "=?" not in value and value.isascii() and "\x1b" not in value:
+        return value.strip()
+    # Neighbouring words are joined as bytes, because mail programs cut characters in two.
+    runs: list[tuple[str | None, bytearray]] = []
+    pieces = _ENCODED_WORD.split(value)
+    for at in range(0, len(pieces), 4):
+        if pieces[at].strip(" \t"):
+            runs.append((charset, bytearray(pieces[at], "latin-1")))
+        if word := pieces[at + 1 : at + 4]:
+            name, encoded = word[0].lower(), word[2].encode("latin-1")
+            data = decode_base64(encoded) if word[1] in "bB" else binascii.a2b_qp(encoded, header=True)
+            if runs and runs[-1][0] == name and not pieces[at].strip(" \t") and "utf-7" not in name:
+                runs[-1][1].extend(data)
+            else:
+                runs.append((name, bytearray(data)))
+    text = "".join(decode(bytes(data), name) for name, data in runs)
+    return " ".join(text.replace("\0", "").splitlines()).strip()
+
+
+def parameters(value: str) -> dict[str, str]:
+    """What follows the type in a Content-Type or Content-Disposition, by lower-case name."""
+    found = _PARAMETER.findall(value[:MAX_VALUE_CHARS])
+    return {name.lower(): quoted or bare.strip() for name, quoted, bare in reversed(found)}
+
+
+def decode_parameter(given: dict[str, str], name: str, charset: str | None) -> str:
+    """A parameter as text, be it plain, in encoded words, or in sections and percent escapes (RFC 2231)."""
+    sections = [f"{name}*"] if f"{name}*" in given else []
+    while (key := f"{name}*{len(sections)}") in given or (key := f"{key}*") in given:
+        sections.append(key)
+    if not sections:
+        return decode_value(_QUOTED_PAIR.sub(r"\1", given.get(name, "")), charset)
+    values = [given[key].encode("latin-1") for key in sections]
+    if sections[0].endswith("*") and values[0].count(b"'") >= 2:
+        declared, _language, values[0] = values[0].split(b"'", 2)
+        charset = declared.decode("latin-1")
+    data = b"".join(
+        unquote_to_bytes(value) if key.endswith("*") else value for key, value in zip(sections, values, strict=True)
+    )
+    return decode_value(data.decode("latin-1"), charset)
+
+
+def name_and_address(sender: str) -> tuple[str, str]:
+    """Split a decoded From. The last address in angle brackets counts, since a name can pose as one."""
+    name, bracket, rest = sender.rpartition("<")
+    if bracket:
+        address, _, after = rest.partition(">")
+        name = name.strip() or after.strip(" ()")
+    elif found := _ADDRESS.search(sender):
+        address = found[0]
+        name = (sender[: found.start()] + sender[found.end() :]).strip(" ()")
+    else:
+        name, address = sender, ""
+    if len(name) > 1 and name[0] == name[-1] == '"':
+        name = _QUOTED_PAIR.sub(r"\1", name[1:-1]) if "\\" in name else name[1:-1]
+    return name.strip(), address.strip().lower()
+
+
+def seconds_since_1970(value: str) -> int | None:
+    """None unless the value names a real moment that every platform can show."""
+    try:
+        if not (moment := parsedate_tz(value[:100])):
+            return None
+        year, month, day, hour, minute, second = moment[:6]
+        seconds = (date(year, month, day).toordinal() - _EPOCH) * 86400 + hour * 3600 + minute * 60 + second
+    except (ValueError, OverflowError, IndexError):
+        return None
+    seconds -= moment[9] or 0
+    return seconds if 0 <= seconds < 1 << 32 else None

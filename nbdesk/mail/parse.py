@@ -1,0 +1,58 @@
+"""A raw message, however broken, as a person would see it."""
+
+import re
+
+from nbdesk.mail.body import Body
+from nbdesk.mail.headers import Fields, decode_value, head_start, name_and_address, seconds_since_1970, with_line_feeds
+from nbdesk.mail.message import Message
+from nbdesk.mail.mime import read_part
+from nbdesk.mail.verdicts import is_evidence, other_verdict
+
+MAX_HEADER_CHARS = 200  # of each value in `Message.headers`
+
+_BRACKETED = re.compile(r"<([^<>]++)>")
+
+
+def parse(content: bytes | Message) -> Message:
+    """Raises NbdeskError only past the limits on MIME depth and parts."""
+    if isinstance(content, Message):
+        return content
+    raw = with_line_feeds(content)
+    start = head_start(raw)
+    while raw.startswith((b"\n", b"\r"), start, start + 1) and start < 1000:
+        start += 1
+    message = read_part(raw, start, len(raw))
+    fields = message.fields
+    body = Body(message)
+    charset = body.charset
+    sender_name, sender_address = name_and_address(decode_value(fields.get("from", ""), charset))
+    recipients = [decode_value(fields[name], charset) for name in ("to", "cc") if name in fields]
+    return Message(
+        subject=decode_value(fields.get("subject", ""), charset),
+        sender_name=sender_name,
+        sender_address=sender_address,
+        recipients=", ".join(filter(None, recipients)),
+        date=_date(fields),
+        text=body.text,
+        hidden_text="\n\n".join(filter(None, body.hidden_texts)),
+        links=tuple(body.links),
+        attachments=tuple(body.attachments),
+        markup=tuple(dict.fromkeys(filter(None, body.markup))),
+        headers={name: value[:MAX_HEADER_CHARS] for name, value in fields.items() if is_evidence(name)},
+        mailing_list=_bracketed(fields["list-id"])[0].lower() if "list-id" in fields else "",
+        unsubscribe=", ".join(_bracketed(fields["list-unsubscribe"])) if "list-unsubscribe" in fields else "",
+        other_verdict=other_verdict(fields),
+        size=len(content),
+    )
+
+
+def _date(fields: Fields) -> int | None:
+    """When the message was written or, failing that, first received."""
+    written = seconds_since_1970(fields.get("date", ""))
+    return seconds_since_1970(fields.get("received", "").rpartition(";")[2]) if written is None else written
+
+
+def _bracketed(value: str) -> list[str]:
+    """What a list's header gives in angle brackets, else all of it."""
+    text = decode_value(value)
+    return _BRACKETED.findall(text) or [text]
