@@ -75,7 +75,7 @@ class Body:
         if multipart.media_type != "multipart/alternative":
             return _join([self._read(part, depth + 1) for part in parts])
         text = ""
-        for part in sorted(reversed(parts), key=_preference):
+        for part in sorted(parts[::-1], key=_preference):
             if len(text) < _FOOTER_CHARS or not part.media_type.startswith("text/"):
                 text = _merge(text, self._read(part, depth + 1))
         return text
@@ -104,11 +104,7 @@ class Body:
         text = decode(data, charset).replace("\0", "")
         if "\r" in text:
             text = text.replace("\r\n", "\n").replace("\r", "\n")
-        if (
-            is_html
-            or (part.media_type != "text/plain" or "content-type" not in part.fields)
-            and _HTML_START.match(text)
-        ):
+        if is_html or ("content-type" not in part.fields and _HTML_START.match(text)):
             page = read_html(text)
             self.hidden_texts.append(page.hidden_text)
             self.links += page.links

@@ -51,9 +51,10 @@ _SURROGATE = re.compile("[\ud800-\udfff]")
 def decode(data: bytes, declared: str | None = None) -> str:
     """The text of `data`, less any byte order mark. What cannot be read becomes U+FFFD."""
     codec = codec_for(declared) if declared else None
-    if data.isascii() and not (codec.startswith(_UNLIKE_ASCII) if codec else b"\x1b" in data or b"\0" in data):
+    is_ascii = data.isascii()
+    if is_ascii and not (codec.startswith(_UNLIKE_ASCII) if codec else b"\x1b" in data or b"\0" in data):
         return data.decode("ascii")
-    if not (codec and codec.startswith(("utf-", *_UNLIKE_ASCII))):
+    if not codec or not (is_ascii or codec.startswith(("utf-8", "utf-16", "utf-32"))):
         codec = _detect(data, codec)
     text = data.decode(codec, "nbdesk-nec" if codec.startswith("iso2022_jp") else "replace")
     if codec == "utf-7":  # the one decoder that lets half a surrogate pair through
@@ -75,22 +76,18 @@ def codec_for(charset: str) -> str | None:
 
 
 def _detect(data: bytes, declared: str | None) -> str:
-    """chardet's choice. A declared legacy charset narrows it to that and UTF-8, which often goes by a stale name."""
+    """chardet's choice. Only UTF-8, which often goes by a stale name, may overrule a declared charset."""
     import chardet
-    from chardet.registry import lookup_encoding
 
-    if declared and not lookup_encoding(declared):
-        return declared
     found = chardet.detect(
         data,
         max_bytes=len(data),
         prefer_superset=True,
-        encoding_era=chardet.EncodingEra.ALL if declared else chardet.EncodingEra.MODERN_WEB,
-        include_encodings=(declared, "utf-8") if declared else None,
-        no_match_encoding=declared or "cp1252",
-        compat_names=False,
+        encoding_era=chardet.EncodingEra.MODERN_WEB,
+        include_encodings=["utf-8"] if declared else None,
+        no_match_encoding=None,
     )
-    return found["encoding"] or declared or "cp1252"  # None stands for binary data
+    return codec_for(found["encoding"] or "") or declared or "cp1252"
 
 
 def _read_nec_character(error: UnicodeError) -> tuple[str, int]:

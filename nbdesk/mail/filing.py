@@ -11,14 +11,13 @@ from nbdesk.mail.record import Filing, Record
 from nbdesk.mail.verdicts import REWRITTEN
 
 # Gmail's labels for read and unread mail, as Takeout writes them in its main languages.
-_OPENED = frozenset(
-    "opened|geöffnet|ouvert|ouverts|abierto|abiertos|aperto|aperti|aberto|aberta|abertos|abertas|geopend|otwarte"
-    "|öppnade|åbnet|åpnet|avattu|otevřeno|açıldı|открытые|відкриті|開封済み|已打开|已開啟|열림".split("|")
+_OPENED = re.compile(
+    "opened|geöffnet|ouverts?|abiertos?|apert[oi]|abert[oa]s?|geopend|otwarte|öppnade|åbnet|åpnet|avattu|otevřeno"
+    "|açıldı|открытые|відкриті|開封済み|已打开|已開啟|열림"
 )
-_UNREAD = frozenset(
-    "unread|ungelesen|non lu|non lus|no leído|no leídos|da leggere|non letto|non letti|não lido|não lida|não lidos"
-    "|não lidas|ongelezen|nieprzeczytane|olästa|ulæst|ulest|lukematon|nepřečteno|okunmamış|непрочитанные"
-    "|непрочитані|未読|未读|未讀|읽지않음|읽지 않음".split("|")
+_UNREAD = re.compile(
+    "unread|ungelesen|non lus?|no leídos?|da leggere|non lett[oi]|não lid[oa]s?|ongelezen|nieprzeczytane|olästa|ulæst"
+    "|ulest|lukematon|nepřečteno|okunmamış|непрочитанные|непрочитані|未読|未读|未讀|읽지 ?않음"
 )
 _MOZILLA_READ = 0x0001
 _MOZILLA_EXPUNGED = 0x0008
@@ -102,7 +101,7 @@ def _is_read(notes: dict[bytes, bytes], tags: tuple[str, ...]) -> bool | None:
         return bool(_flags(notes[b"x-mozilla-status"]) & _MOZILLA_READ)
     if b"status" in notes:
         return b"R" in notes[b"status"]
-    names = {tag.lower() for tag in tags}
-    if not names.isdisjoint(_UNREAD):  # mail that was opened and then marked as unread has both labels
+    names = [tag.lower() for tag in tags]
+    if any(map(_UNREAD.fullmatch, names)):  # mail that was opened and then marked as unread has both labels
         return False
-    return None if names.isdisjoint(_OPENED) else True
+    return any(map(_OPENED.fullmatch, names)) or None

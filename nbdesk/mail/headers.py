@@ -2,6 +2,7 @@
 
 import binascii
 import re
+from collections.abc import Mapping
 from datetime import date
 from email.utils import parsedate_tz
 from urllib.parse import unquote_to_bytes
@@ -16,7 +17,8 @@ Fields = dict[str, str]  # unfolded values by lower-case name; a character stand
 
 _LEAD = re.compile(rb"(?:\xef\xbb\xbf)?(?:[\r\n]*+>?From (?![ \t]*+:).*+\n)?")
 _BLANK_LINE = re.compile(rb"\n\r*+\n")
-_LINE = re.compile(r"\n(?:([!-9;-~]++)[ \t]*+:[ \t]*+(.*))?")  # a line that is no field gives an empty name
+# A line that is no field gives an empty name.
+_LINE = re.compile(r"\n(?:([!-,.-9;-~][!-9;-~]*+)[ \t]*+:[ \t]*+(.*+(?:\n[ \t].*+)*+))?")
 _STRAY_LINE = re.compile(rb"^(?:--|(?![!-9;-~]++[ \t]*+:|[ \t]))", re.M)
 _BOUNDARY_LINE = re.compile(rb"^--", re.M)
 _UP_TO_LAST_FIELD = re.compile(
@@ -60,7 +62,7 @@ def read_head(raw: bytes, start: int, end: int) -> tuple[Fields, int]:
     stop, body = head_end(raw, start, end)
     head = raw[start : min(stop, start + MAX_HEAD_BYTES)]
     fields = _fields(head)
-    if "" in fields or b"\n--" in head:
+    if "" in fields:
         if (length := _length_before_text(head)) < len(head):
             fields, body = _fields(head[:length]), start + length
         fields.pop("", None)
@@ -68,12 +70,11 @@ def read_head(raw: bytes, start: int, end: int) -> tuple[Fields, int]:
 
 
 def _fields(head: bytes) -> Fields:
-    text = head.decode("latin-1").replace("\r", "").replace("\0", "").replace("\n\t", " ").replace("\n ", " ")
     fields: Fields = {}
-    for name, value in _LINE.findall("\n" + text):
+    for name, value in _LINE.findall("\n" + head.decode("latin-1").replace("\r", "").replace("\0", "")):
         name = name.lower()
         if name not in fields or name == "received":
-            fields[name] = value
+            fields[name] = value.replace("\n", "").replace("\t", " ").lstrip() if "\n" in value else value
     return fields
 
 
@@ -115,7 +116,7 @@ def parameters(value: str) -> dict[str, str]:
     return {name.lower(): quoted or bare.strip() for name, quoted, bare in reversed(found)}
 
 
-def decode_parameter(given: dict[str, str], name: str, charset: str | None) -> str:
+def decode_parameter(given: Mapping[str, str], name: str, charset: str | None) -> str:
     """A parameter as text, be it plain, in encoded words, or in sections and percent escapes (RFC 2231)."""
     sections = [f"{name}*"] if f"{name}*" in given else []
     while (key := f"{name}*{len(sections)}") in given or (key := f"{key}*") in given:

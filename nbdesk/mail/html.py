@@ -13,34 +13,39 @@ from urllib.parse import unquote
 from msgspec import Struct
 
 from nbdesk.mail.message import Link
-from nbdesk.mail.styles import attributes_of, hidden_places
+from nbdesk.mail.styles import hidden_places
 
 MAX_LINKS = 1000  # of one page; later ones are read as text only
 MAX_LINK_CHARS = 200  # of a link's text
+MAX_TAG_CHARS = 20  # a longer name is not listed among a page's tags
 
 _NOT_CONTENT = re.compile(
-    r"<(?:!--(?:-?>|.*?(?:--!?>|\Z))"
-    r"|[sS](?i:tyle\b.*?(?=</style|<body|\Z)|cript\b.*?(?=</script|\Z))"
-    r"|[tT](?i:itle\b)[^<]*+)",
-    re.S | re.A,
+    r"<(?=[!sStT])(?:!(?=--)(?:[^-]*+-(?!-!?>))*+[^>]*+>?"
+    r"|(?i:style\b(?:[^<]*+<(?!/style|body))*+|script\b(?:[^<]*+<(?!/script))*+|title\b)[^<]*+)",
+    re.A,
 )
+# Most tags end in a closing quote. Only the others need the slower scan for a ">" within quotes.
 _TAG = re.compile(
-    r"""<(/?[a-zA-Z][a-zA-Z0-9:]*+|[!?/])([^>=]*+(?:=(?:"[^"<]*+"|'[^'<]*+')?+[^>=]*+)*+)>?""",
+    r"""<([a-zA-Z/!?][a-zA-Z0-9:]*+)([^>]*+(?<=[^=]")|[^>=]*+(?:=(?:"[^"<]*+"|'[^'<]*+')?+[^>=]*+)*+)>?"""
 )
 _ENTITY = re.compile(r"(&#?[a-zA-Z0-9]{1,32};?)")
 _HOST = re.compile(r"(?:(?:https?|ftp):[/\\]*+|//|(?=www\.))(?:[^/\\?#@]*+@)*+(\[[^]/]*+]|[^/\\?#:\s]*+)", re.I)
-_PLAIN_HREF = re.compile(r""" href="https?://([\w.-]++)["/?]""", re.A)
+# The host of a plain address, or else all of the address.
+_HREF = re.compile(
+    r"""[\s"']href\s*+=\s*+["']?\s*+(?:https?://([\w.-]++)(?![^/?"' ])|([^"' ]{0,2000}+))""", re.I | re.A
+)
 _BLANK_LINES = re.compile(r"\n\n\n+")
+_SPACES = re.compile("  +")
 
-# Breaks stand as control characters while white space is collapsed. Soft breaks in a row make one line break.
-_SOFT, _HARD = "\x01", "\x02"
+# Control characters stand for line breaks while white space is collapsed. An empty line stays if it is marked.
+_BREAK, _MARK = "\x01", "\x02"
 _LINES = "address article aside caption center dd div dl dt fieldset figure footer form header li main nav option pre"
-_BREAKS = {
+_GAPS = {
     edge + tag: gap
     for tags, gap in [
-        (f"{_LINES} section table tr", _SOFT),
-        ("blockquote h1 h2 h3 h4 h5 h6 hr ol p ul", _HARD * 2),
-        ("br", _HARD),
+        (f"{_LINES} section table tr", _BREAK),
+        ("blockquote h1 h2 h3 h4 h5 h6 hr ol p ul", _BREAK + _MARK + _BREAK),
+        ("br", _MARK + _BREAK),
         ("button img input select td textarea th", " "),
     ]
     for tag in tags.split()
@@ -58,24 +63,25 @@ class Page(Struct, frozen=True, gc=False):
 def read_html(source: str) -> Page:
     """`source` holds no NUL."""
     pieces = _TAG.split(_NOT_CONTENT.sub("", source))
-    if len(pieces) == 1:
-        return Page(_tidy(pieces[0]), "", [], [])
     # Each tag has its attributes, and the text that follows it, at its own place in these lists.
-    tags = "\0".join(pieces[1::3]).lower().split("\0")
-    attributes, texts = pieces[2::3], pieces[3::3]
-    distinct = dict.fromkeys(tags)
+    tags, attributes, texts = pieces[1::3], pieces[2::3], pieces[3::3]
+    distinct = set(tags)
+    if not "".join(distinct).islower():
+        tags = list(map(str.lower, tags))
+        distinct = set(map(str.lower, distinct))
     if "pre" in distinct:
         for start, stop in _spans(tags, "pre"):
-            texts[start:stop] = [text.replace("\n", _HARD) for text in texts[start:stop]]
+            texts[start:stop] = [text.replace("\n", _GAPS["br"]) for text in texts[start:stop]]
     links = _links(tags, attributes, texts) if "a" in distinct else []
-    hidden = []
+    hidden: list[str] = []
+    last_hidden = 0
     for place in hidden_places(tags, attributes):
-        hidden += _BREAKS.get(tags[place], " " if texts[place - 1] else ""), texts[place]
-        texts[place] = ""
+        hidden += _GAPS.get(tags[place], "") if place == last_hidden + 1 else _BREAK, texts[place]
+        texts[place], last_hidden = "", place
     shown = [pieces[0]] * (2 * len(tags) + 1)
-    shown[1::2] = map(_BREAKS.get, tags, repeat(""))
+    shown[1::2] = map(_GAPS.get, tags, repeat(""))
     shown[2::2] = texts
-    names = [tag for tag in distinct if "a" <= tag < "{" and len(tag) <= 20]
+    names = sorted([tag for tag in distinct if tag >= "a" and len(tag) <= MAX_TAG_CHARS])
     return Page(_tidy("".join(shown)), _tidy("".join(hidden)) if hidden else "", links, names)
 
 
@@ -98,7 +104,7 @@ def _links(tags: list[str], attributes: list[str], texts: list[str]) -> list[Lin
     links = []
     for start, stop in _spans(tags, "a"):
         if host := _host(attributes[start]):
-            text = _resolve_entities("".join(texts[start:stop]).strip()[:MAX_LINK_CHARS]).replace(_HARD, " ")
+            text = _resolve_entities("".join(texts[start:stop]).strip()[:MAX_LINK_CHARS]).replace(_GAPS["br"], " ")
             links.append(Link(host[:253].lower(), " ".join(text.split())))
             if len(links) == MAX_LINKS:
                 break
@@ -107,10 +113,11 @@ def _links(tags: list[str], attributes: list[str], texts: list[str]) -> list[Lin
 
 def _host(attributes: str) -> str:
     """Where a browser would go, whatever escapes and user names disguise it."""
-    if plain := _PLAIN_HREF.match(attributes):
-        return plain[1]
-    address = _resolve_entities(attributes_of(attributes).get("href", "")[:2000])
-    found = _HOST.match("".join(address.split()))
+    if not (href := _HREF.search(attributes)):
+        return ""
+    if href[1]:
+        return href[1]
+    found = _HOST.match("".join(_resolve_entities(href[2]).split()))
     return unquote(found[1]).replace("\0", "") if found else ""
 
 
@@ -126,8 +133,7 @@ _unescape = lru_cache(maxsize=4096)(unescape)
 
 
 def _tidy(text: str) -> str:
-    text = " ".join(_resolve_entities(text).split())
-    text = _HARD.join(map(str.strip, text.split(_HARD)))
-    text = _SOFT.join(filter(None, map(str.strip, text.split(_SOFT))))
-    text = text.replace(_HARD + _SOFT, "\n").replace(_HARD, "\n").replace(_SOFT, "\n")
-    return _BLANK_LINES.sub("\n\n", text).strip()
+    text = _resolve_entities(text).replace("\n", " ").replace("\t", " ").replace("\xa0", " ").replace("\r", " ")
+    lines = filter(None, map(str.strip, text.split(_BREAK)))
+    text = "\n".join(map(str.rstrip, lines, repeat(" " + _MARK)))
+    return _BLANK_LINES.sub("\n\n", _SPACES.sub(" ", text)).strip()

@@ -1,11 +1,12 @@
 """A tolerant MIME splitter. Parts point into the message, so an attachment is neither copied nor decoded."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from functools import lru_cache
 
 from msgspec import Struct
 
-from nbdesk.mail.headers import Fields, parameters, read_head
+from nbdesk.mail.headers import MAX_VALUE_CHARS, Fields, parameters, read_head
 from nbdesk.mail.transfer import decode_body
 
 _MEDIA_TYPE = re.compile(r"""["\s]*+([\w.+-]{1,40}+/[\w.+-]{1,80}+)""", re.A)
@@ -19,7 +20,7 @@ class Part(Struct, gc=False):
 
     fields: Fields
     media_type: str
-    parameters: dict[str, str]
+    parameters: Mapping[str, str]
     charset: str
     encoding: str
     raw: bytes
@@ -33,12 +34,17 @@ class Part(Struct, gc=False):
 
 def read_part(raw: bytes, start: int, end: int, default_type: str = "text/plain") -> Part:
     fields, start = read_head(raw, start, end)
-    content_type = fields.get("content-type", "")
-    named = _MEDIA_TYPE.match(content_type)
-    given = parameters(content_type) if "=" in content_type else {}
-    charset = _first_word(given.get("charset", ""))
+    media_type, given, charset = _content_type(fields.get("content-type", "")[:MAX_VALUE_CHARS])
     encoding = _first_word(fields.get("content-transfer-encoding", ""))
-    return Part(fields, named[1].lower() if named else default_type, given, charset, encoding, raw, start, end)
+    return Part(fields, media_type or default_type, given, charset, encoding, raw, start, end)
+
+
+@lru_cache(maxsize=256)
+def _content_type(value: str) -> tuple[str, Mapping[str, str], str]:
+    """The media type, the parameters and the charset."""
+    named = _MEDIA_TYPE.match(value)
+    given = parameters(value)
+    return named[1].lower() if named else "", given, _first_word(given.get("charset", ""))
 
 
 def subparts(multipart: Part) -> Iterator[Part]:

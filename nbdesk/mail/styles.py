@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterator
+from functools import lru_cache
 
 _ATTRIBUTE = re.compile(r"""([^\s=/"']++)(?:\s*+=\s*+(?:"([^"]*+)"?|'([^']*+)'?|(\S*+)))?""")
 # Each starts with a literal, which makes the search fast. They find candidates; `_restyle` has the last word.
@@ -24,11 +25,6 @@ _CONTAINERS = frozenset(["blockquote", "body", "center", "div", "html", "li", "o
 
 # Why text is not seen. An inner element can undo the last two, but not the first.
 _REMOVED, _INVISIBLE, _UNREADABLE = 1, 2, 4
-
-
-def attributes_of(source: str) -> dict[str, str]:
-    """A tag's attributes by lower-case name. The first of a name counts."""
-    return {name.lower(): "".join(value) for name, *value in reversed(_ATTRIBUTE.findall(source))}
 
 
 def hidden_places(tags: list[str], attributes: list[str]) -> Iterator[int]:
@@ -80,11 +76,12 @@ def _walk_element(tags: list[str], attributes: list[str], start: int) -> Iterato
         yield place, stack[-1][1]
 
 
+@lru_cache(maxsize=1024)
 def _restyle(hiding: int, source: str) -> int:
     """Why an element's text is hidden, given why its parent's is."""
     if not source or hiding & _REMOVED:
         return hiding
-    attributes = attributes_of(source.lower())
+    attributes = {name: a or b or c for name, a, b, c in reversed(_ATTRIBUTE.findall(source.lower()))}
     style = {name: value.strip() for name, value in _DECLARATION.findall(attributes.get("style", ""))}
     is_flat = _ZERO.match(style.get("max-height") or style.get("height", "")) and style.get("overflow") == "hidden"
     display = style.get("display", "none" if "hidden" in attributes else "")

@@ -13,7 +13,8 @@ _UUENCODED = re.compile(rb"^begin [0-7]{3,4} .*+\n((?:[ -`]++\r?\n)*+)", re.M)
 def decode_body(body: bytes, encoding: str) -> bytes:
     """An encoding that is not known leaves the body as it is."""
     if encoding == "quoted-printable":
-        return binascii.a2b_qp(_PADDED_SOFT_BREAK.sub(b"=\n", body) if b"= " in body else body)
+        is_padded = b"= " in body[:400]  # a gateway that pads lines pads them all
+        return binascii.a2b_qp(_PADDED_SOFT_BREAK.sub(b"=\n", body) if is_padded else body)
     if encoding == "base64":
         try:
             return binascii.a2b_base64(body.translate(None, b"\r\n"), strict_mode=True)
