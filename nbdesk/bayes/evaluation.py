@@ -1,0 +1,164 @@
+"""Models side by side, on messages that they have not seen."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal
+
+import numpy as np
+
+from nbdesk.bayes import metrics, training
+from nbdesk.bayes.counts import Counts
+from nbdesk.bayes.logistic import Logistic
+from nbdesk.bayes.model import Examples, Floats, score_all
+from nbdesk.bayes.options import Options
+from nbdesk.bayes.sampling import in_memory, stratified
+from nbdesk.bayes.splits import split_of, too_few_labels
+from nbdesk.bayes.textbook import COUNT_MODELS
+from nbdesk.task import Task
+from nbdesk.text.runs import Indices
+
+BASELINES = ("logistic", "majority")
+MOST_MESSAGES = 20_000
+LEARNING_SHARES = (1 / 243, 1 / 81, 1 / 27, 1 / 9, 1 / 3)  # of the training messages; all of them is the last point
+FEWEST_TO_LEARN_FROM = 4
+ENOUGH_FOR_A_CURVE = 1000  # tested messages; the learning curve takes no more folds than give so many
+
+
+@dataclass(frozen=True)
+class Result:
+    """One model's answers, by tested message, and its figures. Precision, recall and F1 are means over the classes."""
+
+    name: str
+    predicted: Indices  # columns
+    probabilities: Floats  # by message and column
+    accuracy: float
+    interval: tuple[float, float]  # of the accuracy, 95 %
+    precision: float
+    recall: float
+    f1: float
+    mcc: float
+    by_class: metrics.ByClass
+    confusion: Indices  # by label and prediction
+    learning: tuple[tuple[int, float], ...]  # how many labels, and the accuracy that they give
+
+
+@dataclass(frozen=True)
+class Evaluation:
+    split: Literal["folds", "time"]
+    method: str  # what was done, in plain words
+    classes: Indices  # the class numbers that columns stand for
+    ids: Indices  # the tested messages, ascending
+    truth: Indices  # their columns
+    results: tuple[Result, ...]  # the models that were asked for, then the baselines
+
+
+def evaluate(
+    examples: Examples,
+    options: Options,
+    models: Sequence[str],
+    task: Task,
+    split: Literal["auto", "folds", "time"] = "auto",
+    seed: int = 0,
+) -> Evaluation:
+    if len(examples.classes) < 2:
+        raise too_few_labels()
+    ids = stratified(examples, MOST_MESSAGES, seed)
+    sample = in_memory(examples, ids, task)
+    plan = split_of(sample, split, seed)
+    trials = [_Trial(sample.only(np.setdiff1d(sample.ids, test)), test, options, task) for test in plan.tests]
+    for_curve = trials[: -(-ENOUGH_FOR_A_CURVE // len(plan.tests[0]))]
+    fewest = min(len(trial.taught.ids) for trial in for_curve)
+    sizes = [round(fewest * share) for share in LEARNING_SHARES]
+    sizes = [size for size in sizes if size >= max(FEWEST_TO_LEARN_FROM, len(sample.classes))]
+    smaller = {size: [trial.smaller(size, seed) for trial in for_curve] for size in sizes}
+
+    names = list(dict.fromkeys([*models, *BASELINES]))
+    _run([*trials, *(trial for row in smaller.values() for trial in row)], names, sample.classes, task)
+
+    tested = np.concatenate(plan.tests)
+    order, columns = np.argsort(tested), np.searchsorted(sample.classes, sample.labels)
+    truth, results = columns[tested[order]], []
+    for name in names:
+        curve = tuple((size, _accuracy(row, name, columns)) for size, row in (smaller | {fewest: for_curve}).items())
+        results.append(_result(name, np.concatenate([trial.answers[name] for trial in trials])[order], truth, curve))
+    method = plan.method
+    if len(ids) < len(examples.ids):
+        method = f"A sample of {len(ids):,} was drawn from the {len(examples.ids):,} labelled messages. {method}"
+    return Evaluation(plan.kind, method, sample.classes, ids[tested[order]], truth, tuple(results))
+
+
+class _Trial:
+    """Models that learn from some messages, and their probabilities for others."""
+
+    def __init__(self, taught: Examples, tested: Indices, options: Options, task: Task) -> None:
+        self.taught, self.tested = taught, tested
+        self.answers: dict[str, Floats] = {}
+        self._options, self._task = options, _Unheard(task)
+
+    def smaller(self, size: int, seed: int) -> "_Trial":
+        return _Trial(self.taught.only(stratified(self.taught, size, seed)), self.tested, self._options, self._task)
+
+    def answer(self, name: str, classes: Indices) -> None:
+        """A class that was not taught has no chance."""
+        self.answers[name] = np.zeros((len(self.tested), len(classes)))
+        self.answers[name][:, np.searchsorted(classes, self.taught.classes)] = self._probabilities(name)
+
+    def _probabilities(self, name: str) -> Floats:
+        taught = self.taught
+        if name == "majority" or len(taught.classes) < 2:
+            return np.asarray(np.bincount(taught.labels[taught.ids])[taught.classes] / len(taught.ids))
+        if name == "logistic":
+            logistic = Logistic.fit(taught, self._options, self._task)
+            return np.concatenate([logistic.probabilities(block) for _, block in taught.corpus(self.tested)])
+        counts = self._counts if name in COUNT_MODELS else None
+        model, held_out = training.train(name, taught, self._options, self._task, counts)
+        return held_out.calibration(taught).probabilities(score_all(model, taught.corpus, self.tested))
+
+    @cached_property
+    def _counts(self) -> Counts:
+        return training.count(self.taught, self._options, self._task)
+
+
+class _Unheard(Task):
+    """A step of a larger task. It stops with that task, and keeps its own progress to itself."""
+
+    def __init__(self, whole: Task) -> None:
+        super().__init__()
+        self._whole = whole
+
+    def check(self) -> None:
+        self._whole.check()
+
+
+def _run(trials: list[_Trial], names: list[str], classes: Indices, task: Task) -> None:
+    done, work = 0, len(names) * sum(len(trial.taught.ids) for trial in trials)
+    for trial in trials:
+        for name in names:
+            task.report(f"Testing {name}", done / work)
+            trial.answer(name, classes)
+            done += len(trial.taught.ids)
+
+
+def _accuracy(trials: list[_Trial], name: str, columns: Indices) -> float:
+    return float(np.concatenate([t.answers[name].argmax(axis=1) == columns[t.tested] for t in trials]).mean())
+
+
+def _result(name: str, probabilities: Floats, truth: Indices, learning: tuple[tuple[int, float], ...]) -> Result:
+    predicted = probabilities.argmax(axis=1)
+    confusion = metrics.confusion_of(truth, predicted, probabilities.shape[1])
+    by_class, accuracy = metrics.ByClass.of(confusion), float(np.mean(predicted == truth))
+    return Result(
+        name=name,
+        predicted=predicted,
+        probabilities=probabilities,
+        accuracy=accuracy,
+        interval=metrics.wilson(accuracy, len(truth)),
+        precision=metrics.macro(by_class.precision, confusion),
+        recall=metrics.macro(by_class.recall, confusion),
+        f1=metrics.macro(by_class.f1, confusion),
+        mcc=metrics.matthews(confusion),
+        by_class=by_class,
+        confusion=confusion,
+        learning=learning,
+    )

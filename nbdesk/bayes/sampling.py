@@ -1,0 +1,67 @@
+"""Choosing messages by their content, so that the order of import has no say."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from nbdesk.bayes.model import Examples
+from nbdesk.task import Task
+from nbdesk.text.block import MOST_ROWS, Block, Corpus, corpus_of
+from nbdesk.text.keys import Field, Keys
+from nbdesk.text.runs import Indices
+
+
+def scrambled(hashes: Keys, seed: int = 0) -> Keys:
+    """Other hashes, in an order that looks unrelated for each seed (SplitMix64)."""
+    mixed = hashes + np.uint64((seed + 1) * 0x9E3779B97F4A7C15 % 2**64)
+    mixed = (mixed ^ (mixed >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
+    mixed = (mixed ^ (mixed >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
+    return np.asarray(mixed ^ (mixed >> np.uint64(31)))
+
+
+def stratified(examples: Examples, most: int, seed: int = 0) -> Indices:
+    """At most so many labelled messages: one of each class, then in proportion. Smaller samples lie within larger."""
+    ids = examples.ids
+    if len(ids) <= most:
+        return ids
+    lots = scrambled(examples.prints[ids], seed)
+    order = np.lexsort((lots, examples.labels[ids]))
+    labels = examples.labels[ids[order]]
+    sizes = np.bincount(labels)
+    turns = (np.arange(len(ids)) - (np.cumsum(sizes) - sizes)[labels]) / sizes[labels]
+    return np.sort(ids[order[np.lexsort((lots[order], turns))[:most]]])
+
+
+def read(corpus: Corpus, ids: Indices, task: Task) -> list[Block]:
+    """These messages in few blocks, however scattered they were."""
+    blocks: list[Block] = []
+    waiting: list[Block] = []
+    for inside, block in corpus(ids):
+        task.report("Reading messages", float(np.searchsorted(ids, inside[0]) / len(ids)))
+        if sum(map(len, waiting)) + len(block) > MOST_ROWS:
+            blocks.append(_joined(waiting))
+            waiting = []
+        waiting.append(block)
+    return [*blocks, _joined(waiting)] if waiting else blocks
+
+
+def _joined(blocks: list[Block]) -> Block:
+    return blocks[0] if len(blocks) == 1 else Block.join(blocks)
+
+
+def in_memory(examples: Examples, ids: Indices, task: Task) -> Examples:
+    """These messages alone, numbered from 0, to be read many times."""
+    corpus = corpus_of(read(examples.corpus, ids, task))
+    return Examples(corpus, examples.labels[ids], examples.prints[ids], examples.dates[ids])
+
+
+def bodies(block: Block) -> NDArray[np.uint64]:
+    """A hash that duplicates share: of each message's body tokens or, where it has none, of all that it has."""
+    lengths = block.lengths[Field.BODY]
+    counted = (lengths == 0).take(block.rows)
+    counted[: lengths.sum()] = True
+    hashes = scrambled(block.words.keys).take(block.tokens[counted])
+    if len(block.values):
+        hashes = scrambled(hashes ^ block.values.view(np.uint64))
+    sums = np.zeros(len(block), np.uint64)
+    np.add.at(sums, block.rows[counted], hashes)
+    return sums

@@ -1,0 +1,60 @@
+"""A sparse matrix laid out for many products."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+from nbdesk.text.runs import Indices, starts_of
+
+Singles = NDArray[np.float32]
+
+MOST_CELLS_IN_A_SLAB = 16_384  # keeps what a product gathers within the processor's cache
+MOST_PADDING = 1.25
+
+
+@dataclass(frozen=True)
+class Sparse:
+    """Entries stand in any order."""
+
+    rows: Indices
+    columns: Indices
+    values: Singles
+    shape: tuple[int, int]
+
+    @cached_property
+    def transposed(self) -> "Sparse":
+        return Sparse(self.columns, self.rows, self.values, (self.shape[1], self.shape[0]))
+
+    def __matmul__(self, dense: Singles) -> Singles:
+        product = np.zeros((self.shape[0], dense.shape[1]), np.float32)
+        for rows, columns, values in self._slabs:
+            product[rows] = (values @ dense.take(columns, axis=0))[:, 0]
+        return product
+
+    def dense(self, rows: Indices) -> Singles:
+        """These distinct rows, in full."""
+        places = np.full(self.shape[0], -1)
+        places[rows] = np.arange(len(rows))
+        entries = np.flatnonzero(places.take(self.rows) >= 0)
+        table = np.zeros((len(rows), self.shape[1]), np.float32)
+        table[places[self.rows[entries]], self.columns[entries]] = self.values[entries]
+        return table
+
+    @cached_property
+    def _slabs(self) -> list[tuple[Indices, Indices, Singles]]:
+        """Rows of like length, padded with zeros to one width, so that each slab is one dense product."""
+        entries = np.argsort(self.rows.astype(np.min_scalar_type(self.shape[0])), kind="stable")
+        lengths = np.bincount(self.rows, minlength=self.shape[0])
+        starts, order = starts_of(lengths), np.argsort(lengths)
+        widths, slabs = lengths[order], []
+        first = int(np.searchsorted(widths, 1))
+        while first < len(order):
+            alike = int(np.searchsorted(widths, int(widths[first] * MOST_PADDING), "right"))
+            rows = order[first : min(alike, first + 1 + MOST_CELLS_IN_A_SLAB // widths[first])]
+            steps = np.arange(lengths[rows[-1]])
+            places = entries.take(starts[rows, None] + steps, mode="clip")
+            slabs.append((rows, self.columns[places], (self.values[places] * (steps < lengths[rows, None]))[:, None]))
+            first += len(rows)
+        return slabs

@@ -1,0 +1,93 @@
+"""Messages as vectors: tf-idf for words and for columns of counts, standard scores for other numbers."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from nbdesk.bayes.counts import matrix_of
+from nbdesk.bayes.matrix import Matrix, Terms
+from nbdesk.bayes.model import Floats
+from nbdesk.bayes.options import Options
+from nbdesk.bayes.sparse import Singles, Sparse
+from nbdesk.bayes.terms import is_ignored
+from nbdesk.text.block import Block
+from nbdesk.text.keys import Keys, look_up
+from nbdesk.text.runs import Indices
+
+MOST_TERMS = 50_000  # the commonest
+
+
+@dataclass(frozen=True)
+class Space:
+    """The axes that some messages span. What is unknown or missing stands at 0."""
+
+    options: Options
+    keys: Keys  # ascending
+    scales: Floats
+    means: Floats | None  # of measurements only
+
+    @staticmethod
+    def fit(blocks: Sequence[Block], options: Options) -> tuple["Space", Sparse]:
+        """The space, and these messages in it."""
+        measured = _are_measurements(blocks)
+        matrices = [_matrix(block, options, measured) for block in blocks]
+        keys, places = np.unique(np.concatenate([matrix.keys for matrix in matrices]), return_inverse=True)
+        by_matrix = np.split(places, np.cumsum([len(matrix.keys) for matrix in matrices])[:-1])
+        columns = np.concatenate([own.take(matrix.terms) for own, matrix in zip(by_matrix, matrices, strict=True)])
+        holders = np.bincount(columns)
+        if measured:
+            values = np.concatenate([matrix.counts for matrix in matrices])
+            means = np.bincount(columns, values) / holders
+            spreads = np.sqrt(np.bincount(columns, (values - means[columns]) ** 2) / holders)
+            space = Space(options, keys, 1 / np.where(spreads > 1e-12 * abs(means), spreads, np.inf), means)
+        else:
+            kept = np.sort(np.argsort(-holders, kind="stable")[:MOST_TERMS])
+            space = Space(options, keys[kept], np.log((1 + sum(map(len, blocks))) / (1 + holders[kept])) + 1, None)
+        return space, space._stacked(matrices)
+
+    def vectors(self, block: Block, whole: bool = False) -> Sparse:
+        """With `whole`, unknown terms count toward a message's length, as the rarest terms do."""
+        return self._stacked([_matrix(block, self.options, self.means is not None)], whole)
+
+    def likeness(self, vectors: Sparse, others: Singles) -> Singles:
+        """From 0 to 1, by vector and row of `others`: the cosine or, for measurements, falling with distance."""
+        products = vectors @ np.ascontiguousarray(others.T)
+        if self.means is None:
+            return products.clip(0, 1)
+        squares = np.bincount(vectors.rows, vectors.values**2, vectors.shape[0])[:, None] + (others**2).sum(axis=1)
+        return np.asarray(1 / (1 + 2 * (squares - 2 * products).clip(0) / max(len(self.keys), 1)), np.float32)
+
+    def _stacked(self, matrices: list[Matrix], whole: bool = False) -> Sparse:
+        parts, first = [], 0
+        for matrix in matrices:
+            rows, columns, values = self._entries(matrix, whole)
+            parts.append((rows + first, columns, values.astype(np.float32)))
+            first += matrix.row_count
+        all_rows, all_columns, all_values = map(np.concatenate, zip(*parts, strict=True))
+        return Sparse(all_rows, all_columns, all_values, (first, len(self.keys)))
+
+    def _entries(self, matrix: Matrix, whole: bool) -> tuple[Indices, Indices, Floats]:
+        places, known = look_up(self.keys, matrix.keys)
+        kept = np.flatnonzero(known.take(matrix.terms))
+        rows, columns = matrix.rows.take(kept), places.take(matrix.terms.take(kept))
+        if self.means is not None:
+            return rows, columns, (matrix.counts[kept] - self.means[columns]) * self.scales[columns]
+        scales = np.full(len(known), self.scales.max(initial=0) if whole else 0.0)
+        scales[known] = self.scales[places[known]]
+        values = (1 + np.log(matrix.counts.clip(1))) * scales.take(matrix.terms)
+        return rows, columns, values.take(kept) / np.sqrt(matrix.row_sums(values**2)).take(rows)
+
+
+def _are_measurements(blocks: Sequence[Block]) -> bool:
+    """Counts of words are whole numbers, and most are 0."""
+    tables = [block.values for block in blocks]
+    mostly_filled = 2 * sum(map(np.count_nonzero, tables)) > sum(map(len, tables))
+    return bool(mostly_filled or any((values != np.floor(abs(values))).any() for values in tables))
+
+
+def _matrix(block: Block, options: Options, measured: bool) -> Matrix:
+    if not measured:
+        return matrix_of(block, options)
+    cells = np.flatnonzero(~is_ignored(block, options).take(block.tokens[: len(block.values)]))
+    return Matrix.of(block, Terms(block.keys.take(cells), cells, cells))
