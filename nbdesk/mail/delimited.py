@@ -1,0 +1,142 @@
+"""Rows of a CSV or TSV file, whatever its separator, quoting and encoding."""
+
+import csv
+import io
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from itertools import chain, islice
+from typing import TYPE_CHECKING
+
+from msgspec import Struct
+
+from nbdesk.mail.charsets import decode
+from nbdesk.mail.streams import Unreadable
+
+if TYPE_CHECKING:
+    from _csv import Reader
+
+MAX_ROW_CHARACTERS = 32_000_000
+_SEPARATORS = "\t;,|"  # A comma is the likeliest to be steady by chance, as a decimal mark or in prose.
+_SEPARATOR_LINE = re.compile(r'"?sep=(.)"?[,;\t]*\s*', re.IGNORECASE)
+_TRIAL_ROWS = 300
+
+csv.field_size_limit(max(csv.field_size_limit(), 2 * MAX_ROW_CHARACTERS))
+
+
+class Dialect(Struct, frozen=True):
+    separator: str
+    quoted: bool = True
+    escape: str | None = None
+    padded: bool = False  # a space follows each separator
+
+
+class _Trial(Struct, frozen=True):
+    dialect: Dialect
+    rows: int
+    width: int
+    steadiness: float  # from 0 to 1
+    faults: int
+
+
+def read_rows(blocks: Iterable[bytes]) -> tuple[str, float, Iterator[list[str]]]:
+    """The separator, how steadily it parts the lines (from 0 to 1), and the rows."""
+    batches = _lines(blocks)
+    lines = next(batches, [])
+    declared = _SEPARATOR_LINE.fullmatch(lines[0]) if lines else None
+    if declared and declared[1] not in '"\r':
+        lines, separators = lines[1:], declared[1]
+    else:
+        separators = _SEPARATORS
+    best = max((_best_trial(lines, separator) for separator in separators), key=lambda trial: trial.steadiness)
+    if not best.steadiness:
+        best = _trial(lines, Dialect(","))
+    return best.dialect.separator, best.steadiness, _rows(chain([lines], batches), best.dialect, best.width, [])
+
+
+def _lines(blocks: Iterable[bytes]) -> Iterator[list[str]]:
+    """Batches of whole lines."""
+    rest = b""
+    for block in blocks:
+        lines, end, unfinished = block.rpartition(b"\n")
+        if end:
+            yield _split(rest + lines + end)
+            rest = b""
+        rest += unfinished
+        if len(rest) > MAX_ROW_CHARACTERS:
+            raise Unreadable(f"a table with a line of more than {MAX_ROW_CHARACTERS // 10**6} MB")
+    if rest:
+        yield _split(rest)
+
+
+def _split(data: bytes) -> list[str]:
+    return io.StringIO(decode(data).replace("\0", ""), newline="").readlines()
+
+
+def _best_trial(lines: list[str], separator: str) -> _Trial:
+    best = _trial(lines, Dialect(separator))
+    start = "".join(lines[:_TRIAL_ROWS])
+    if f'{separator} "' in start and separator != "\t":
+        padded = _trial(lines, Dialect(separator, padded=True))
+        best = padded if (padded.steadiness, -padded.faults) > (best.steadiness, -best.faults) else best
+    if best.faults and '\\"' in start:
+        best = min(best, _trial(lines, Dialect(separator, escape="\\")), key=lambda trial: trial.faults)
+    if separator == "\t":  # Many TSV files have no quoting, and a text in them may open with a quote mark.
+        plain = _trial(lines, Dialect(separator, quoted=False))
+        if plain.steadiness >= best.steadiness and (best.faults or plain.rows > best.rows):
+            return plain
+    return best
+
+
+def _trial(lines: list[str], dialect: Dialect) -> _Trial:
+    faults: list[int] = []
+    rows = [row for row in islice(_rows([lines[: 10 * _TRIAL_ROWS]], dialect, 0, faults), _TRIAL_ROWS) if any(row)]
+    widths = Counter(len(row) for row in rows if len(row) > 1)
+    if not widths:
+        return _Trial(dialect, len(rows), 1, 0, len(faults))
+    width, count = widths.most_common(1)[0]
+    steadiness = (count + widths.total() - min(len(faults), count) / 2) / (2 * len(rows))
+    return _Trial(dialect, len(rows), width, steadiness, len(faults))
+
+
+def _rows(batches: Iterable[list[str]], dialect: Dialect, width: int, faults: list[int]) -> Iterator[list[str]]:
+    """A row whose quoting is broken ends with its first line, so that it cannot swallow the rows below."""
+    lines: list[str] = []
+    retry_at = 0
+    for batch in chain(batches, [None]):
+        lines += batch or []
+        if batch is not None and len(lines) < retry_at:
+            continue
+        done = 0
+        while done < len(lines):
+            begin = done
+            reader = _reader(map(lines.__getitem__, range(begin, len(lines))), dialect, strict=True)
+            try:
+                for row in reader:
+                    done = begin + reader.line_num
+                    yield row
+            except csv.Error:
+                is_open = batch is not None and begin + reader.line_num == len(lines)
+                if is_open and sum(map(len, lines[done:])) < MAX_ROW_CHARACTERS:
+                    break  # The cell may close in the next batch.
+                faults.append(done)
+                yield _mended(lines[done].rstrip("\r\n"), dialect, width)
+                done += 1
+        lines = lines[done:]
+        retry_at = len(lines) * 5 // 4
+
+
+def _mended(line: str, dialect: Dialect, width: int) -> list[str]:
+    plain = line.split(dialect.separator)
+    return plain if len(plain) == width else next(_reader([line], dialect, strict=False), [])
+
+
+def _reader(lines: Iterable[str], dialect: Dialect, strict: bool) -> "Reader":
+    return csv.reader(
+        lines,
+        delimiter=dialect.separator,
+        quoting=csv.QUOTE_MINIMAL if dialect.quoted else csv.QUOTE_NONE,
+        escapechar=dialect.escape,
+        skipinitialspace=dialect.padded,
+        strict=strict,
+    )
