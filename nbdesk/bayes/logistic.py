@@ -19,7 +19,7 @@ C_FOR_WORDS = 10.0  # vectors of length 1 need less restraint than standard scor
 C_FOR_MEASUREMENTS = 1.0
 MOST_STEPS = 200
 STEPS_REMEMBERED = 6
-TOLERANCE = 1e-5  # the share of the loss that a step must still save
+TOLERANCE = 1e-6  # the share of the loss that a step must still save
 
 
 @dataclass(frozen=True)
@@ -40,7 +40,7 @@ class Logistic:
 
 
 def _scores(vectors: Sparse, weights: Singles) -> Floats:
-    return (vectors @ weights[:-1] + weights[-1]).astype(np.float64)
+    return np.asarray(vectors @ weights[:-1] + weights[-1], np.float64)
 
 
 def _solve(vectors: Sparse, truth: Indices, c: float, task: Task) -> Singles:

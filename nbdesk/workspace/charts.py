@@ -25,7 +25,7 @@ STYLES = {
     "logistic": ("#8a8f98", "4,4"),
 }
 WIDTH, HEIGHT = 420, 300
-LEFT, RIGHT, TOP, BOTTOM = 58, 402, 32, 216  # of the plot
+LEFT, RIGHT, TOP, BOTTOM = 58, 398, 32, 216  # of the plot
 LEGEND_COLUMNS = 3
 
 
@@ -157,7 +157,8 @@ def svg(chart: Chart, ink: str, grid: str) -> str:
     ]
     for line in reversed(chart.series):  # The first model is drawn last, on top.
         across, up = chart.x.shares(line.x), chart.y.shares(line.y)
-        parts.append(f'<path d="{_path(across, up)}" {_stroke(line.name)}/>')
+        if path := _path(across, up):
+            parts.append(f'<path d="{path}" {_stroke(line.name)}/>')
         if chart.dots:
             places = map(_place, across, up)
             parts += [f'<circle cx="{x}" cy="{y}" r="2.4" fill="{STYLES[line.name][0]}"/>' for x, y in places]
@@ -209,4 +210,4 @@ def _path(across: Floats, up: Floats) -> str:
             first, last = _place(*(start + enters * move)), _place(*(start + leaves * move))
             commands.append(("" if first == pen else f"M{first[0]} {first[1]}") + f"L{last[0]} {last[1]}")
             pen = last
-    return "".join(commands) or "M0 0"
+    return "".join(commands)
