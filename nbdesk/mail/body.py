@@ -75,9 +75,12 @@ class Body:
         if multipart.media_type != "multipart/alternative":
             return _join([self._read(part, depth + 1) for part in parts])
         text = ""
-        for part in sorted(parts[::-1], key=_preference):
-            if len(text) < _FOOTER_CHARS or not part.media_type.startswith("text/"):
+        parts.reverse()  # of equals, the last is the best
+        for part in sorted(parts, key=_preference):
+            if len(text) < _FOOTER_CHARS:
                 text = _merge(text, self._read(part, depth + 1))
+            elif not part.media_type.startswith("text/"):
+                self._read(part, depth + 1)  # for its attachments
         return text
 
     def _read_forwarded(self, part: Part, depth: int) -> str:
@@ -134,6 +137,6 @@ def _merge(shown: str, alternative: str) -> str:
     if not shown or not alternative:
         return shown or alternative
     words = set(_WORD.findall(" ".join(word for word in alternative.lower().split() if "://" not in word)))
-    if 2 * len(words.difference(_WORD.findall(shown[: 10 * _FOOTER_CHARS].lower()))) <= len(words):
+    if 2 * len(words.difference(_WORD.findall(shown.lower()))) <= len(words):
         return shown
     return alternative if shown in alternative else _join([shown, alternative])

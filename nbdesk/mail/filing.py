@@ -29,10 +29,11 @@ _NOTE = re.compile(
 )
 _MOZILLA_STATUS = re.compile(rb"^X-Mozilla-Status: *+(\w++)\s*+(?:^X-Mozilla-Status2: *+(\w++))?", re.M | re.I)
 _HEXADECIMAL = re.compile(rb"\s*+([0-9a-fA-F]{1,8})\b")
-_TAG = re.compile(r'\s*+(?:"((?:[^"\\]++|\\.|"")*+)"\s*+(?=,|$)|([^,]++))')
+_TAG = re.compile(r' ?(?:"((?:[^"\\]++|\\.|"")*+)"\s*+(?=,|$)|([^,]++))')
 _ESCAPED_QUOTE = re.compile(r'\\([\\"])|"(")')
 
-_FIELD_NAME = re.compile(rb"^([!-9;-~]{1,80}+)[ \t]*+:", re.M)
+_FIELD_NAME = re.compile(rb"^([!-9;-~]{1,100}+):", re.M)
+_FIELD_LINES = re.compile(rb"(?:[!-9;-~]{1,100}+:.*+(?:\n[ \t].*+)*+\n?)++")
 _TYPED_BY_PEOPLE = frozenset([b"from", b"to", b"cc", b"bcc", b"subject", b"date"])
 _WRITTEN_BY_PROGRAMS = re.compile(
     rb"received|return-path|delivered-to|message-id|mime-version|content-(?:type|transfer-encoding)|dkim-signature"
@@ -73,13 +74,16 @@ def is_deleted(raw: bytes) -> bool:
 def looks_like_message(head: bytes) -> bool:
     """Whether these first bytes start with a mail header block. A lone "Subject:" line, as in a note, is none."""
     head = with_line_feeds(head[:16384])
-    head = head[head_start(head) :].lstrip(b"\r\n")
-    if not _FIELD_NAME.match(head):
+    head = head[head_start(head) :]
+    unbroken = _FIELD_LINES.match(head)
+    if not unbroken:
         return False
-    names = {name.lower() for name in _FIELD_NAME.findall(head, 0, head_end(head, 0, len(head))[0])}
-    if any(map(_WRITTEN_BY_PROGRAMS.fullmatch, names)):
-        return len(names) > 1 or not names.isdisjoint([b"received", b"content-type"])
-    return len(names & _TYPED_BY_PEOPLE) >= 2
+    names = set(_FIELD_NAME.findall(unbroken[0].lower()))
+    if not any(map(_WRITTEN_BY_PROGRAMS.fullmatch, names)):
+        return len(names & _TYPED_BY_PEOPLE) >= 2
+    # Export tools leave stray lines among the headers, so here the whole block counts.
+    names.update(_FIELD_NAME.findall(head[: head_end(head, 0, len(head))[0]].lower()))
+    return len(names) > 1 or not names.isdisjoint([b"received", b"content-type"])
 
 
 def _text(value: bytes) -> str:

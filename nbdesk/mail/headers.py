@@ -7,7 +7,7 @@ from datetime import date
 from email.utils import parsedate_tz
 from urllib.parse import unquote_to_bytes
 
-from nbdesk.mail.charsets import decode
+from nbdesk.mail.charsets import codec_for, decode
 from nbdesk.mail.transfer import decode_base64
 
 MAX_HEAD_BYTES = 1 << 20  # of one header block; fields past this are not read
@@ -15,10 +15,10 @@ MAX_VALUE_CHARS = 20_000  # of one header's value; the rest is cut
 
 Fields = dict[str, str]  # unfolded values by lower-case name; a character stands for a byte (Latin-1)
 
-_LEAD = re.compile(rb"(?:\xef\xbb\xbf)?(?:[\r\n]*+>?From (?![ \t]*+:).*+\n)?")
+_LEAD = re.compile(rb"(?:\xef\xbb\xbf)?(?:[\r\n]*+>?From (?![ \t]*+:).*+\n)?[\r\n]*+")
 _BLANK_LINE = re.compile(rb"\n\r*+\n")
 # A line that is no field gives an empty name.
-_LINE = re.compile(r"\n(?:([!-,.-9;-~][!-9;-~]*+)[ \t]*+:[ \t]*+(.*+(?:\n[ \t].*+)*+))?")
+_LINE = re.compile(r"\n(?:([!-,.-9;-~][!-9;-~]{0,99}+)[ \t]*+:[ \t]*+(.*+(?:\n[ \t].*+)*+))?")
 _STRAY_LINE = re.compile(rb"^(?:--|(?![!-9;-~]++[ \t]*+:|[ \t]))", re.M)
 _BOUNDARY_LINE = re.compile(rb"^--", re.M)
 _UP_TO_LAST_FIELD = re.compile(
@@ -43,7 +43,7 @@ def _first_line_feed(raw: bytes) -> int:
 
 
 def head_start(raw: bytes) -> int:
-    """Where the first header stands: past a byte order mark and an envelope line."""
+    """Where the first header stands: past a byte order mark, an envelope line and blank lines."""
     lead = _LEAD.match(raw)
     assert lead
     return lead.end()
@@ -93,21 +93,29 @@ def decode_value(value: str, charset: str | None = None) -> str:
     value = value[:MAX_VALUE_CHARS]
     if "=?" not in value and value.isascii() and "\x1b" not in value:
         return value.strip()
-    # Neighbouring words are joined as bytes, because mail programs cut characters in two.
+    runs = _runs(value, codec_for(charset or ""))
+    # What has no known charset is decoded as one text: detection is slow, and the more it sees the better it does.
+    unknown = iter(decode(b"\n".join(data.replace(b"\n", b" ") for codec, data in runs if not codec)).split("\n"))
+    text = "".join(decode(bytes(data), codec) if codec else next(unknown, "") for codec, data in runs)
+    return " ".join(text.replace("\0", "").splitlines()).strip()
+
+
+def _runs(value: str, plain_codec: str | None) -> list[tuple[str | None, bytearray]]:
+    """A value's bytes and their codecs. Neighbouring words are joined, because mail programs cut characters in two."""
     runs: list[tuple[str | None, bytearray]] = []
     pieces = _ENCODED_WORD.split(value)
     for at in range(0, len(pieces), 4):
-        if pieces[at].strip(" \t"):
-            runs.append((charset, bytearray(pieces[at], "latin-1")))
+        plain = pieces[at].encode("latin-1")
+        if plain.strip():
+            runs.append(("utf-8" if plain.isascii() and b"\x1b" not in plain else plain_codec, bytearray(plain)))
         if word := pieces[at + 1 : at + 4]:
-            name, encoded = word[0].lower(), word[2].encode("latin-1")
+            codec, encoded = codec_for(word[0]), word[2].encode("latin-1")
             data = decode_base64(encoded) if word[1] in "bB" else binascii.a2b_qp(encoded, header=True)
-            if runs and runs[-1][0] == name and not pieces[at].strip(" \t") and "utf-7" not in name:
+            if runs and runs[-1][0] == codec and codec not in ("utf-7", "utf-16"):  # each of their words starts afresh
                 runs[-1][1].extend(data)
             else:
-                runs.append((name, bytearray(data)))
-    text = "".join(decode(bytes(data), name) for name, data in runs)
-    return " ".join(text.replace("\0", "").splitlines()).strip()
+                runs.append((codec, bytearray(data)))
+    return runs
 
 
 def parameters(value: str) -> dict[str, str]:

@@ -20,7 +20,7 @@ MAX_LINK_CHARS = 200  # of a link's text
 MAX_TAG_CHARS = 20  # a longer name is not listed among a page's tags
 
 _NOT_CONTENT = re.compile(
-    r"<(?=[!sStT])(?:!(?=--)(?:[^-]*+-(?!-!?>))*+[^>]*+>?"
+    r"<(?=[!sStT])(?:!(?=--)(?:[^-]*+-(?!-!?>))*+[^-]*+(?:--!?>)?"
     r"|(?i:style\b(?:[^<]*+<(?!/style|body))*+|script\b(?:[^<]*+<(?!/script))*+|title\b)[^<]*+)",
     re.A,
 )

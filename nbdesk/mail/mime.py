@@ -12,7 +12,7 @@ from nbdesk.mail.transfer import decode_body
 _MEDIA_TYPE = re.compile(r"""["\s]*+([\w.+-]{1,40}+/[\w.+-]{1,80}+)""", re.A)
 _WORD = re.compile(r"""["'\s]*+(?:3D")?([\w.:-]{0,40})""", re.A)
 _DELIMITER_END = re.compile(rb"(--)?[ \t\r]*+(?:\n|\Z)")
-_FIRST_DELIMITER = re.compile(rb"\n--(\S{1,200}+)[ \t\r]*+\ncontent-", re.I)
+_FIRST_DELIMITER = re.compile(rb"\n--(.{1,200}+)\ncontent-", re.I)
 
 
 class Part(Struct, gc=False):
@@ -54,7 +54,7 @@ def subparts(multipart: Part) -> Iterator[Part]:
     boundary = multipart.parameters.get("boundary", "").rstrip().encode("latin-1")
     delimiter = _find_delimiter(raw, boundary, start, end) if boundary else None
     if not delimiter and (first := _FIRST_DELIMITER.search(raw, start, end)):
-        boundary = first[1]
+        boundary = first[1].rstrip()
         delimiter = _find_delimiter(raw, boundary, start, end)
     default_type = "message/rfc822" if multipart.media_type == "multipart/digest" else "text/plain"
     while delimiter:

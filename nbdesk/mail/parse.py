@@ -18,10 +18,7 @@ def parse(content: bytes | Message) -> Message:
     if isinstance(content, Message):
         return content
     raw = with_line_feeds(content)
-    start = head_start(raw)
-    while raw.startswith((b"\n", b"\r"), start, start + 1) and start < 1000:
-        start += 1
-    message = read_part(raw, start, len(raw))
+    message = read_part(raw, head_start(raw), len(raw))
     fields = message.fields
     body = Body(message)
     charset = body.charset

@@ -1,6 +1,7 @@
 """The text of an Outlook body that exists only as RTF, or the HTML that Outlook wrapped in it (MS-OXRTFEX)."""
 
 import re
+from binascii import unhexlify
 from collections.abc import Iterator
 from itertools import groupby
 from operator import itemgetter
@@ -9,7 +10,11 @@ from msgspec import Struct, structs
 
 from nbdesk.mail.charsets import codec_for
 
-_TOKEN = re.compile(rb"\\([a-zA-Z]{1,32})(-?\d{1,10})? ?|\\'([0-9a-fA-F]{2})|(\\.|[{}])|([^\\{}\r\n]++)", re.S)
+_TOKEN = re.compile(
+    rb"\\(?P<word>[a-zA-Z]{1,32})(?P<number>-?\d{1,10})? ?|\\'(?P<hex>[0-9a-fA-F]{2})|\\(?P<escaped>[\\{}])"
+    rb"|(?P<symbol>\\.|[{}])|(?P<text>[^\\{}\r\n]++)",
+    re.S,
+)
 _HYPERLINK = re.compile(rb'\{\\\*\\fldinst[\s{]*+(?:\\\w++\s*+)*+HYPERLINK\s++"([^"{}]*+)"')
 _NOT_TEXT = frozenset([b"\\*", b"colortbl", b"fldinst", b"fonttbl", b"info", b"objdata", b"pict", b"stylesheet"])
 _CHARACTERS = {
@@ -24,9 +29,6 @@ _CHARACTERS = {
     b"rquote": "’",
     b"\\~": " ",
     b"\\_": "-",
-    b"\\\\": "\\",
-    b"\\{": "{",
-    b"\\}": "}",
 }
 _CODE_PAGES = {128: 932, 129: 949, 134: 936, 136: 950, 161: 1253, 162: 1254, 163: 1258, 177: 1255, 178: 1256}
 _CODE_PAGES |= {186: 1257, 204: 1251, 222: 874, 238: 1250}  # by a font's \fcharset
@@ -57,11 +59,8 @@ def _pieces(rtf: bytes) -> Iterator[tuple[str, bytes]]:
     group, outer = _Group(), list[_Group]()
     codec, font_codecs, to_skip = "cp1252", dict[int, str](), 0
     for token in _TOKEN.finditer(rtf):
-        word, number, data = (
-            token[1] or token[4],
-            int(token[2] or 1),
-            token[5] or bytes.fromhex((token[3] or b"").decode()),
-        )
+        word, number = token["word"] or token["symbol"], int(token["number"] or 1)
+        data = unhexlify(token["hex"]) if token["hex"] else token["text"] or token["escaped"]
         is_shown = group.is_text and not group.is_muted
         if data:
             if is_shown:

@@ -4,23 +4,23 @@ import re
 
 from nbdesk.mail.compose import encode_value
 
-_LEAD = rb"(?:\xef\xbb\xbf)?(?:From (?![ \t]*:)[^%(end)b]*+%(end)b)?(?:[ \t][^%(end)b]*+%(end)b)*+"
-_FORGED = rb"(?i)(?<![^%(end)b])X-Nbdesk-[^:%(end)b]*+:[^%(end)b]*+(?:%(end)b[ \t][^%(end)b]*+)*+%(end)b?"
-_BLANK_LINE = {b"\n": rb"(?<![^\n])\n", b"\r\n": rb"(?<![^\n])\r?\n", b"\r": rb"(?<![^\r])\r"}
+# A byte order mark, an envelope line, and any lines that would otherwise continue one of our headers.
+_TOP = re.compile(rb"(?:\xef\xbb\xbf)?(?:From (?![ \t]*:).*+\n)?(?:[ \t].*+\n)*+")
+_FORGED = re.compile(rb"^X-Nbdesk-[^:\n]*+:.*+(?:\n[ \t].*+)*+\n?", re.I | re.M)
 
 
 def stamp(raw: bytes, headers: dict[str, str]) -> bytes:
     """Put `headers` (by full name) on top, drop any X-Nbdesk-* that came with the message, and change nothing else."""
-    # The last byte of a line. Lines that would continue one of our headers stay above them.
-    end = {b"end": b"\n" if b"\n" in raw or b"\r" not in raw else b"\r"}
-    lead = re.match(_LEAD % end, raw)
-    assert lead
-    top, rest = raw[: lead.end()], raw[lead.end() :]
-    newline = end[b"end"]
-    if rest.partition(b"\n")[0].endswith(b"\r") and newline == b"\n":
-        newline = b"\r\n"
-    # In mail with LF line ends, a line of just CR does not end the headers for a delivery agent.
-    blank = re.search(_BLANK_LINE[newline], rest)
-    head_length = blank.start() if blank else len(rest)
+    if b"\r" in raw and b"\n" not in raw:
+        return stamp(raw.replace(b"\r", b"\n"), headers).replace(b"\n", b"\r")
+    top = _TOP.match(raw)
+    assert top
+    rest = raw[top.end() :]
+    is_crlf = rest.partition(b"\n")[0].endswith(b"\r")
+    # Where lines end in LF, delivery agents read on past a line of just CR, so a forgery could hide behind one.
+    blank = re.search(rb"^\r?\n" if is_crlf else rb"^\n", rest, re.M)
+    length = blank.start() if blank else len(rest)
     ours = "".join(f"{name}: {encode_value(value)}\n" for name, value in headers.items()).encode()
-    return top + ours.replace(b"\n", newline) + re.sub(_FORGED % end, b"", rest[:head_length]) + rest[head_length:]
+    return (
+        top[0] + (ours.replace(b"\n", b"\r\n") if is_crlf else ours) + _FORGED.sub(b"", rest[:length]) + rest[length:]
+    )

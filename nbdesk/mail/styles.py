@@ -5,11 +5,13 @@ from collections import Counter
 from collections.abc import Iterator
 from functools import lru_cache
 
+MAX_ATTRIBUTE_CHARS = 4000  # of one tag's attributes; styles past this are not weighed
+
 _ATTRIBUTE = re.compile(r"""([^\s=/"']++)(?:\s*+=\s*+(?:"([^"]*+)"?|'([^']*+)'?|(\S*+)))?""")
 # Each starts with a literal, which makes the search fast. They find candidates; `_restyle` has the last word.
 _HIDING_STYLE = re.compile(
-    r":(?<=[yet ]:)\s*+(?:[01.](?:(?<=opacity:.)|(?<=opacity: .)|(?<=size:.)|(?<=size: .)|(?<=height:0)|(?<=height: 0)"
-    r"|(?<= :.)|(?<= : .))(?!\d)|none(?<!coration:none)(?<!coration: none)|hidden|collapse(?<!collapse:collapse))"
+    r":(?<=[yet\s]:)(?:(?<=[y\s]:)\s*+(?:none|hidden|collapse|[0.])"
+    r"|(?<=size:)\s*+(?:[0.]|1p)|(?<=height:)(?<!line-height:)\s*+0|(?<=\s:)\s*+1p)"
 )
 _HIDDEN_ATTRIBUTE = re.compile(r"hidden(?<=[\s\"']hidden)(?![;\"'-])")
 _DECLARATION = re.compile(
@@ -76,11 +78,13 @@ def _walk_element(tags: list[str], attributes: list[str], start: int) -> Iterato
         yield place, stack[-1][1]
 
 
-@lru_cache(maxsize=1024)
 def _restyle(hiding: int, source: str) -> int:
     """Why an element's text is hidden, given why its parent's is."""
-    if not source or hiding & _REMOVED:
-        return hiding
+    return hiding if not source or hiding & _REMOVED else _apply_attributes(hiding, source[:MAX_ATTRIBUTE_CHARS])
+
+
+@lru_cache(maxsize=1024)
+def _apply_attributes(hiding: int, source: str) -> int:
     attributes = {name: a or b or c for name, a, b, c in reversed(_ATTRIBUTE.findall(source.lower()))}
     style = {name: value.strip() for name, value in _DECLARATION.findall(attributes.get("style", ""))}
     is_flat = _ZERO.match(style.get("max-height") or style.get("height", "")) and style.get("overflow") == "hidden"

@@ -3,9 +3,9 @@
 import binascii
 import re
 
-_BASE64_LINE = re.compile(rb"[A-Za-z0-9+/]*+={0,3}")
+_TEXT_AFTER_PADDING = re.compile(rb"(?<=[AQgw])==(?=[^=\r\n])|(?<=[A-Za-z0-9+/]{15})=(?= )")
 _NOT_BASE64 = re.compile(rb"[^A-Za-z0-9+/]")
-_LONGER_THAN_A_WORD = 20
+_LONGER_THAN_A_WORD, _FULL_LINE = 20, 60
 _PADDED_SOFT_BREAK = re.compile(rb"=[ \t\r]++\n")
 _UUENCODED = re.compile(rb"^begin [0-7]{3,4} .*+\n((?:[ -`]++\r?\n)*+)", re.M)
 
@@ -38,19 +38,29 @@ def _decode_base64_lines(body: bytes) -> bytes:
     """Lists and gateways add plain footers to base64. Lines that are not base64 stay as they are."""
     decoded: list[bytes] = []
     run = bytearray()
-    for line in body.splitlines():
-        digits = line.strip()
-        if not digits and (run or not decoded):
+    for line in _TEXT_AFTER_PADDING.sub(rb"\g<0>\n", body).splitlines():
+        stripped = line.strip()
+        if not stripped and (run or not decoded):
             continue
-        ends_run = digits.endswith(b"=") and digits.strip(b"=")
-        fits = len(digits) >= _LONGER_THAN_A_WORD or ((run or not decoded) and (len(run) + len(digits)) % 4 == 0)
-        if (ends_run or fits) and (run or digits.strip(b"=")) and _BASE64_LINE.fullmatch(digits):
-            run += digits
-            if not digits.endswith(b"="):
-                continue
-            line = b""
-        else:
-            line = b"\n" + line
-        decoded += decode_base64(bytes(run)), line
-        run.clear()
+        if not _is_base64(stripped, len(run) if run or not decoded else None):
+            decoded += decode_base64(bytes(run)), b"\n", line
+            run.clear()
+            continue
+        run += _NOT_BASE64.sub(b"", stripped)
+        if stripped.endswith(b"="):
+            decoded.append(decode_base64(bytes(run)))
+            run.clear()
     return b"".join(decoded) + decode_base64(bytes(run))
+
+
+def _is_base64(line: bytes, digits_before: int | None) -> bool:
+    """`digits_before` is the length of the run that the line would continue, if base64 is to be expected here."""
+    digits = line.rstrip(b"=")
+    foreign = len(_NOT_BASE64.findall(digits))
+    if len(digits) >= _LONGER_THAN_A_WORD:
+        return foreign <= (2 if len(digits) >= _FULL_LINE else 0)  # relays put a "!" in lines that they must break
+    if foreign or len(line) - len(digits) > 2:
+        return False
+    if digits_before is None:
+        return digits != line and len(line) % 4 == 0
+    return digits != line or (digits_before + len(digits)) % 4 == 0

@@ -12,12 +12,13 @@ REWRITTEN = (
     r"|(?:mozilla|gm-(?:thrid|msgid|labels)|nbdesk|evolution|kmail|offlineimap)[\w-]*+)"
 )
 _VERDICT_OR_FILING = re.compile(
-    rf"(?:{REWRITTEN}|newsgroups|xref|followup-to|x-(?:file-?name|origin|class|category|label.*|tags?|flags?))$"
+    rf"(?:{REWRITTEN}|newsgroups|xref|followup-to|fcc|ironport-.*|x-(?:file-?name|origin|class|category|label.*|tags?|flags?))$"
     r"|x-(?:gm-|gmail-|ms-exchange-|exchange-|forefront|eop|message-(?:delivery|info|status)|sid-|ymail|yahoofiltered"
     r"|apparently-to|rocket|icl-|apple-(?:action|movetofolder)|ui-(?:out-)?filter|gmx-|barracuda|proofpoint|mimecast"
     r"|ironport|ipas|sophos|pmx|perlmx|tm-?as|trend|kaspersky|klms|kse-|eset|avast|avg|av-|clam|amavis|cmae|cm-|cnfs"
     r"|ctch|vade|vr-|ovh-|brightmail|symantec|mcafee|nai-|fireeye|fe-|assp|declude|rbl|dnsbl|dcc|razor|pyzor|sa-"
-    r"|pstn|mlf-|canit|mdav|asg-|bitdefender|drweb|text-classification|sieve|quarantine|suspicious)"
+    r"|pstn|mlf-|canit|mdav|asg-|bitdefender|drweb|text-classification|sieve|quarantine|suspicious"
+    r"|talos|sbrs|sendergroup|cloud-security|sasi|imss|mdid|mailman-rule)"
     r"|.*(?:spam|junk|virus|phish|malware|bogo|bayes|crm114|popfile|scann|filter|folder|verdict|classif|score"
     r"|(?:black|white|gr[ae]y|block|allow)list|-[sbp]cl\b)"
 )
@@ -42,7 +43,7 @@ _VERDICT_HEADERS = frozenset([*_FILTERS, _SPAM_CONFIDENCE])
 @lru_cache(maxsize=4096)
 def is_evidence(name: str) -> bool:
     """Whether a header, named in lower case, may be learned from."""
-    return len(name) <= 80 and not _VERDICT_OR_FILING.match(name)
+    return not _VERDICT_OR_FILING.match(name)
 
 
 def other_verdict(fields: Fields) -> str:

@@ -1,0 +1,55 @@
+import pytest
+
+from nbdesk.mail.charsets import decode
+
+
+@pytest.mark.parametrize(
+    ("text", "codec", "declared"),
+    [
+        ("נתראה בשעה עשר", "iso8859-8", "ISO-8859-8-I"),
+        ("พบกันวันศุกร์", "cp874", "windows-874"),
+        ("“Café” €5", "cp1252", "iso-8859-1"),
+        ("朱镕基 會議", "gbk", "gb2312"),
+        ("똠방각하", "cp949", "ks_c_5601-1987"),
+        ("①弁当", "cp932", "x-sjis"),
+        ("①弁当", "euc_jis_2004", "x-euc-jp"),
+        ("ｶﾀｶﾅ", "iso2022_jp_ext", "csISO2022JP"),
+        ("Привет", "cp1251", "win-1251"),
+        ("Żółw", "iso8859-2", "iso8859_2"),
+        ("für", "utf-7", "unicode-1-1-utf-7"),
+        ("plain", "utf-16", "utf-16"),
+        ("für", "utf-8-sig", "utf8"),
+    ],
+)
+def test_a_declared_charset_is_read_as_mail_programs_mean_it(text, codec, declared):
+    assert decode(text.encode(codec), declared) == text
+
+
+@pytest.mark.parametrize("declared", [None, "", "us-ascii", "windows-1252", "gb2312", "iso-2022-jp", "default"])
+def test_utf8_is_read_under_a_stale_name_or_none(declared):
+    assert decode("Crème brûlée • two".encode(), declared) == "Crème brûlée • two"
+
+
+@pytest.mark.parametrize(
+    ("text", "codec"),
+    [
+        ("The café’s prices rose by £2 – “too much”, they said.", "cp1252"),
+        ("会议改到周五下午三点，地点不变，请大家准时参加。", "gbk"),
+        ("Встреча переносится на пятницу, место то же.", "cp1251"),
+        ("持ち物の連絡です", "iso2022_jp"),
+        ("Saved by Notepad", "utf-16"),
+        ("Saved by Notepad", "utf-8-sig"),
+    ],
+)
+def test_an_undeclared_charset_is_detected(text, codec):
+    assert decode(text.encode(codec)) == text
+
+
+@pytest.mark.parametrize("declared", ["unicode-escape", "rot13", "base64", "punycode", "undefined", "a\0b"])
+def test_codecs_that_are_no_charsets_are_not_used(declared):
+    assert decode("\\ud800 café".encode(), declared) == "\\ud800 café"
+
+
+def test_what_cannot_be_read_is_marked():
+    assert decode(b"caf\xc3\xa9 \xff", "utf-8") == "café \ufffd"
+    assert decode(b"+2AA-", "utf-7") == "\ufffd"
