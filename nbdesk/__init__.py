@@ -1,0 +1,42 @@
+"""nbdesk sorts mail, shows why, and learns from corrections. docs/api.md describes the names given here."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from nbdesk.bayes.estimators import BernoulliNB, ComplementNB, GaussianNB, MultinomialNB
+    from nbdesk.errors import NbdeskError
+    from nbdesk.mail.columns import Columns
+    from nbdesk.mail.labelling import Labelling
+    from nbdesk.task import Task
+    from nbdesk.workspace.model_file import SavedModel
+    from nbdesk.workspace.workspace import Workspace
+
+__all__ = [
+    "BernoulliNB",
+    "Columns",
+    "ComplementNB",
+    "GaussianNB",
+    "Labelling",
+    "MultinomialNB",
+    "NbdeskError",
+    "SavedModel",
+    "Task",
+    "Workspace",
+]
+
+_MODULES = {
+    "Columns": "mail.columns",
+    "Labelling": "mail.labelling",
+    "NbdeskError": "errors",
+    "SavedModel": "workspace.model_file",
+    "Task": "task",
+    "Workspace": "workspace.workspace",
+}
+
+
+def __getattr__(name: str) -> Any:
+    """Each name is imported when first used, so that worker processes and `--help` start quickly."""
+    if name not in __all__:
+        raise AttributeError(f"module 'nbdesk' has no attribute {name!r}")
+    return getattr(import_module("nbdesk." + _MODULES.get(name, "bayes.estimators")), name)

@@ -1,0 +1,33 @@
+"""The command line. Each command's module is imported only when it runs."""
+
+import os
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+
+from nbdesk.cli.arguments import build_parser
+from nbdesk.cli.output import say
+from nbdesk.errors import AlreadyExists, NbdeskError
+
+INTERRUPTED = 130
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # Its idle threads spin, on cores that the workers need.
+    options = build_parser().parse_args(arguments)
+    module, function = options.run.split(".")
+    try:
+        getattr(import_module(f"nbdesk.cli.{module}"), function)(options)
+        sys.stdout.flush()
+    except NbdeskError as error:
+        say(f"nbdesk: {error}" + " Add --force to replace it." * isinstance(error, AlreadyExists))
+        return 1
+    except KeyboardInterrupt:
+        say("nbdesk: Interrupted. What was finished is kept.")
+        return INTERRUPTED
+    except OSError as error:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or Python would flush, and fail, again
+        if not isinstance(error, BrokenPipeError):  # as after `nbdesk list | head`
+            say(f"nbdesk: {error.filename or 'Cannot write the output'}: {str(error.strerror).lower()}.")
+            return 1
+    return 0

@@ -1,0 +1,1 @@
+"""The one facade behind the window, the command line and the Python API."""

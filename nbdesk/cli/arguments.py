@@ -1,0 +1,223 @@
+"""The commands and their options."""
+
+from argparse import SUPPRESS, Action, ArgumentParser, RawDescriptionHelpFormatter
+from pathlib import Path
+from typing import Any, NoReturn
+
+from nbdesk.cli.output import say
+
+MODELS = ("tuned", "multinomial", "bernoulli", "complement", "gaussian")
+QUERY = (
+    "words to find, and from: subject: list: label: verdict: class: source: before: after: confidence: has:attachment"
+)
+EXAMPLES = """examples:
+  nbdesk                                            open the window
+  nbdesk import ~/Maildir --labels-from folders     learn from your folders
+  nbdesk import messages.csv                        learn from a table
+  nbdesk list verdict:spam after:2026-01-01         find messages
+  nbdesk explain 42                                 why did message 42 get its verdict?
+  nbdesk label ham 42 43                            correct it
+  nbdesk classify new.mbox --json                   score a file, and store nothing
+  nbdesk export sorted                              write sorted/CLASS.mbox
+
+`nbdesk COMMAND --help` describes a command."""
+
+
+class _Parser(ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        say(f"nbdesk: {message[0].upper()}{message[1:]}. See `{self.prog} --help`.")
+        self.exit(2)
+
+
+class _Version(Action):
+    def __call__(self, parser: ArgumentParser, *_: Any, **__: Any) -> None:
+        from importlib.metadata import version
+
+        print("nbdesk", version("nbdesk"))
+        parser.exit()
+
+
+class _Commands:
+    def __init__(self, parser: ArgumentParser) -> None:
+        self._commands = parser.add_subparsers(title="commands", metavar="COMMAND")
+
+    def add(self, name: str, run: str, summary: str, example: str = "", has_json: bool = True) -> ArgumentParser:
+        command = self._commands.add_parser(
+            name,
+            help=summary,
+            description=f"{summary[0].upper()}{summary[1:]}.",
+            epilog=f"example:\n  nbdesk {name} {example}".rstrip(),
+            formatter_class=RawDescriptionHelpFormatter,
+        )
+        command.set_defaults(run=run)
+        command.add_argument("--workspace", type=Path, default=SUPPRESS, help=SUPPRESS)
+        if has_json:
+            command.add_argument("--json", action="store_true", help="print JSON, an object a line")
+        return command
+
+
+def build_parser() -> ArgumentParser:
+    parser = _Parser(
+        prog="nbdesk",
+        description="Sorts your mail on your own computer, shows exactly why, and learns from each correction.",
+        epilog=EXAMPLES,
+        formatter_class=RawDescriptionHelpFormatter,
+    )
+    parser.add_argument(
+        "--workspace", type=Path, metavar="DIR", help="the workspace's folder; it is created if need be"
+    )
+    parser.add_argument("--version", action=_Version, nargs=0, help="print the version")
+    parser.set_defaults(run="window.open_window", paths=[])
+    commands = _Commands(parser)
+    for add in (_add_reading, _add_asking, _add_teaching, _add_handing_back):
+        add(commands)
+    return parser
+
+
+def _model(command: ArgumentParser) -> None:
+    command.add_argument("--model", choices=MODELS, help="by default, the workspace's chosen model")
+
+
+def _columns(command: ArgumentParser) -> None:
+    command.add_argument(
+        "paths", nargs="+", type=Path, metavar="PATH", help="a mailbox, message, folder, archive or table"
+    )
+    command.add_argument("--text-column", action="append", default=[], metavar="C", help="may be given several times")
+    command.add_argument("--subject-column", metavar="C")
+
+
+def _force(command: ArgumentParser) -> None:
+    command.add_argument("--force", action="store_true", help="replace what is there")
+
+
+def _add_reading(commands: _Commands) -> None:
+    commands.add("demo", "window.demo", "try the sample mailbox, in a workspace that is thrown away", has_json=False)
+    command = commands.add("open", "window.open_window", "open the window, and import files", "Inbox.mbox", False)
+    command.add_argument("paths", nargs="*", type=Path, metavar="PATH")
+
+    command = commands.add("import", "sources.import_", "add messages", "junk.mbox --label spam")
+    _columns(command)
+    command.add_argument("--label-column", metavar="C")
+    labels = command.add_mutually_exclusive_group()
+    labels.add_argument("--label", metavar="CLASS", help="give every message this label")
+    labels.add_argument("--labels-from", choices=("folders", "gmail"), help="take labels from folder names, or Gmail's")
+
+    commands.add("update", "sources.update", "read what is new in the sources, and follow moves between their folders")
+    command = commands.add("sources", "sources.sources", "list the sources, or change one", "--remove old.mbox")
+    change = command.add_mutually_exclusive_group()
+    change.add_argument("--remove", metavar="SOURCE", help="purge its mail from the workspace; this cannot be undone")
+    change.add_argument("--follow", metavar="SOURCE")
+    change.add_argument("--unfollow", metavar="SOURCE")
+
+    command = commands.add(
+        "restore", "sources.restore", "restore labels and settings from a backup", "damaged-workspace"
+    )
+    command.add_argument("place", type=Path, metavar="FROM", help="a workspace, or one file of its backups folder")
+
+
+def _add_asking(commands: _Commands) -> None:
+    command = commands.add("list", "listing.list_", "list messages, in import order", "from:example.com label:none")
+    command.add_argument("query", nargs="*", metavar="QUERY", help=QUERY)
+    command.add_argument("--text", action="store_true", help="with each message's text")
+    command.add_argument("--sort", choices=("id", "label", "verdict", "from", "subject", "date", "size"), default="id")
+    command.add_argument("--reverse", action="store_true")
+
+    command = commands.add("groups", "listing.groups", "group messages by sender or mailing list", "--by list")
+    command.add_argument("query", nargs="*", metavar="QUERY", help=QUERY)
+    command.add_argument("--by", choices=("sender", "list"), default="sender")
+
+    command = commands.add(
+        "classify", "classify.classify", "score files, and store nothing", "new.csv --output results.csv"
+    )
+    _columns(command)
+    _model(command)
+    command.add_argument("--model-file", type=Path, metavar="FILE", help="score with a saved model, and no workspace")
+    command.add_argument("--output", type=Path, metavar="CSV", help="write the rows and their verdicts to a table")
+    _force(command)
+
+    command = commands.add(
+        "explain", "explain.explain", "say why a message gets its verdict", '--text "Claim your prize"'
+    )
+    what = command.add_mutually_exclusive_group(required=True)
+    what.add_argument("id", nargs="?", type=int, metavar="ID")
+    what.add_argument("--file", type=Path, metavar="PATH")
+    what.add_argument("--text")
+    _model(command)
+    command.add_argument("--why-not", metavar="CLASS", help="compare with this class, and not the runner-up")
+    command.add_argument("--more", action="store_true", help="add what would change it, and similar labelled messages")
+
+    command = commands.add(
+        "words", "words.words", "list the vocabulary, the most telling words first", "--favouring spam"
+    )
+    command.add_argument("text", nargs="?", default="", metavar="TEXT", help="only words that hold this")
+    command.add_argument("--favouring", metavar="CLASS")
+    command.add_argument("--most", type=int, default=30, metavar="N", help="0 for all; by default, 30")
+
+    command = commands.add("word", "words.word", "show one word's counts, its arithmetic and what taught it", "prize")
+    command.add_argument("word", metavar="WORD")
+    command.add_argument("--field", choices=("body", "subject", "hidden", "sender", "link"), default="body")
+    _model(command)
+
+    command = commands.add(
+        "evaluate", "evaluate.evaluate", "test the models on mail they have not seen", "--report q.html"
+    )
+    command.add_argument("--split", choices=("auto", "folds", "time"), default="auto")
+    command.add_argument("--report", type=Path, metavar="HTML", help="also write a page with the curves")
+    _force(command)
+
+
+def _add_teaching(commands: _Commands) -> None:
+    command = commands.add("label", "labels.label", "label messages", "spam 12 13")
+    command.add_argument("name", metavar="CLASS")
+    labelling = [
+        command,
+        commands.add("unlabel", "labels.unlabel", "clear labels", "12"),
+        commands.add(
+            "accept", "labels.accept", "make verdicts labels, where there are none", '--query "confidence:>99"'
+        ),
+    ]
+    for command in labelling:
+        command.add_argument("ids", nargs="*", type=int, metavar="ID")
+        command.add_argument("--query", help="all the messages that match")
+        command.add_argument("--changes", action="store_true", help="retrain now, and list the verdicts that change")
+    commands.add("undo", "labels.undo", "undo the last change")
+    commands.add("redo", "labels.redo", "redo what was undone")
+    commands.add("review", "listing.review", "list the messages whose labels would teach most")
+    commands.add("doubtful", "listing.doubtful", "list the labels that may be wrong")
+
+    command = commands.add("classes", "setup.classes", "list the classes, or change one", "--rename 1 spam")
+    change = command.add_mutually_exclusive_group()
+    for option in ("--add", "--delete", "--spam", "--not-spam"):
+        change.add_argument(option, metavar="CLASS")
+    for option, second in (("--rename", "NAME"), ("--merge", "INTO"), ("--colour", "#RRGGBB")):
+        change.add_argument(option, nargs=2, metavar=("CLASS", second))
+
+    command = commands.add(
+        "rules", "setup.rules", "list or change rules, leans and ignored words", "domain example.com ham"
+    )
+    command.add_argument("kind", nargs="?", choices=("sender", "domain", "list", "lean", "ignore"))
+    command.add_argument("value", nargs="?", metavar="VALUE", help="an address, a domain, a list's id or a word")
+    command.add_argument("name", nargs="?", metavar="CLASS")
+    command.add_argument("--remove", action="store_true")
+
+    command = commands.add("settings", "setup.settings", "show or change the settings", "alpha=0.1 stemming=english")
+    command.add_argument("pairs", nargs="*", metavar="NAME=VALUE")
+
+
+def _add_handing_back(commands: _Commands) -> None:
+    command = commands.add("export", "export.export", "write the mail out, class by class", "sorted --format maildir")
+    command.add_argument("out", type=Path, metavar="OUT")
+    command.add_argument("--format", choices=("mbox", "maildir", "csv"), help="by default mbox, or csv for OUT.csv")
+    command.add_argument("--query", help="only the messages that match")
+    _force(command)
+
+    command = commands.add(
+        "save-model", "export.save_model", "save the trained model to one file", "mine.nbdesk", False
+    )
+    command.add_argument("out", type=Path, metavar="FILE")
+    _model(command)
+    _force(command)
+
+    command = commands.add("filter", "filter.filter_", "add X-Nbdesk-* headers to one message", "< message.eml", False)
+    _model(command)
+    command.add_argument("--model-file", type=Path, metavar="FILE", help="score with a saved model, and no workspace")

@@ -1,0 +1,35 @@
+"""explain."""
+
+from argparse import Namespace
+
+from msgspec import to_builtins
+
+from nbdesk.cli.listing import row_as_json
+from nbdesk.cli.output import report
+from nbdesk.workspace.phrases import percent, title_of
+from nbdesk.workspace.workspace import Workspace
+
+
+def explain(options: Namespace) -> None:
+    with Workspace(options.workspace) as workspace:
+        against = options.why_not and workspace.catalog.class_named(options.why_not).name
+        explanation = workspace.explain(options.id, file=options.file, text=options.text, model=options.model)
+        lines = [explanation.as_text(against)]
+        found = to_builtins(explanation.prediction) | {
+            "model": explanation.model,
+            "sentence": explanation.sentence(against),
+            "opinions": explanation.opinions,
+            "notes": explanation.notes(),
+            "contributions": explanation.strongest(against),
+        }
+        if options.more:
+            flip, similar = (
+                workspace.what_would_change(explanation, against),
+                workspace.similar(explanation, options.id),
+            )
+            found |= {"flip": flip, "similar": [row_as_json(row) | {"likeness": likeness} for row, likeness in similar]}
+            lines += ["", str(flip or "Taking words out would not change it."), "", "Similar labelled messages:"]
+            lines += [
+                f"{row.id:7}  {percent(share):>4}  {row.label}: {title_of(row.message)[:80]}" for row, share in similar
+            ]
+    report(options.json, found, *lines)

@@ -1,0 +1,26 @@
+"""export and save-model."""
+
+from argparse import Namespace
+
+from nbdesk.cli.listing import show_rows
+from nbdesk.cli.output import progress, report, show
+from nbdesk.workspace.exporting import Format
+from nbdesk.workspace.model_file import CAUTION
+from nbdesk.workspace.workspace import Workspace
+
+
+def export(options: Namespace) -> None:
+    form: Format = options.format or ("csv" if options.out.suffix.lower() == ".csv" else "mbox")
+    with Workspace(options.workspace) as workspace:
+        with progress() as task:
+            ids = None if options.query is None else workspace.find(options.query)
+            exported = workspace.export(options.out, form, ids, options.force, task)
+        report(options.json, exported, exported.summary())
+        if exported.missing and not options.json:
+            show_rows(workspace.snapshot().rows(workspace.state().checked(exported.missing)), as_json=False)
+
+
+def save_model(options: Namespace) -> None:
+    with Workspace(options.workspace) as workspace:
+        workspace.save_model(options.out, options.model, options.force)
+    show(f"Saved {options.out}. {CAUTION}")

@@ -1,0 +1,28 @@
+"""filter, for procmail, maildrop and fdm."""
+
+import sys
+from argparse import Namespace
+
+from nbdesk.cli.output import say
+from nbdesk.errors import NbdeskError
+
+
+def filter_(options: Namespace) -> None:
+    """Whatever fails, the message passes and the status is 0: any other would make some programs bounce it."""
+    raw = sys.stdin.buffer.read()
+    try:
+        raw = _stamped(raw, options)
+    except Exception as error:
+        cause = str(error) if isinstance(error, NbdeskError) else f"It failed with {type(error).__name__}."
+        say(f"nbdesk: The message passes unchanged. {cause}")
+    sys.stdout.buffer.write(raw)
+
+
+def _stamped(raw: bytes, options: Namespace) -> bytes:
+    from nbdesk.workspace import model_file, scoring
+    from nbdesk.workspace.workspace import Workspace
+
+    if options.model_file:
+        return scoring.stamped(raw, model_file.load(options.model_file))
+    with Workspace(options.workspace) as workspace:
+        return scoring.stamped(raw, workspace.classifier(options.model))

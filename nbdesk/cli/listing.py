@@ -1,0 +1,96 @@
+"""list, groups, review and doubtful."""
+
+from argparse import Namespace
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from nbdesk.cli.output import fitted, room_after, say, show, show_json, show_table
+from nbdesk.workspace.phrases import byte_size, moment, sender_of, title_of, verdict_phrase
+from nbdesk.workspace.query import term
+from nbdesk.workspace.snapshot import Row
+from nbdesk.workspace.workspace import Workspace
+
+
+def query_of(words: list[str]) -> str:
+    """The shell has taken the quotes off `subject:"two words"`; one argument alone is a whole query."""
+    if len(words) == 1:
+        return words[0]
+    return " ".join(
+        term(*word.split(":", 1)) if " " in word and ":" in word and '"' not in word else word for word in words
+    )
+
+
+def row_as_json(row: Row, with_text: bool = False) -> dict[str, Any]:
+    message = row.message
+    found = {
+        "id": row.id,
+        "subject": message.subject,
+        "from": sender_of(message),
+        "date": None if message.date is None else moment(message.date).isoformat(),
+        "folder": row.folder,
+        "tags": row.tags,
+        "label": row.label,
+        "predicted": row.predicted,
+        "verdict": row.verdict,
+        "probability": row.confidence if row.predicted else None,
+    }
+    return (
+        found
+        | ({"decided_by": row.decided_by} if row.decided_by else {})
+        | ({"text": message.text} if with_text else {})
+    )
+
+
+def show_rows(
+    rows: Iterable[Row], as_json: bool, with_text: bool = False, notes: Mapping[int, str] | None = None
+) -> None:
+    if as_json:
+        show_json(row_as_json(row, with_text) | ({"note": notes[row.id]} if notes else {}) for row in rows)
+        return
+    widths, count = (12, 17, 10, 22, room_after(79)), 0
+    for count, row in enumerate(rows, 1):
+        if count == 1:
+            show(
+                f"{'Id':>7}  "
+                + "  ".join(map(fitted, ("Label", "Verdict", "Date", "From", "Subject"), widths)).rstrip()
+            )
+        message = row.message
+        date = "" if message.date is None else f"{moment(message.date):%Y-%m-%d}"
+        verdict = verdict_phrase(row.verdict, row.confidence, bool(row.decided_by))
+        cells = row.label or "", verdict, date, message.sender_name or message.sender_address, title_of(message)
+        show(f"{row.id:7}  " + "  ".join(map(fitted, cells, widths)).rstrip())
+        if notes:
+            show(f"{'':9}{notes[row.id]}")
+        if with_text:
+            show("", message.text, "")
+    if not count:
+        say("No messages.")
+
+
+def list_(options: Namespace) -> None:
+    with Workspace(options.workspace) as workspace:
+        show_rows(
+            workspace.messages(query_of(options.query), options.sort, options.reverse), options.json, options.text
+        )
+
+
+def groups(options: Namespace) -> None:
+    with Workspace(options.workspace) as workspace:
+        found = workspace.groups(options.by, query_of(options.query))
+        if options.json:
+            show_json(found)
+            return
+        rows = [(g.count, byte_size(g.size), (g.address or g.name)[:50], g.mix, g.unsubscribe[:200]) for g in found]
+    show_table(("Messages", "Size", options.by.title(), "Verdicts", "Unsubscribe"), rows)
+
+
+def review(options: Namespace) -> None:
+    with Workspace(options.workspace) as workspace:
+        ids = workspace.to_review(20)
+        show_rows(workspace.snapshot().rows(ids), options.json)
+
+
+def doubtful(options: Namespace) -> None:
+    with Workspace(options.workspace) as workspace:
+        found = workspace.doubtful()
+        show_rows(workspace.rescore().rows(found.ids), options.json, notes=found.reasons)

@@ -1,0 +1,72 @@
+"""import, update, sources and restore."""
+
+from argparse import Namespace
+from pathlib import Path
+
+from nbdesk.cli.output import progress, report, show_json, show_table
+from nbdesk.mail.columns import Columns
+from nbdesk.mail.labelling import Labelling
+from nbdesk.workspace.phrases import counted
+from nbdesk.workspace.receipt import Receipt
+from nbdesk.workspace.workspace import Workspace
+
+
+def columns_of(options: Namespace) -> Columns | None:
+    label = getattr(options, "label_column", None)
+    columns = Columns(text=tuple(options.text_column), subject=options.subject_column, label=label)
+    return None if columns == Columns() else columns
+
+
+def _show(options: Namespace, receipt: Receipt, summary: str) -> None:
+    report(options.json, receipt, summary, *receipt.details())
+
+
+def import_(options: Namespace) -> None:
+    labelling = Labelling(options.labels_from) if options.labels_from else None
+    if options.label is not None:
+        labelling = Labelling("one", options.label)
+    with Workspace(options.workspace) as workspace, progress() as task:
+        receipt = workspace.import_mail(options.paths, labelling, columns_of(options), task)
+        snapshot = workspace.snapshot()
+    tally = snapshot.tally(snapshot.state.labels)
+    labels = [f"{count:,} {snapshot.catalog.name_of(number) or 'unlabelled'}" for number, count in tally.items()]
+    held = ", ".join(labels) if len(labels) <= 12 else counted(len(snapshot.state.examples.classes), "class", "classes")
+    _show(
+        options,
+        receipt,
+        f"{receipt.summary()} The workspace holds {held or 'nothing'}. {snapshot.needs() or ''}".strip(),
+    )
+
+
+def update(options: Namespace) -> None:
+    with Workspace(options.workspace) as workspace, progress() as task:
+        receipt = workspace.update(task)
+    _show(options, receipt, receipt.summary() if receipt.found else "Nothing is new.")
+
+
+def sources(options: Namespace) -> None:
+    with Workspace(options.workspace) as workspace:
+        if options.remove:
+            count = workspace.remove_source(options.remove)
+            report(options.json, {"removed": count}, f"Removed {counted(count, 'message')}. The source is untouched.")
+            return
+        if name := options.follow or options.unfollow:
+            workspace.follow(name, bool(options.follow))
+        rows = [
+            (
+                source.number,
+                ("followed" if source.followed else "read") if Path(source.path).exists() else "gone",
+                source.path,
+            )
+            for source in workspace.catalog.sources
+        ]
+    if options.json:
+        show_json(dict(zip(("number", "state", "path"), row, strict=True)) for row in rows)
+    else:
+        show_table(("Number", "State", "Path"), rows)
+
+
+def restore(options: Namespace) -> None:
+    with Workspace(options.workspace) as workspace, progress() as task:
+        restored = workspace.restore(options.place, task)
+    report(options.json, restored, restored.summary())

@@ -1,0 +1,61 @@
+"""Stored tokens."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from nbdesk.store.database import Connection, Database
+from nbdesk.store.packing import pack, unpack
+from nbdesk.text.block import MOST_ROWS, Block, Corpus
+from nbdesk.text.runs import Indices
+
+SMALL = 200  # rows; mail that trickles in joins the last block while that is smaller
+
+
+def _read(db: Connection, message: int) -> tuple[int, Block]:
+    """The block that holds a message, and its first id."""
+    query = "SELECT first, data FROM blocks WHERE first <= ? ORDER BY first DESC LIMIT 1"
+    first, data = db.execute(query, (message,)).fetchone()
+    return first, Block.from_arrays(unpack(data))
+
+
+def write(db: Connection, first: int, block: Block) -> None:
+    db.execute("REPLACE INTO blocks VALUES (?, ?, ?)", (first, len(block), pack(block.arrays())))
+
+
+def append(db: Connection, first: int, block: Block) -> None:
+    last = db.execute("SELECT size FROM blocks ORDER BY first DESC LIMIT 1").fetchone()
+    if last and max(last[0], len(block)) < SMALL and last[0] + len(block) <= MOST_ROWS:
+        earlier_first, earlier = _read(db, first)
+        if len(earlier.values) == len(block.values) == 0:
+            first, block = earlier_first, Block.join([earlier, block])
+    write(db, first, block)
+
+
+def extents(db: Connection) -> list[tuple[int, int]]:
+    return db.execute("SELECT first, size FROM blocks ORDER BY first").fetchall()
+
+
+def _inside(ids: Indices, first: int, block: Block) -> Indices:
+    return ids[: np.searchsorted(ids, first + len(block))]
+
+
+def blank(db: Connection, ids: Indices) -> None:
+    """Leave nothing of these messages' tokens, nor of words that only they used."""
+    while len(ids):
+        first, block = _read(db, int(ids[0]))
+        inside = _inside(ids, first, block)
+        write(db, first, block.without(inside - first))
+        ids = ids[len(inside) :]
+
+
+def corpus(database: Database) -> Corpus:
+    def select(ids: Indices) -> Iterator[tuple[Indices, Block]]:
+        while len(ids):
+            with database.reading() as db:
+                first, block = _read(db, int(ids[0]))
+            inside = _inside(ids, first, block)
+            yield inside, block.take(inside - first)
+            ids = ids[len(inside) :]
+
+    return select

@@ -1,0 +1,150 @@
+"""The SQLite file: opening it safely, transactions, and what its failures mean to the user."""
+
+import sqlite3
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from importlib.resources import files
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from msgspec import DecodeError, json
+
+from nbdesk.errors import DamagedWorkspace, NbdeskError
+from nbdesk.files import writing_to
+from nbdesk.store.packing import DamagedError
+from nbdesk.text.runs import Indices
+
+FILE_NAME = "workspace.sqlite"
+FORMAT = 1
+APPLICATION_ID = int.from_bytes(b"nbdk")
+SECONDS_TO_WAIT_FOR_A_WRITER = 60
+
+Connection = sqlite3.Connection
+
+
+class Database:
+    """Lends a connection to each transaction, so any thread and any number of processes may use it."""
+
+    def __init__(self, path: Path, explain: Callable[[Exception], NbdeskError]) -> None:
+        self.path = path
+        self._explain = explain
+        self._idle: list[Connection] = []
+
+    @contextmanager
+    def reading(self) -> Iterator[Connection]:
+        with self._transaction("BEGIN") as connection:
+            yield connection
+
+    @contextmanager
+    def writing(self, durable: bool = True) -> Iterator[Connection]:
+        """A change that is not durable survives a crash of nbdesk, but maybe not a power cut."""
+        with self._transaction(f"PRAGMA synchronous = {'FULL' if durable else 'NORMAL'}", "BEGIN IMMEDIATE") as db:
+            yield db
+
+    def run(self, *statements: str) -> None:
+        """Statements that may not stand in a transaction."""
+        with self._transaction(*statements):
+            pass
+
+    def close(self) -> None:
+        while self._idle:
+            self._idle.pop().close()
+
+    @contextmanager
+    def _transaction(self, *opening: str) -> Iterator[Connection]:
+        try:
+            connection = self._borrow()
+            try:
+                with connection:
+                    for statement in opening:
+                        connection.execute(statement).fetchall()
+                    yield connection
+            finally:
+                self._idle.append(connection)
+        except (sqlite3.ProgrammingError, sqlite3.IntegrityError):
+            raise
+        except (sqlite3.DatabaseError, DamagedError, DecodeError) as error:
+            raise self._explain(error) from error
+
+    def _borrow(self) -> Connection:
+        try:
+            return self._idle.pop()
+        except IndexError:
+            db = sqlite3.connect(self.path, SECONDS_TO_WAIT_FOR_A_WRITER, isolation_level=None, check_same_thread=False)
+            self._idle.append(db)  # so that it is closed even if the file turns out to be damaged
+            db.executescript("PRAGMA page_size = 16384; PRAGMA secure_delete = ON; PRAGMA wal_autocheckpoint = 8000")
+            return self._borrow()
+
+
+def refusal(folder: Path, error: Exception) -> NbdeskError:
+    match getattr(error, "sqlite_errorcode", 0) & 0xFF:
+        case sqlite3.SQLITE_FULL | sqlite3.SQLITE_IOERR:
+            return NbdeskError(f"Cannot write to {folder}: the disk is full or failing. Free some space and try again.")
+        case sqlite3.SQLITE_READONLY | sqlite3.SQLITE_CANTOPEN | sqlite3.SQLITE_PERM:
+            return NbdeskError(f"Cannot use the workspace {folder}: it is read-only, or belongs to someone else.")
+        case sqlite3.SQLITE_BUSY | sqlite3.SQLITE_LOCKED:
+            return NbdeskError(f"Another program is busy with the workspace {folder}. Try again when it has finished.")
+    return DamagedWorkspace(folder)
+
+
+def open_workspace(folder: Path) -> Database:
+    """Creates what is missing. Writes nothing to a database that is damaged, foreign or too new."""
+    path = folder / FILE_NAME
+    with writing_to(folder):
+        if folder.is_file():
+            raise NbdeskError(f"{folder} is a file, and a workspace is a folder.")
+        folder.mkdir(0o700, parents=True, exist_ok=True)
+        if not any(folder.iterdir()):
+            folder.chmod(0o700)
+        if (folder / "backups").exists() and not (path.exists() and path.stat().st_size):
+            raise DamagedWorkspace(folder)
+        if not path.exists():
+            path.touch(0o600)
+    database = Database(path, lambda error: refusal(folder, error))
+    try:
+        _check_format(database, folder)
+    except BaseException:
+        database.close()
+        raise
+    return database
+
+
+def _check_format(database: Database, folder: Path) -> None:
+    with database.reading() as db:
+        application, version, tables = db.execute(
+            "SELECT application_id, user_version, (SELECT count(*) FROM sqlite_master)"
+            " FROM pragma_application_id, pragma_user_version"
+        ).fetchone()
+    if not tables:
+        database.run("PRAGMA journal_mode = WAL")
+        schema = (files("nbdesk.store") / "schema.sql").read_text("utf-8")
+        with database.reading() as db:  # The script ends this transaction, and is one of its own.
+            db.executescript(
+                f"BEGIN IMMEDIATE; {schema} PRAGMA application_id = {APPLICATION_ID}; PRAGMA user_version = {FORMAT}"
+            )
+    elif application != APPLICATION_ID:
+        raise DamagedWorkspace(folder)
+    elif version > FORMAT:
+        raise NbdeskError(f"The workspace {folder} was made by a newer nbdesk. Update nbdesk to open it.")
+
+
+def counter(db: Connection, name: str) -> int:
+    return int(db.execute("SELECT coalesce(max(value), 0) FROM counters WHERE name = ?", (name,)).fetchone()[0])
+
+
+def advance(db: Connection, name: str, by: int = 1) -> int:
+    """Raise a counter, and give its new value."""
+    db.execute("REPLACE INTO counters VALUES (?, ?)", (name, value := counter(db, name) + by))
+    return value
+
+
+def listed(ids: Iterable[int] | Indices) -> str:
+    """Any number of ids as one parameter, for `IN (SELECT value FROM json_each(?))`."""
+    return json.encode(ids.tolist() if isinstance(ids, np.ndarray) else list(ids)).decode()
+
+
+def select_ids(db: Connection, query: str, *parameters: Any) -> Indices:
+    """The column `id` of a query, with no Python object for each row."""
+    (text,) = db.execute(f"SELECT group_concat(id) FROM ({query})", parameters).fetchone()
+    return np.fromstring(text or "", np.intp, sep=",")

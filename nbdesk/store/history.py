@@ -1,0 +1,110 @@
+"""Changes to a workspace, recorded so that they can be undone and redone."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from nbdesk.store import ledger
+from nbdesk.store.database import Connection, advance
+from nbdesk.store.purge import sweep
+from nbdesk.text.runs import Indices
+
+
+class Change:
+    """One transaction. What it alters joins the given step, or a new one that begins with the first alteration."""
+
+    def __init__(self, db: Connection, description: str, step: int | None = None) -> None:
+        self.db = db
+        self.description = description
+        self.step = step
+        advance(db, "revision")
+
+    def get(self, name: str, ids: Indices) -> NDArray[Any]:
+        return ledger.read(self.db, name, ids)
+
+    def set(self, name: str, ids: Indices, values: ArrayLike) -> None:
+        """Alter an array of the ledger at these ascending ids."""
+        before = self.get(name, ids)
+        after = np.broadcast_to(np.asarray(values, before.dtype), ids.shape)
+        if (differs := before != after).any():
+            self._record(
+                name, ids[differs].astype("<i4").tobytes(), before[differs].tobytes(), after[differs].tobytes()
+            )
+
+    def put(self, key: str, value: bytes | None) -> None:
+        """Alter an entry; None deletes it."""
+        (before,) = self.db.execute("SELECT max(value) FROM entries WHERE key = ?", (key,)).fetchone()
+        if before != value:
+            self._record(key, None, before, value)
+
+    def _record(self, name: str, ids: bytes | None, before: bytes | None, after: bytes | None) -> None:
+        if self.step is None:
+            forget_undone(self.db)
+            self.step = self.db.execute("INSERT INTO steps (description) VALUES (?)", (self.description,)).lastrowid
+        self.db.execute("INSERT INTO patches VALUES (?, ?, ?, ?, ?)", (self.step, name, ids, before, after))
+        _apply(self.db, name, ids, after)
+
+
+def _apply(db: Connection, name: str, ids: bytes | None, value: bytes | None) -> None:
+    if ids is not None and value is not None:
+        ledger.write(db, name, np.frombuffer(ids, "<i4").astype(np.intp), np.frombuffer(value, ledger.dtype_of(name)))
+    elif value is None:
+        db.execute("DELETE FROM entries WHERE key = ?", (name,))
+    else:
+        db.execute("REPLACE INTO entries VALUES (?, ?)", (name, value))
+
+
+def entries(db: Connection) -> dict[str, bytes]:
+    return dict(db.execute("SELECT key, value FROM entries"))
+
+
+def next_step(db: Connection, undone: bool) -> tuple[int, str] | None:
+    """The id and description of the step that redo (if `undone`) or undo would take."""
+    query = f"SELECT id, description FROM steps WHERE undone = ? ORDER BY id {'ASC' if undone else 'DESC'} LIMIT 1"
+    step: tuple[int, str] | None = db.execute(query, (undone,)).fetchone()
+    return step
+
+
+def stands(db: Connection, step: int) -> bool:
+    return bool(db.execute("SELECT 1 FROM steps WHERE id = ? AND NOT undone", (step,)).fetchone())
+
+
+def travel(db: Connection, forward: bool) -> str | None:
+    """Redo or undo one step, and give its description."""
+    if not (step := next_step(db, undone=forward)):
+        return None
+    advance(db, "revision")
+    side, order = ("after", "ASC") if forward else ("before", "DESC")
+    query = f"SELECT name, ids, {side} FROM patches WHERE step = ? ORDER BY rowid {order}"
+    for patch in db.execute(query, (step[0],)).fetchall():
+        _apply(db, *patch)
+    db.execute("UPDATE steps SET undone = ? WHERE id = ?", (not forward, step[0]))
+    return step[1]
+
+
+def forget_undone(db: Connection) -> None:
+    """Give up what could be redone. The mail of an undone import is purged."""
+    undone = "FROM patches WHERE step IN (SELECT id FROM steps WHERE undone)"
+    if db.execute(f"SELECT 1 {undone} AND (name = 'shown' OR name GLOB 'source/*')").fetchone():
+        sweep(db)
+    db.execute(f"DELETE {undone}")
+    db.execute("DELETE FROM steps WHERE undone")
+
+
+def erase_entry(db: Connection, key: str) -> None:
+    """Delete an entry so that no undo or redo brings it back."""
+    db.execute("DELETE FROM patches WHERE name = ?", (key,))
+    _apply(db, key, None, None)
+
+
+def keys_ever_used(db: Connection, prefix: str) -> set[str]:
+    """The entries that an undo or a redo might bring back."""
+    return {
+        name for (name,) in db.execute("SELECT name FROM patches WHERE name GLOB ? AND ids IS NULL", (prefix + "*",))
+    }
+
+
+def step_that_made(db: Connection, key: str) -> int | None:
+    step: int | None = db.execute("SELECT min(step) FROM patches WHERE name = ? AND ids IS NULL", (key,)).fetchone()[0]
+    return step

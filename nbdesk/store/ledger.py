@@ -1,0 +1,104 @@
+"""What is known of every message, as arrays indexed by id. Stored in pages, which load in milliseconds."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field, fields, replace
+from enum import IntEnum
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from nbdesk.store.database import Connection, counter
+from nbdesk.store.packing import DamagedError
+from nbdesk.text.runs import Indices, runs
+
+PAGE = 2048
+
+
+class Origin(IntEnum):
+    """Who gave a message its label."""
+
+    NOBODY = 0
+    USER = 1
+    FOLDER = 2
+    COLUMN = 3
+
+
+def _column(dtype: str, blank: int = 0) -> Any:
+    return field(default_factory=lambda: np.full(1, blank, dtype), metadata={"dtype": dtype, "blank": blank})
+
+
+@dataclass(frozen=True)
+class Ledger:
+    """Ids start at 1 and are never used twice."""
+
+    revision: int = 0
+    stored: NDArray[np.bool_] = _column("?")  # false once purged
+    shown: NDArray[np.bool_] = _column("?")  # false while its import is undone
+    label: NDArray[np.int16] = _column("<i2", -1)
+    origin: NDArray[np.uint8] = _column("u1")
+    filed: NDArray[np.uint64] = _column("<u8")  # hash of the class name that its folder or row last gave
+    exported: NDArray[np.uint64] = _column("<u8")  # hash of the folder that an export put it in by its verdict
+    print: NDArray[np.uint64] = _column("<u8")  # the first half of its digest
+    date: NDArray[np.int64] = _column("<i8")
+    size: NDArray[np.uint32] = _column("<u4")
+    attached: NDArray[np.bool_] = _column("?")
+    sender: NDArray[np.uint64] = _column("<u8")  # this and the rest are hashes, 0 for none
+    host: NDArray[np.uint64] = _column("<u8")
+    domain: NDArray[np.uint64] = _column("<u8")
+    list: NDArray[np.uint64] = _column("<u8")
+
+    def refreshed(self, db: Connection) -> "Ledger":
+        """Reads only the pages that have changed, and copies only their arrays."""
+        size = counter(db, "messages") + 1
+        arrays = {name: self._resized(name, size) for name in _COLUMNS if size != len(self.label)}
+        for name, page, data in db.execute("SELECT name, page, data FROM pages WHERE revision > ?", (self.revision,)):
+            if name not in arrays:
+                arrays[name] = self._resized(name, size)
+            part = arrays[name][page * PAGE : (page + 1) * PAGE]
+            part[:] = _decoded(name, data)[: len(part)]
+        return replace(self, revision=counter(db, "revision"), **arrays)
+
+    def _resized(self, name: str, size: int) -> NDArray[Any]:
+        array = _blank(name, size)
+        array[: len(self.label)] = getattr(self, name)
+        return array
+
+
+_COLUMNS = {column.name: column.metadata for column in fields(Ledger) if column.metadata}
+
+
+def _blank(name: str, size: int) -> NDArray[Any]:
+    return np.full(size, _COLUMNS[name]["blank"], dtype_of(name))
+
+
+def dtype_of(name: str) -> np.dtype[Any]:
+    return np.dtype(str(_COLUMNS[name]["dtype"]))
+
+
+def _decoded(name: str, data: bytes) -> NDArray[Any]:
+    if name not in _COLUMNS or len(data) != PAGE * dtype_of(name).itemsize:
+        raise DamagedError
+    return np.frombuffer(data, dtype_of(name))
+
+
+def _pages(db: Connection, name: str, ids: Indices) -> Iterator[tuple[int, NDArray[Any], slice]]:
+    """Each page that these ascending ids touch, and the part of the ids that lies in it."""
+    for start, length in zip(*runs(ids // PAGE), strict=True):
+        page = int(ids[start]) // PAGE
+        row = db.execute("SELECT data FROM pages WHERE name = ? AND page = ?", (name, page)).fetchone()
+        yield page, _decoded(name, row[0]).copy() if row else _blank(name, PAGE), slice(start, start + length)
+
+
+def read(db: Connection, name: str, ids: Indices) -> NDArray[Any]:
+    return np.concatenate([_blank(name, 0), *(array[ids[part] % PAGE] for _, array, part in _pages(db, name, ids))])
+
+
+def write(db: Connection, name: str, ids: Indices, values: ArrayLike) -> None:
+    revision, spread = counter(db, "revision"), np.broadcast_to(values, ids.shape)
+    for page, array, part in _pages(db, name, ids):
+        array[ids[part] % PAGE] = spread[part]
+        db.execute(
+            "INSERT INTO pages VALUES (?1, ?2, ?3, ?4) ON CONFLICT DO UPDATE SET revision = ?3, data = ?4",
+            (name, page, revision, array.data),
+        )

@@ -1,0 +1,73 @@
+"""Automatic backups of labels and settings. They hold no mail: a message is known by a hash."""
+
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import date
+from pathlib import Path
+
+import numpy as np
+
+from nbdesk.bayes.model import NO_LABEL
+from nbdesk.errors import NbdeskError
+from nbdesk.store import packing
+from nbdesk.store.ledger import Origin
+from nbdesk.store.packing import Arrays
+from nbdesk.text.keys import look_up
+from nbdesk.workspace.catalog import Catalog, Entry
+from nbdesk.workspace.edits import Editor
+from nbdesk.workspace.phrases import counted
+from nbdesk.workspace.state import State
+
+DAYS_KEPT = 7
+
+
+def _all(workspace: Path) -> list[Path]:
+    """The newest first."""
+    return sorted((workspace / "backups").glob("*.labels"), reverse=True)
+
+
+def save(state: State) -> None:
+    """One file a day. The change that it follows is safe already, so a failure here is no error."""
+    ledger, folder = state.ledger, state.store.folder / "backups"
+    ids = np.flatnonzero(state.visible & (ledger.origin != Origin.NOBODY))
+    arrays: Arrays = {"print": ledger.print[ids], "label": state.labels[ids], "origin": ledger.origin[ids]}
+    with suppress(OSError, NbdeskError):
+        folder.mkdir(0o700, exist_ok=True)
+        packing.save(folder / f"{date.today()}.labels", list(state.catalog.entries.values()), arrays)
+        for old in _all(state.store.folder)[DAYS_KEPT:]:
+            old.unlink()
+
+
+@dataclass(frozen=True)
+class Restored:
+    labels: int
+    waiting: int  # labels of mail that was not found
+
+    def summary(self) -> str:
+        rest = f" {self.waiting:,} more belong to mail that was not found: import it, and restore again."
+        return f"Restored {counted(self.labels, 'label')}." + rest * bool(self.waiting)
+
+
+@dataclass(frozen=True)
+class Backup:
+    catalog: Catalog
+    arrays: Arrays
+
+    @staticmethod
+    def load(place: Path) -> "Backup":
+        """A backup file, or the newest sound one of a workspace."""
+        for path in _all(place) if place.is_dir() else [place]:
+            with suppress(OSError, packing.DamagedError):
+                entries, arrays = packing.load(path, list[Entry])
+                return Backup(Catalog({entry.key: entry for entry in entries}), arrays)
+        raise NbdeskError(f"{place} holds no backup that can be read.")
+
+    def restore_labels(self, editor: Editor, state: State) -> Restored:
+        order = np.argsort(self.arrays["print"])
+        places, found = look_up(self.arrays["print"][order], state.ledger.print[state.ids])
+        saved = order[places[found]]
+        numbers = {NO_LABEL: NO_LABEL} | {n: editor.number_for(c.name) for n, c in self.catalog.classes.items()}
+        labels = [numbers[number] for number in self.arrays["label"][saved].tolist()]
+        editor.label(state.ids[found], labels, self.arrays["origin"][saved])
+        restored = len(labels) - labels.count(NO_LABEL)
+        return Restored(restored, int(np.count_nonzero(self.arrays["label"] != NO_LABEL)) - restored)

@@ -1,0 +1,195 @@
+"""Everything that the user can change, each as part of one step of history."""
+
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import numpy as np
+from msgspec import ValidationError, convert, json, to_builtins
+from msgspec.structs import replace
+
+from nbdesk.bayes.model import NO_LABEL
+from nbdesk.bayes.options import SMALLEST_ALPHA, Options
+from nbdesk.errors import NbdeskError
+from nbdesk.mail.labelling import is_spam_name
+from nbdesk.store import history
+from nbdesk.store.database import counter
+from nbdesk.store.history import Change
+from nbdesk.store.ledger import Origin
+from nbdesk.store.store import Store
+from nbdesk.text.keys import SLOTS
+from nbdesk.text.language import STEMMER_LANGUAGES, stopword_languages
+from nbdesk.text.runs import Indices
+from nbdesk.text.tokenizer import folded
+from nbdesk.workspace.catalog import UNSURE, Catalog, Entry, Lean, MailClass, Rule, RuleKind, Source, plain
+from nbdesk.workspace.phrases import inert
+
+# After Okabe and Ito, and Paul Tol: colours that colour-blind people can tell apart, on light and on dark.
+SPAM_COLOUR = "#e0601c"
+COLOURS = ("#2f86d6", "#11a579", "#c76fb0", "#d9a400", "#7c6ce0", "#3bb7d1", "#8c9a2b", "#a9745b", "#7f8c9b")
+
+
+class Editor:
+    def __init__(self, change: Change) -> None:
+        self.change = change
+        self.catalog = Catalog.decode(history.entries(change.db))
+
+    def put(self, entry: Entry) -> None:
+        self.change.put(entry.key, json.encode(entry, order="deterministic"))
+        self.catalog = Catalog({**self.catalog.entries, entry.key: entry})
+
+    def delete(self, key: str) -> None:
+        self.change.put(key, None)
+        self.catalog = Catalog({other: entry for other, entry in self.catalog.entries.items() if other != key})
+
+    def adopt(self, catalog: Catalog) -> None:
+        """Take over another workspace's classes, rules, leans and settings."""
+        for entry in catalog.entries.values():
+            if not isinstance(entry, Source):
+                self.put(entry)
+
+    def label(self, ids: Indices, numbers: Any, origin: Any = Origin.USER) -> None:
+        self.change.set("label", ids, numbers)
+        self.change.set("origin", ids, origin)
+
+    def number_for(self, name: str | None, or_former: bool = False) -> int:
+        """A class's number; the class is added if need be."""
+        if name is None:
+            return NO_LABEL
+        return (self.catalog.find_class(name, or_former) or self.add_class(name)).number
+
+    def add_class(self, name: str) -> MailClass:
+        name = self._free_name(name)
+        taken = history.keys_ever_used(self.change.db, "class/")
+        number = next((n for n in range(SLOTS) if f"class/{n}" not in taken and n not in self.catalog.classes), None)
+        if number is None:
+            raise NbdeskError(f"A workspace holds at most {SLOTS:,} classes. Is the right column being read as labels?")
+        self.put(added := MailClass(number, name, self._free_colour(is_spam_name(name)), is_spam_name(name)))
+        return added
+
+    def rename_class(self, name: str, new_name: str) -> None:
+        old = self.catalog.class_named(name)
+        new_name = self._free_name(new_name, old)
+        self.put(replace(old, name=new_name, former_names=_with_names(old, old)))
+        if is_spam_name(new_name) and not self.catalog.spam_numbers:
+            self.set_spam(new_name, True)
+
+    def recolour_class(self, name: str, colour: str) -> None:
+        if not re.fullmatch("#[0-9a-fA-F]{6}", colour):
+            raise NbdeskError(f"{colour} is not a colour. Write one like #2f86d6.")
+        self.put(replace(self.catalog.class_named(name), colour=colour))
+
+    def set_spam(self, name: str, is_spam: bool) -> None:
+        found = self.catalog.class_named(name)
+        chosen_by_user = found.colour not in (SPAM_COLOUR, *COLOURS)
+        colour = found.colour if chosen_by_user or is_spam == found.is_spam else self._free_colour(is_spam)
+        self.put(replace(found, is_spam=is_spam, colour=colour))
+
+    def merge_class(self, name: str, into: str) -> None:
+        old, kept = self.catalog.class_named(name), self.catalog.class_named(into)
+        if old == kept:
+            raise NbdeskError("A class cannot be merged into itself.")
+        self.change.set("label", self._members(old), kept.number)
+        for entry in self._pointing_at(old):
+            self.put(replace(entry, class_number=kept.number))
+        self.delete(old.key)
+        self.put(replace(kept, former_names=_with_names(kept, old)))
+
+    def delete_class(self, name: str) -> None:
+        old = self.catalog.class_named(name)
+        self.label(self._members(old), NO_LABEL)
+        for entry in [old, *self._pointing_at(old)]:
+            self.delete(entry.key)
+
+    def set_rule(self, kind: RuleKind, value: str, class_name: str | None) -> None:
+        value = value.strip().strip("<>").lstrip("@").lower()
+        if not value or ((kind == "sender") != ("@" in value) and kind != "list"):
+            examples = {"sender": "ana@example.com", "domain": "example.com", "list": "news.example.com"}
+            raise NbdeskError(f"A {kind} rule needs something like {examples[kind]}.")
+        self._point(Rule(kind, value, self._number_of(class_name)))
+
+    def set_lean(self, word: str, class_name: str | None) -> None:
+        self._point(Lean(_one_word(word), self._number_of(class_name)))
+
+    def set_ignored(self, word: str, is_ignored: bool) -> None:
+        others = set(self.catalog.settings.options.ignored) - {_one_word(word)}
+        self.configure(ignored=sorted(others | {_one_word(word)} if is_ignored else others))
+
+    def configure(self, **values: Any) -> None:
+        settings = self.catalog.settings
+        model, threshold = values.pop("model", settings.model), values.pop("spam_threshold", settings.spam_threshold)
+        if unknown := values.keys() - Options.__struct_fields__:
+            raise NbdeskError(f"There is no setting {min(unknown)}.")
+        try:
+            options = convert(to_builtins(settings.options) | values, Options)
+        except ValidationError as error:
+            raise NbdeskError(f"That setting is not valid: {error}.") from None
+        if not 0.5 <= threshold < 1:
+            raise NbdeskError("The spam threshold is at least 0.5, and less than 1.")
+        _check(options)
+        if model != settings.model:
+            self.catalog.model(model)
+        if (changed := replace(settings, options=options, model=model, spam_threshold=threshold)) != settings:
+            self.put(changed)
+
+    def _number_of(self, class_name: str | None) -> int:
+        return NO_LABEL if class_name is None else self.catalog.class_named(class_name).number
+
+    def _point(self, entry: Rule | Lean) -> None:
+        if entry.class_number == NO_LABEL:
+            self.delete(entry.key)
+        else:
+            self.put(entry)
+
+    def _pointing_at(self, target: MailClass) -> list[Rule | Lean]:
+        entries: list[Rule | Lean] = [*self.catalog.rules, *self.catalog.leans]
+        return [entry for entry in entries if entry.class_number == target.number]
+
+    def _members(self, target: MailClass) -> Indices:
+        every = np.arange(counter(self.change.db, "messages") + 1)
+        return np.flatnonzero(self.change.get("label", every) == target.number)
+
+    def _free_name(self, name: str, owner: MailClass | None = None) -> str:
+        if not inert(name).strip():
+            raise NbdeskError("A class needs a name.")
+        if plain(name) == UNSURE:
+            raise NbdeskError(f"“{UNSURE}” is what nbdesk says when it does not know, so it cannot name a class.")
+        if self.catalog.find_class(name) not in (None, owner):
+            raise NbdeskError(f"There is already a class {name.strip()}.")
+        return name.strip().encode(errors="replace").decode()
+
+    def _free_colour(self, is_spam: bool) -> str:
+        used = [found.colour for found in self.catalog.classes.values()]
+        return SPAM_COLOUR if is_spam and SPAM_COLOUR not in used else min(COLOURS, key=used.count)
+
+
+@contextmanager
+def editing(store: Store, description: str, step: int | None = None, durable: bool = True) -> Iterator[Editor]:
+    with store.database.writing(durable) as db:
+        purges = counter(db, "purges")
+        yield Editor(Change(db, description, step))
+        has_purged = counter(db, "purges") != purges
+    if has_purged:
+        store.drop_traces()
+
+
+def _with_names(kept: MailClass, old: MailClass) -> tuple[str, ...]:
+    return tuple(sorted({*kept.former_names, *old.former_names, plain(old.name)}))
+
+
+def _one_word(word: str) -> str:
+    if not word.strip() or "\n" in word:
+        raise NbdeskError("Give one word.")
+    return folded([word.strip()])[0]
+
+
+def _check(options: Options) -> None:
+    if not SMALLEST_ALPHA <= options.alpha <= 1 / SMALLEST_ALPHA:
+        raise NbdeskError(f"α lies between {SMALLEST_ALPHA:f} and {1 / SMALLEST_ALPHA:,.0f}.")
+    if options.min_frequency < 1:
+        raise NbdeskError("The minimum frequency is at least 1.")
+    if unknown := set(options.languages) - set(stopword_languages()):
+        raise NbdeskError(f"There are no stopwords for {min(unknown)}. Choose from {', '.join(stopword_languages())}.")
+    if options.stemming not in (None, *STEMMER_LANGUAGES):
+        raise NbdeskError(f"There is no stemmer for {options.stemming}. Choose from {', '.join(STEMMER_LANGUAGES)}.")

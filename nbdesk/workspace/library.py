@@ -1,0 +1,189 @@
+"""The part of a workspace that holds mail and labels: everything that changes what is true."""
+
+import threading
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from msgspec.structs import replace
+
+from nbdesk.bayes.model import NO_LABEL
+from nbdesk.mail.columns import Columns
+from nbdesk.mail.labelling import Labelling
+from nbdesk.mail.message import Message
+from nbdesk.store import blocks, history, messages
+from nbdesk.store.database import advance, counter
+from nbdesk.store.store import Store
+from nbdesk.task import Task
+from nbdesk.text.runs import Indices
+from nbdesk.text.tokenizer import VERSION, tokenize
+from nbdesk.workspace import backup, sources
+from nbdesk.workspace.backup import Backup, Restored
+from nbdesk.workspace.catalog import Catalog, RuleKind
+from nbdesk.workspace.edits import Editor, editing
+from nbdesk.workspace.phrases import counted, quoted
+from nbdesk.workspace.reading import PathName, Paths, as_paths
+from nbdesk.workspace.receipt import Receipt
+from nbdesk.workspace.snapshot import Snapshot
+from nbdesk.workspace.state import State
+
+Ids = int | Sequence[int] | Indices
+
+
+class Library:
+    """Each method that changes something is one transaction and one step of history. Any thread may call it."""
+
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        self._store = Store(folder)
+        self._state = State(self._store)
+        self._state_lock = threading.Lock()
+        try:
+            self._renew_tokens()
+        except BaseException:
+            self._store.close()
+            raise
+
+    def state(self) -> State:
+        """What is true now, also after changes by other processes."""
+        with self._state_lock:
+            self._state = self._state.refreshed()
+            return self._state
+
+    @property
+    def catalog(self) -> Catalog:
+        return self.state().catalog
+
+    def import_mail(
+        self, paths: Paths, labelling: Labelling | None = None, columns: Columns | None = None, task: Task | None = None
+    ) -> Receipt:
+        """Add the messages of files and folders. Without a `labelling`, tables bring their labels and mail has none."""
+        receipt = sources.add(self._store, as_paths(paths), labelling, columns, task or Task())
+        backup.save(self.state())
+        return receipt
+
+    def update(self, task: Task | None = None, seconds_quiet: float = 0) -> Receipt:
+        """Read what is new in the followed sources, and follow what the person has moved between their folders."""
+        receipt = sources.follow(self._store, self.catalog, task or Task(), seconds_quiet)
+        if receipt.read or receipt.relabelled:
+            backup.save(self.state())
+        return receipt
+
+    def follow(self, source: str | int | Path, is_followed: bool = True) -> None:
+        found = self.catalog.source_named(source)
+        with self._editing(f"{'Follow' if is_followed else 'Stop following'} {found.name}") as editor:
+            editor.put(replace(found, followed=is_followed))
+
+    def remove_source(self, source: str | int | Path) -> int:
+        """Purge a source's mail from the workspace, past undoing. Gives the number of messages."""
+        count = sources.remove(self._store, self.catalog.source_named(source))
+        backup.save(self.state())
+        return count
+
+    def label(self, ids: Ids, class_name: str | None) -> int:
+        """Label messages, adding the class if it is new. None clears their labels. Gives how many."""
+        checked = self.state().checked(ids)
+        some = counted(len(checked), "message")
+        with self._editing(
+            f"Clear the label of {some}" if class_name is None else f"Label {some} {class_name}"
+        ) as editor:
+            editor.label(checked, editor.number_for(class_name))
+        return len(checked)
+
+    def accept_from(self, snapshot: Snapshot, ids: Ids) -> int:
+        """Make a snapshot's verdicts the labels of these messages, where they have none. Gives how many."""
+        checked = snapshot.state.checked(ids)
+        checked = checked[(self.state().labels[checked] == NO_LABEL) & (snapshot.verdicts[checked] != NO_LABEL)]
+        with self._editing(f"Accept {counted(len(checked), 'verdict')}") as editor:
+            editor.label(checked, snapshot.verdicts[checked])
+        return len(checked)
+
+    def add_class(self, name: str) -> None:
+        with self._editing(f"Add the class {name}") as editor:
+            editor.add_class(name)
+
+    def rename_class(self, name: str, new_name: str) -> None:
+        with self._editing(f"Rename {name} to {new_name}") as editor:
+            editor.rename_class(name, new_name)
+
+    def recolour_class(self, name: str, colour: str) -> None:
+        with self._editing(f"Recolour {name}") as editor:
+            editor.recolour_class(name, colour)
+
+    def set_spam(self, name: str, is_spam: bool = True) -> None:
+        """Give a class the spam role, which makes it costly to assign wrongly, or take the role away."""
+        with self._editing(f"{'Treat' if is_spam else 'Stop treating'} {name} as spam") as editor:
+            editor.set_spam(name, is_spam)
+
+    def merge_class(self, name: str, into: str) -> None:
+        with self._editing(f"Merge {name} into {into}") as editor:
+            editor.merge_class(name, into)
+
+    def delete_class(self, name: str) -> None:
+        """Its messages stay, without a label."""
+        with self._editing(f"Delete the class {name}") as editor:
+            editor.delete_class(name)
+
+    def set_rule(self, kind: RuleKind, value: str, class_name: str | None) -> None:
+        """Decide the verdict for a sender, a domain or a mailing list. None removes the rule."""
+        with self._editing(f"{'Remove' if class_name is None else 'Set'} the rule for {value}") as editor:
+            editor.set_rule(kind, value, class_name)
+
+    def lean(self, word: str, class_name: str | None) -> None:
+        """Lean a word toward a class. None removes the lean."""
+        doing = f"Stop leaning {quoted(word)}" if class_name is None else f"Lean {quoted(word)} to {class_name}"
+        with self._editing(doing) as editor:
+            editor.set_lean(word, class_name)
+
+    def ignore(self, word: str, is_ignored: bool = True) -> None:
+        with self._editing(f"{'Ignore' if is_ignored else 'Stop ignoring'} {quoted(word)}") as editor:
+            editor.set_ignored(word, is_ignored)
+
+    def configure(self, **settings: Any) -> None:
+        """Set `model`, `spam_threshold`, or any field of `Options`."""
+        with self._editing("Change the settings") as editor:
+            editor.configure(**settings)
+
+    def undo(self) -> str | None:
+        """Gives what was undone, or None if there was nothing."""
+        return self._travel(forward=False)
+
+    def redo(self) -> str | None:
+        return self._travel(forward=True)
+
+    def restore(self, place: PathName, task: Task | None = None) -> Restored:
+        """Take over the labels and settings of a backup, or of a workspace's newest one, and read its sources again."""
+        saved = Backup.load(Path(place))
+        if not self.catalog.entries:
+            with self._editing("Restore the settings") as editor:
+                editor.adopt(saved.catalog)
+        for source in saved.catalog.sources:
+            if Path(source.path).exists():
+                self.import_mail(source.path, source.labelling, source.columns, task)
+        state = self.state()
+        with self._editing("Restore the labels") as editor:
+            return saved.restore_labels(editor, state)
+
+    @contextmanager
+    def _editing(self, description: str) -> Iterator[Editor]:
+        with editing(self._store, description.encode(errors="replace").decode()) as editor:
+            yield editor
+        backup.save(self.state())
+
+    def _travel(self, forward: bool) -> str | None:
+        with self._store.database.writing() as db:
+            description = history.travel(db, forward)
+        backup.save(self.state())
+        return description
+
+    def _renew_tokens(self) -> None:
+        """Tokens that another version of nbdesk made are made again from the stored messages."""
+        with self._store.database.reading() as db:
+            if counter(db, "tokens") == VERSION:
+                return
+        with self._store.database.writing() as db:
+            for first, size in blocks.extents(db):
+                found = messages.read(db, ids := range(first, first + size))
+                blocks.write(db, first, tokenize([found.get(id_, Message()) for id_ in ids]))
+            advance(db, "tokens", VERSION - counter(db, "tokens"))

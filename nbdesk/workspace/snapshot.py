@@ -1,0 +1,175 @@
+"""A workspace and its models at one moment. It never changes, so whatever is drawn from it agrees."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from msgspec import Struct
+from numpy.typing import NDArray
+
+from nbdesk.bayes.model import NO_LABEL, Labels
+from nbdesk.mail.message import Message
+from nbdesk.store import messages
+from nbdesk.text.runs import Indices
+from nbdesk.workspace.catalog import UNSURE, Catalog
+from nbdesk.workspace.classifier import Classifier, Guesses, Trained
+from nbdesk.workspace.state import State
+from nbdesk.workspace.trainer import Rescored
+
+ROWS_AT_ONCE = 1000
+
+
+class Row(Struct, frozen=True):
+    """A stored message, and how it stands."""
+
+    id: int
+    message: Message
+    folder: str
+    tags: tuple[str, ...]
+    label: str | None
+    predicted: str | None
+    verdict: str
+    confidence: float  # the probability of `predicted`
+    decided_by: str | None
+
+
+@dataclass(frozen=True)
+class Changes:
+    """The messages whose verdict changed."""
+
+    ids: Indices
+    before: Labels  # the verdicts, for each of `ids`
+    after: Labels
+    catalog: Catalog
+
+    @cached_property
+    def reasons(self) -> dict[int, str]:
+        return {id_: self.reason(id_) for id_ in self.ids.tolist()}
+
+    def reason(self, id_: int) -> str:
+        place = np.searchsorted(self.ids, id_)
+        return " → ".join(self.catalog.name_of(int(side[place])) or UNSURE for side in (self.before, self.after))
+
+
+@dataclass(frozen=True)
+class Snapshot:
+    state: State
+    models: Mapping[str, Trained]  # the latest, which may lag behind the labels
+    rescored: Rescored | None
+    teacher: State  # whose labels the models are meant to know: `state`, unless files are only being scored
+
+    @property
+    def catalog(self) -> Catalog:
+        return self.state.catalog
+
+    def trained(self, name: str) -> Trained | None:
+        """A model, unless it knows a class that has gone."""
+        found = self.models.get(name)
+        is_usable = (
+            found and self.teacher.can_train and self.catalog.classes.keys() >= set(found.model.classes.tolist())
+        )
+        return found if is_usable else None
+
+    def classifier_for(self, name: str | None) -> Classifier:
+        trained = self.trained(self.catalog.model(name))
+        return Classifier(self.catalog, trained if trained and trained.calibration else None)
+
+    @cached_property
+    def classifier(self) -> Classifier:
+        return self.classifier_for(None)
+
+    def is_trained(self, name: str) -> bool:
+        """Whether a model knows every label."""
+        return not self.teacher.can_train or bool((found := self.trained(name)) and found.stamp == self.teacher.stamp)
+
+    @cached_property
+    def is_rescored(self) -> bool:
+        """Whether `guesses` are all by `classifier`."""
+        if not self.classifier.trained:
+            return True
+        is_same = self.rescored is not None and self.rescored.stamp == self.classifier.stamp
+        return is_same and bool((self.guesses.predicted[self.state.ids] != NO_LABEL).all())
+
+    @property
+    def is_up_to_date(self) -> bool:
+        is_calibrated = self.classifier.trained.is_calibrated if self.classifier.trained else not self.teacher.can_train
+        return is_calibrated and self.is_trained(self.catalog.model()) and self.is_rescored
+
+    @cached_property
+    def guesses(self) -> Guesses:
+        """By id, as last worked out."""
+        guesses = Guesses.none(len(self.state.labels))
+        if self.rescored and self.teacher.can_train:
+            shared = slice(min(len(guesses.predicted), len(self.rescored.guesses.predicted)))
+            guesses.put(shared, self.rescored.guesses.take(shared))
+            guesses.predicted[~np.isin(guesses.predicted, list(self.catalog.classes))] = NO_LABEL
+        return guesses
+
+    @cached_property
+    def ruling(self) -> NDArray[np.int32]:
+        return self.classifier.ruling(vars(self.state.ledger))
+
+    @cached_property
+    def verdicts(self) -> Labels:
+        return self.classifier.verdicts(self.guesses, self.ruling)
+
+    @cached_property
+    def piles(self) -> Labels:
+        """Where each message belongs: by its label, else by its verdict."""
+        return np.where(self.state.labels != NO_LABEL, self.state.labels, self.verdicts)
+
+    def tally(self, by_id: Labels, ids: Indices | None = None) -> dict[int, int]:
+        """How many messages have each class number, or NO_LABEL."""
+        counts = np.bincount(by_id[self.state.ids if ids is None else ids] + 1)
+        return {int(place) - 1: int(counts[place]) for place in np.flatnonzero(counts)}
+
+    def changes_since(self, earlier: "Snapshot") -> Changes:
+        shared = min(len(self.verdicts), len(earlier.verdicts))
+        ids = np.flatnonzero(self.state.visible[:shared] & earlier.state.visible[:shared])
+        ids = ids[self.verdicts[ids] != earlier.verdicts[ids]]
+        return Changes(
+            ids, earlier.verdicts[ids], self.verdicts[ids], Catalog({**earlier.catalog.entries, **self.catalog.entries})
+        )
+
+    def needs(self) -> str | None:
+        """What the models lack before they can sort anything."""
+        if self.teacher.can_train:
+            return None
+        if classes := self.teacher.examples.classes.tolist():
+            return f"Only {self.catalog.name_of(classes[0])} has labels. Label a message of another class too."
+        return "Nothing is labelled yet. Label a message of each of two classes, and sorting starts."
+
+    def rows(self, ids: Indices) -> Iterator[Row]:
+        """Where `guesses` lag, these messages are scored afresh, so a row always agrees with its explanation."""
+        name_of = self.catalog.name_of
+        for start in range(0, len(ids), ROWS_AT_ONCE):
+            some = ids[start : start + ROWS_AT_ONCE]
+            with self.state.store.database.reading() as db:
+                found, homes = messages.read(db, some), messages.homes(db, some)
+            guesses, ruling = self._guesses_for(some), self.ruling[some]
+            verdicts = self.classifier.verdicts(guesses, ruling)
+            columns = some, self.state.labels[some], guesses.predicted, verdicts, guesses.confidence
+            for id_, label, predicted, verdict, confidence, rule in zip(
+                *(column.tolist() for column in columns), self.classifier.rules(ruling), strict=True
+            ):
+                if home := homes.get(id_):  # unless it has just been purged
+                    yield Row(
+                        *(id_, found[id_], home.folder, tuple(filter(None, home.tags.split("\n")))),
+                        *(name_of(label), name_of(predicted), name_of(verdict) or UNSURE),
+                        *(confidence, str(rule) if rule else None),
+                    )
+
+    def message(self, id_: int) -> Message:
+        with self.state.store.database.reading() as db:
+            return messages.read(db, self.state.checked(id_)).get(id_, Message())
+
+    def _guesses_for(self, ids: Indices) -> Guesses:
+        if self.is_rescored and self.classifier.trained:
+            return self.guesses.take(ids)
+        guesses, order = Guesses.none(len(ids)), np.argsort(ids)
+        if self.classifier.trained:
+            for some, block in self.state.store.corpus(ids[order]):
+                places = order[np.searchsorted(ids[order], some)]
+                guesses.put(places, self.classifier.guess(self.classifier.scores(block))[0])
+        return guesses

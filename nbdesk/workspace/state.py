@@ -1,0 +1,86 @@
+"""A workspace's truth at one moment."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import numpy as np
+from msgspec import json
+from numpy.typing import NDArray
+from xxhash import xxh3_64
+
+from nbdesk.bayes.model import NO_LABEL, Examples, Labels
+from nbdesk.errors import NbdeskError
+from nbdesk.store import history
+from nbdesk.store.database import counter
+from nbdesk.store.ledger import Ledger
+from nbdesk.store.store import Store
+from nbdesk.text.keys import SLOTS
+from nbdesk.text.runs import Indices
+from nbdesk.text.tokenizer import VERSION
+from nbdesk.workspace.catalog import Catalog
+
+
+@dataclass(frozen=True)
+class State:
+    store: Store
+    ledger: Ledger = field(default_factory=Ledger)
+    catalog: Catalog = field(default_factory=Catalog)
+    purges: int = 0
+    to_undo: str | None = None
+    to_redo: str | None = None
+
+    def refreshed(self) -> "State":
+        """This state if nothing has changed, in this process or another; else the new one."""
+        with self.store.database.reading() as db:
+            if counter(db, "revision") == self.ledger.revision:
+                return self
+            undo, redo = (history.next_step(db, undone) for undone in (False, True))
+            return State(
+                self.store,
+                self.ledger.refreshed(db),
+                Catalog.decode(history.entries(db)),
+                counter(db, "purges"),
+                undo[1] if undo else None,
+                redo[1] if redo else None,
+            )
+
+    @cached_property
+    def visible(self) -> NDArray[np.bool_]:
+        return self.ledger.shown & self.ledger.stored
+
+    @cached_property
+    def ids(self) -> Indices:
+        return np.flatnonzero(self.visible)
+
+    @cached_property
+    def labels(self) -> Labels:
+        exists = np.zeros(SLOTS + 1, bool)  # the last place serves NO_LABEL
+        exists[list(self.catalog.classes)] = True
+        return np.where(self.visible & exists[self.ledger.label], self.ledger.label, np.int16(NO_LABEL))
+
+    @cached_property
+    def examples(self) -> Examples:
+        return Examples(self.store.corpus, self.labels, self.ledger.print, self.ledger.date)
+
+    @property
+    def can_train(self) -> bool:
+        return len(self.examples.classes) > 1
+
+    @cached_property
+    def stamp(self) -> str:
+        """Equal for states that teach the same models."""
+        digest = xxh3_64(json.encode([VERSION, self.catalog.settings.options]))
+        for array in (self.ledger.print, self.labels):
+            digest.update(array[self.examples.ids].data)
+        return digest.hexdigest()
+
+    def checked(self, ids: int | Sequence[int] | Indices) -> Indices:
+        """These ids, ascending, provided that each is a message's."""
+        try:
+            wanted = np.sort(np.array(ids, np.intp, ndmin=1))
+        except OverflowError:
+            raise NbdeskError("There is no message with so large an id.") from None
+        if len(unknown := wanted[~self.visible.take(wanted, mode="clip") | (wanted >= len(self.visible))]):
+            raise NbdeskError(f"There is no message {unknown[0]}.")
+        return wanted[np.diff(wanted, prepend=-1) > 0]

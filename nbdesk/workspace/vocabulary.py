@@ -1,0 +1,155 @@
+"""Every word of the labelled messages, and what it tells."""
+
+import re
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+from msgspec import Struct
+from numpy.typing import NDArray
+
+from nbdesk.bayes.counts import Counts
+from nbdesk.bayes.gaussian import Gaussian
+from nbdesk.bayes.model import Floats
+from nbdesk.bayes.terms import token_keys
+from nbdesk.bayes.textbook import CountModel
+from nbdesk.task import Task
+from nbdesk.text.block import Words
+from nbdesk.text.keys import FIELD_SHIFT, PAIR, SLOT_BITS, Field, Keys, in_field, look_up
+from nbdesk.text.runs import Indices, runs
+from nbdesk.text.tokenizer import folded
+from nbdesk.workspace.snapshot import Snapshot
+
+SORT_COLUMNS = ("word", "field", "messages", "class", "strength")
+PRIOR_MESSAGES = 2  # smoothing, so that a word seen once does not look decisive
+
+
+class Word(Struct, frozen=True):
+    word: str
+    field: str
+    messages: int  # how many labelled messages hold it
+    favours: str
+    strength: float  # how much it tells about that class
+    by_class: dict[str, float]  # the messages that hold it; for a column of numbers, its mean
+
+
+@dataclass(frozen=True)
+class Vocabulary:
+    snapshot: Snapshot
+    source: Counts | Gaussian
+    keys: Keys
+    spelling: bytes  # a line a word, in the order of `keys`
+    messages: NDArray[np.int64]
+    favours: Indices  # class numbers
+    strength: Floats
+
+    @staticmethod
+    def of(snapshot: Snapshot, task: Task) -> "Vocabulary":
+        trained = snapshot.trained(snapshot.catalog.model().replace("tuned", "multinomial"))
+        model = trained.model if trained else None
+        source = model if isinstance(model, Gaussian) else model.counts if isinstance(model, CountModel) else Counts()
+        if isinstance(source, Gaussian):
+            keys = in_field(source.keys, Field.COLUMN)
+            figures = np.full(len(keys), len(snapshot.teacher.examples.ids)), *_most_distinct(source)
+        else:
+            source = source.where(source.cells >> FIELD_SHIFT != PAIR)
+            starts, _ = runs(source.cells & ~SLOT_BITS)
+            keys = source.cells[starts] & ~SLOT_BITS
+            figures = np.add.reduceat(source.holders.astype(np.int64), starts), *_most_telling(source)
+        return Vocabulary(snapshot, source, keys, _spell(snapshot, keys, task), *figures)
+
+    def __len__(self) -> int:
+        return len(self.keys)
+
+    def find(self, text: str = "", favours: str | None = None) -> Indices:
+        """The words that hold some text."""
+        found = np.arange(len(self))
+        if text := folded([" ".join(text.split())])[0]:
+            hits = np.fromiter(
+                (hit.start() for hit in re.finditer(re.escape(text.encode()) + b".*", self.spelling)), np.intp
+            )
+            found = np.searchsorted(self._ends, hits)
+        return (
+            found
+            if favours is None
+            else found[self.favours[found] == self.snapshot.catalog.class_named(favours).number]
+        )
+
+    def sort(self, places: Indices, column: str, descending: bool = False) -> Indices:
+        if column == "word":
+            letters = np.frombuffer(self.spelling + bytes(16), np.uint8)
+            keys = np.lib.stride_tricks.sliding_window_view(letters, 16)[self._starts[places]].view("S16").ravel()
+        else:
+            columns = {"field": self.keys, "messages": self.messages, "class": self.favours, "strength": self.strength}
+            keys = columns[column][places]
+        return places[np.argsort(keys, kind="stable")][:: -1 if descending else 1]
+
+    def most_telling(self, class_name: str, count: int) -> list[Word]:
+        return self.words(self.sort(self.find(favours=class_name), "strength", descending=True)[:count])
+
+    def words(self, places: Indices) -> list[Word]:
+        source, name_of = self.source, self.snapshot.catalog.classes
+        table = source.means[places] if isinstance(source, Gaussian) else source.table(self.keys[places])[1]
+        names = [name_of[number].name for number in source.classes.tolist()]
+        return [
+            Word(
+                self.spelling[self._starts[place] : self._ends[place]].decode(),
+                Field(self.keys[place] >> FIELD_SHIFT).name.lower(),
+                int(self.messages[place]),
+                name_of[int(self.favours[place])].name,
+                float(self.strength[place]),
+                dict(zip(names, figures, strict=True)),
+            )
+            for place, figures in zip(places.tolist(), table.tolist(), strict=True)
+        ]
+
+    @cached_property
+    def _ends(self) -> Indices:
+        return np.flatnonzero(np.frombuffer(self.spelling, np.uint8) == ord("\n"))
+
+    @cached_property
+    def _starts(self) -> Indices:
+        return np.concatenate([[0], self._ends[:-1] + 1])
+
+
+def _most_telling(counts: Counts) -> tuple[Indices, Floats]:
+    """Strength is how common a word is in a class, times the log of how much commoner than in the others."""
+    starts, lengths = runs(counts.cells & ~SLOT_BITS)
+    everywhere, total = np.repeat(np.add.reduceat(counts.holders, starts), lengths), max(counts.messages.sum(), 1)
+    size, usual = counts.messages[counts.cell_classes()], PRIOR_MESSAGES * everywhere / total
+    inside = (counts.holders + usual) / (size + PRIOR_MESSAGES)
+    outside = (everywhere - counts.holders + usual + 1) / (total - size + PRIOR_MESSAGES)
+    strength = inside * np.log(inside / outside)
+    best = np.flatnonzero(strength == np.repeat(np.maximum.reduceat(strength, starts), lengths))
+    best = best[np.searchsorted(best, starts)]
+    return counts.cell_classes()[best], np.maximum(strength[best], 0)
+
+
+def _most_distinct(model: Gaussian) -> tuple[Indices, Floats]:
+    """Strength is how many standard deviations a class's mean lies from the mean of all classes."""
+    distances = np.abs(model.means - model.means.mean(axis=1, keepdims=True))
+    distances /= np.sqrt(model.variances.mean(axis=1, keepdims=True))
+    ranks = distances + 1e-9 * distances * (model.means > model.means.mean(axis=1, keepdims=True))
+    return model.classes[ranks.argmax(axis=1)], distances.max(axis=1)
+
+
+def _spell(snapshot: Snapshot, keys: Keys, task: Task) -> bytes:
+    """Models know only keys. Each is spelled as in the first labelled message that holds it."""
+    is_missing = np.ones(len(keys), bool)
+    tables, owners = [], []
+    for _, block in snapshot.teacher.store.corpus(snapshot.teacher.examples.ids):
+        if not is_missing.any():
+            break
+        task.report("Gathering words", 1 - float(is_missing.mean()))
+        firsts = np.unique(block.tokens.astype(np.intp) * len(Field) + block.fields, return_index=True)[1]
+        places, found = look_up(keys, token_keys(block, snapshot.catalog.settings.options)[firsts])
+        new, chosen = np.unique(places[found := found & is_missing[places]], return_index=True)
+        table = block.words.take(block.tokens[firsts[found][chosen]].astype(np.intp))
+        tables.append(replace(table, spelling=Words.spell(folded(table.written))))
+        owners.append(new)
+        is_missing[new] = False
+    if not tables:
+        return b"?\n" * len(keys)
+    order = np.zeros(len(keys), np.intp)
+    order[np.concatenate(owners)] = np.arange(sum(map(len, owners)))
+    return Words.join(tables).take(order).spelling.tobytes()

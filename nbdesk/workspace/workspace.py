@@ -1,0 +1,206 @@
+"""A workspace: its library of mail and labels, and the models that learn from it."""
+
+import shutil
+import tempfile
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Self
+
+import numpy as np
+
+from nbdesk.errors import NbdeskError
+from nbdesk.mail.columns import Columns
+from nbdesk.mail.labelling import Labelling
+from nbdesk.task import Task
+from nbdesk.text.keys import Field
+from nbdesk.text.runs import Indices
+from nbdesk.workspace import exporting, model_file, places, query, scoring, spreadsheet, teaching
+from nbdesk.workspace.classifier import Classifier, Prediction
+from nbdesk.workspace.counterfactual import Flip, fewest_removals
+from nbdesk.workspace.explanation import Explanation, explain
+from nbdesk.workspace.exporting import Exported, Format
+from nbdesk.workspace.groups import Group, GroupKind, Groups
+from nbdesk.workspace.library import Ids, Library
+from nbdesk.workspace.quality import Quality, Split
+from nbdesk.workspace.reading import PathName, Paths, as_paths
+from nbdesk.workspace.snapshot import Row, Snapshot
+from nbdesk.workspace.teaching import Doubtful
+from nbdesk.workspace.trainer import Trainer
+from nbdesk.workspace.vocabulary import Vocabulary
+from nbdesk.workspace.words import WordDetail, word_detail
+
+
+class Workspace(Library):
+    """Every answer comes from models that know all the labels: they are retrained when next needed."""
+
+    def __init__(self, folder: PathName | None = None) -> None:
+        super().__init__(places.default_workspace() if folder is None else Path(folder).expanduser().absolute())
+        self.is_temporary = False
+        self.teacher: Snapshot | None = None  # whose models judge this workspace, if not its own
+        self._trainer = Trainer(self._store)
+        self._trainer.recall_guesses()
+
+    @classmethod
+    def temporary(cls) -> Self:
+        """A workspace that is deleted when it is closed."""
+        workspace = cls(tempfile.mkdtemp(prefix="nbdesk-"))
+        workspace.is_temporary = True
+        return workspace
+
+    @classmethod
+    def sample(cls) -> Self:
+        """The sample mailbox, in a temporary workspace."""
+        workspace, mailboxes = cls.temporary(), sorted(places.sample_folder().glob("*.mbox"))
+        classes = {mailbox.stem: mailbox.stem for mailbox in mailboxes if mailbox.stem != "inbox"}
+        workspace.import_mail(mailboxes, Labelling("mapping", folders=classes))
+        return workspace
+
+    def close(self) -> None:
+        self._store.close()
+        if self.is_temporary:
+            shutil.rmtree(self.folder, ignore_errors=True)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def snapshot(self) -> Snapshot:
+        """The present state with the latest models, however far they lag. It trains nothing."""
+        state, teacher = self.state(), self.teacher
+        if teacher:
+            return Snapshot(state, teacher.models, self._trainer.rescored, teacher.state)
+        self._trainer.recall(state.catalog.model())
+        return Snapshot(state, dict(self._trainer.models), self._trainer.rescored, state)
+
+    def recount(self, task: Task | None = None) -> Snapshot:
+        """Retrain the count models, which is quick."""
+        state = self.state()
+        self._trainer.refresh(state, state.catalog.models, task or Task())
+        return self.snapshot()
+
+    def train(self, model: str | None = None, task: Task | None = None) -> Snapshot:
+        """Retrain and calibrate a model; by default, the chosen one."""
+        state = self.state()
+        self._trainer.train(state, state.catalog.model(model), task or Task())
+        return self.snapshot()
+
+    def rescore(self, task: Task | None = None) -> Snapshot:
+        """Bring the chosen model, and then every verdict, up to date."""
+        snapshot = self.train(task=task)
+        self._trainer.rescore(snapshot.state, snapshot.classifier, task or Task())
+        return self.snapshot()
+
+    def index(self, task: Task | None = None) -> None:
+        """Build the search index now, and not at the first search."""
+        self._store.search.catch_up(task or Task())
+
+    def find(self, text: str = "") -> Indices:
+        """The ids of the messages that match a query, in import order."""
+        return query.find(self.rescore(), text, Task())
+
+    def messages(self, text: str = "", sort: str = "id", descending: bool = False) -> Iterator[Row]:
+        snapshot = self.rescore()
+        return snapshot.rows(query.sort(snapshot, query.find(snapshot, text, Task()), sort, descending))
+
+    def groups(self, kind: GroupKind = "sender", text: str = "") -> Iterator[Group]:
+        snapshot = self.rescore()
+        groups = Groups.of(snapshot, query.find(snapshot, text, Task()), kind)
+        return groups.describe(snapshot, np.arange(len(groups)))
+
+    def accept(self, ids: Ids) -> int:
+        """Make the verdicts of these messages their labels, where they have none. Gives how many."""
+        return self.accept_from(self.rescore(), ids)
+
+    def classifier(self, model: str | None = None) -> Classifier:
+        return self.train(model).classifier_for(model)
+
+    def classify(self, paths: Paths, model: str | None = None, columns: Columns | None = None) -> Iterator[Prediction]:
+        """Score every message or row of some files, and store nothing."""
+        found = scoring.classify(as_paths(paths), columns, lambda: self.classifier(model), self.catalog, Task())
+        return (prediction for _, prediction in found)
+
+    def score_only(
+        self, paths: Paths, model: str | None = None, columns: Columns | None = None, task: Task | None = None
+    ) -> "Workspace":
+        """Some files in a temporary workspace that this one's models judge, to browse, explain and export."""
+        self.recount(task)
+        teacher, scored = self.train(model, task), Workspace.temporary()
+        try:
+            if not teacher.state.can_train:
+                raise NbdeskError(f"There is no model to score with. {teacher.needs()}")
+            scored.teacher = teacher
+            with scored._editing("Copy the settings") as editor:
+                editor.adopt(teacher.catalog)
+            scored.import_mail(paths, Labelling("none"), scoring.without_labels(columns), task)
+            if (scored.catalog.content == "text") != (teacher.catalog.content == "text"):
+                raise NbdeskError("A model of text cannot score numbers, nor a model of numbers text.")
+            scored.configure(model=teacher.catalog.model(model))
+        except BaseException:
+            scored.close()
+            raise
+        return scored
+
+    def explain(
+        self, id_: int | None = None, *, file: PathName | None = None, text: str | None = None, model: str | None = None
+    ) -> Explanation:
+        """Explain a stored message, a file that holds one, or some text."""
+        if [id_, file, text].count(None) != 2:
+            raise NbdeskError("Give one of an id, a file or a text.")
+        if id_ is not None:
+            message = self.snapshot().message(id_)
+        else:
+            message = scoring.typed_message(text or "") if file is None else scoring.one_message(Path(file))
+        self.recount()
+        self.train()
+        return explain(self.train(model), message, model)
+
+    def word(self, word: str, field: Field = Field.BODY, model: str | None = None) -> WordDetail:
+        self.recount()
+        snapshot = self.train(model)
+        return word_detail(snapshot, word, field if snapshot.catalog.content == "text" else Field.COLUMN, model, Task())
+
+    def vocabulary(self) -> Vocabulary:
+        self.recount()
+        return Vocabulary.of(self.train(), Task())
+
+    def what_would_change(self, explanation: Explanation, against: str | None = None) -> Flip | None:
+        return fewest_removals(explanation, against, Task())
+
+    def similar(self, explanation: Explanation, but: int | None = None) -> list[tuple[Row, float]]:
+        return teaching.similar(self.snapshot(), explanation, but, Task())
+
+    def to_review(self, count: int = 50) -> Indices:
+        return teaching.to_review(self.rescore(), Task(), count)
+
+    def doubtful(self) -> Doubtful:
+        return teaching.doubtful(self.snapshot(), Task())
+
+    def evaluate(self, split: Split = "auto", task: Task | None = None) -> Quality:
+        """Test every model on labelled mail that it has not seen."""
+        return Quality.of(self.state(), split, task or Task())
+
+    def export(
+        self,
+        out: PathName,
+        form: Format = "mbox",
+        ids: Ids | None = None,
+        overwrite: bool = False,
+        task: Task | None = None,
+    ) -> Exported:
+        """Write all messages, or these, by label or else by verdict: to a folder of mailboxes, or to one table."""
+        snapshot, task = self.rescore(task), task or Task()
+        wanted = snapshot.state.ids if ids is None else snapshot.state.checked(ids)
+        if not len(wanted):
+            raise NbdeskError("There are no messages to export.")
+        if form == "csv":
+            return spreadsheet.export_table(snapshot, wanted, Path(out), overwrite, task)
+        return exporting.export_mail(snapshot, wanted, Path(out), form, overwrite, task)
+
+    def save_model(self, path: PathName, model: str | None = None, overwrite: bool = False) -> None:
+        snapshot = self.train(model)
+        exporting.check_targets(snapshot, [Path(path)], overwrite)
+        if not (classifier := snapshot.classifier_for(model)).trained:
+            raise NbdeskError(f"There is no model to save. {snapshot.needs()}")
+        model_file.save(classifier, classifier.trained, Path(path))
