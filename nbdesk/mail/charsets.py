@@ -54,6 +54,8 @@ def decode(data: bytes, declared: str | None = None) -> str:
     is_ascii = data.isascii()
     if is_ascii and not (codec.startswith(_UNLIKE_ASCII) if codec else b"\x1b" in data or b"\0" in data):
         return data.decode("ascii")
+    # CPython's ISO-2022-JP-2 decoder, which chardet tries too, raises RuntimeError after this invalid escape.
+    data = data.replace(b"\x1b.J", b"\x1b.B") if b"\x1b" in data else data
     if not codec or not (is_ascii or codec.startswith(("utf-8", "utf-16", "utf-32"))):
         codec = _detect(data, codec)
     text = data.decode(codec, "nbdesk-nec" if codec.startswith("iso2022_jp") else "replace")

@@ -3,8 +3,6 @@
 import binascii
 import re
 from collections.abc import Mapping
-from datetime import date
-from email.utils import parsedate_tz
 from urllib.parse import unquote_to_bytes
 
 from nbdesk.mail.charsets import codec_for, decode
@@ -28,7 +26,6 @@ _ENCODED_WORD = re.compile(r"=\?([^?\s*]*+)[^?\s]*+\?([bBqQ])\?((?:[^?]++|\?(?![
 _PARAMETER = re.compile(r"""[;\s]([\w*-]++)\s*+=\s*+(?:"((?:[^"\\]++|\\.?)*+)"?|([^;]*+))""")
 _QUOTED_PAIR = re.compile(r'\\([\\"])')
 _ADDRESS = re.compile(r"""(?<![^\s<>(),;:"])[^\s<>(),;:"@]++@[^\s<>(),;:"]++""")
-_EPOCH = date(1970, 1, 1).toordinal()
 
 
 def with_line_feeds(raw: bytes) -> bytes:
@@ -155,16 +152,3 @@ def name_and_address(sender: str) -> tuple[str, str]:
     if len(name) > 1 and name[0] == name[-1] == '"':
         name = _QUOTED_PAIR.sub(r"\1", name[1:-1]) if "\\" in name else name[1:-1]
     return name.strip(), address.strip().lower()
-
-
-def seconds_since_1970(value: str) -> int | None:
-    """None unless the value names a real moment that every platform can show."""
-    try:
-        if not (moment := parsedate_tz(value[:100])):
-            return None
-        year, month, day, hour, minute, second = moment[:6]
-        seconds = (date(year, month, day).toordinal() - _EPOCH) * 86400 + hour * 3600 + minute * 60 + second
-    except (ValueError, OverflowError, IndexError):
-        return None
-    seconds -= moment[9] or 0
-    return seconds if 0 <= seconds < 1 << 32 else None

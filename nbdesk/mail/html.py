@@ -24,9 +24,10 @@ _NOT_CONTENT = re.compile(
     r"|(?i:style\b(?:[^<]*+<(?!/style|body))*+|script\b(?:[^<]*+<(?!/script))*+|title\b)[^<]*+)",
     re.A,
 )
-# Most tags end in a closing quote. Only the others need the slower scan for a ">" within quotes.
+# Most tags have no attributes or end in a closing quote. Only the others need the slow scan for a ">" within quotes.
 _TAG = re.compile(
-    r"""<([a-zA-Z/!?][a-zA-Z0-9:]*+)([^>]*+(?<=[^=]")|[^>=]*+(?:=(?:"[^"<]*+"|'[^'<]*+')?+[^>=]*+)*+)>?"""
+    r"<([a-zA-Z/!?][a-zA-Z0-9:]*+)"
+    r"""((?=>)|[^>]*+(?<=[^=]")|[^>=]*+(?:=(?:"[^"<]*+"|'[^'<]*+')?+[^>=]*+)*+)>?"""
 )
 _ENTITY = re.compile(r"(&#?[a-zA-Z0-9]{1,32};?)")
 _HOST = re.compile(r"(?:(?:https?|ftp):[/\\]*+|//|(?=www\.))(?:[^/\\?#@]*+@)*+(\[[^]/]*+]|[^/\\?#:\s]*+)", re.I)

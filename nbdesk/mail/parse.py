@@ -1,9 +1,11 @@
 """A raw message, however broken, as a person would see it."""
 
 import re
+from datetime import date
+from email.utils import parsedate_tz
 
 from nbdesk.mail.body import Body
-from nbdesk.mail.headers import Fields, decode_value, head_start, name_and_address, seconds_since_1970, with_line_feeds
+from nbdesk.mail.headers import Fields, decode_value, head_start, name_and_address, with_line_feeds
 from nbdesk.mail.message import Message
 from nbdesk.mail.mime import read_part
 from nbdesk.mail.verdicts import is_evidence, other_verdict
@@ -11,6 +13,7 @@ from nbdesk.mail.verdicts import is_evidence, other_verdict
 MAX_HEADER_CHARS = 200  # of each value in `Message.headers`
 
 _BRACKETED = re.compile(r"<([^<>]++)>")
+_EPOCH = date(1970, 1, 1).toordinal()
 
 
 def parse(content: bytes | Message) -> Message:
@@ -45,8 +48,21 @@ def parse(content: bytes | Message) -> Message:
 
 def _date(fields: Fields) -> int | None:
     """When the message was written or, failing that, first received."""
-    written = seconds_since_1970(fields.get("date", ""))
-    return seconds_since_1970(fields.get("received", "").rpartition(";")[2]) if written is None else written
+    written = _seconds_since_1970(fields.get("date", ""))
+    return _seconds_since_1970(fields.get("received", "").rpartition(";")[2]) if written is None else written
+
+
+def _seconds_since_1970(value: str) -> int | None:
+    """None unless the value names a real moment that every platform can show."""
+    try:
+        if not (moment := parsedate_tz(value[:100])):
+            return None
+        year, month, day, hour, minute, second = moment[:6]
+        seconds = (date(year, month, day).toordinal() - _EPOCH) * 86400 + hour * 3600 + minute * 60 + second
+    except (ValueError, OverflowError, IndexError):
+        return None
+    seconds -= moment[9] or 0
+    return seconds if 0 <= seconds < 1 << 32 else None
 
 
 def _bracketed(value: str) -> list[str]:

@@ -53,3 +53,8 @@ def test_codecs_that_are_no_charsets_are_not_used(declared):
 def test_what_cannot_be_read_is_marked():
     assert decode(b"caf\xc3\xa9 \xff", "utf-8") == "café \ufffd"
     assert decode(b"+2AA-", "utf-7") == "\ufffd"
+
+
+@pytest.mark.parametrize("declared", [None, "iso-2022-jp-2"])
+def test_an_invalid_escape_does_not_stop_the_text(declared):
+    assert decode(b"\x1b$B!!\x1b(Bstart \x1b.J\x1bN\x08 end", declared).endswith(" end")

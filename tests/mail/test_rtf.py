@@ -19,5 +19,5 @@ def test_rtf_gives_its_text(rtf, text):
 
 
 def test_wrapped_html_is_unwrapped():
-    rtf = rb"{\rtf1\fromhtml1 {\*\htmltag64 <p class=a>}\htmlrtf {\b x\htmlrtf0 Hi\htmlrtf }\htmlrtf0 {\*\htmltag72 </p>}}"
+    rtf = rb"{\rtf1\fromhtml1 {\*\htmltag64 <p class=a>}\htmlrtf {\b x\htmlrtf0 Hi\htmlrtf }{\*\htmltag72 </p>}}"
     assert read_rtf(rtf) == ("<p class=a>Hi</p>", "html")
