@@ -1,24 +1,20 @@
 """Models side by side, on messages that they have not seen."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
-from functools import cached_property
+from dataclasses import dataclass, field
 from typing import Literal
 
 import numpy as np
 
-from nbdesk.bayes import metrics, training
-from nbdesk.bayes.counts import Counts
-from nbdesk.bayes.logistic import Logistic
-from nbdesk.bayes.model import Examples, Floats, score_all
+from nbdesk.bayes import metrics
+from nbdesk.bayes.learner import BASELINES, Learner
+from nbdesk.bayes.model import Examples, Floats
 from nbdesk.bayes.options import Options
 from nbdesk.bayes.sampling import in_memory, stratified
 from nbdesk.bayes.splits import split_of, too_few_labels
-from nbdesk.bayes.textbook import COUNT_MODELS
 from nbdesk.task import Task
 from nbdesk.text.runs import Indices
 
-BASELINES = ("logistic", "majority")
 MOST_MESSAGES = 20_000
 LEARNING_SHARES = (1 / 243, 1 / 81, 1 / 27, 1 / 9, 1 / 3)  # of the training messages; all of them is the last point
 FEWEST_TO_LEARN_FROM = 4
@@ -66,7 +62,7 @@ def evaluate(
     ids = stratified(examples, MOST_MESSAGES, seed)
     sample = in_memory(examples, ids, task)
     plan = split_of(sample, split, seed)
-    trials = [_Trial(sample.only(np.setdiff1d(sample.ids, test)), test, options, task) for test in plan.tests]
+    trials = [_Trial(sample.only(np.setdiff1d(sample.ids, test)), test) for test in plan.tests]
     for_curve = trials[: -(-ENOUGH_FOR_A_CURVE // len(plan.tests[0]))]
     fewest = min(len(trial.taught.ids) for trial in for_curve)
     sizes = [round(fewest * share) for share in LEARNING_SHARES]
@@ -74,7 +70,7 @@ def evaluate(
     smaller = {size: [trial.smaller(size, seed) for trial in for_curve] for size in sizes}
 
     names = list(dict.fromkeys([*models, *BASELINES]))
-    _run([*trials, *(trial for row in smaller.values() for trial in row)], names, sample.classes, task)
+    _run([*trials, *(trial for row in smaller.values() for trial in row)], names, sample.classes, options, task)
 
     tested = np.concatenate(plan.tests)
     order, columns = np.argsort(tested), np.searchsorted(sample.classes, sample.labels)
@@ -88,55 +84,24 @@ def evaluate(
     return Evaluation(plan.kind, method, sample.classes, ids[tested[order]], truth, tuple(results))
 
 
+@dataclass(frozen=True)
 class _Trial:
-    """Models that learn from some messages, and their probabilities for others."""
-
-    def __init__(self, taught: Examples, tested: Indices, options: Options, task: Task) -> None:
-        self.taught, self.tested = taught, tested
-        self.answers: dict[str, Floats] = {}
-        self._options, self._task = options, _Unheard(task)
+    taught: Examples
+    tested: Indices
+    answers: dict[str, Floats] = field(default_factory=dict)  # probabilities, by model
 
     def smaller(self, size: int, seed: int) -> "_Trial":
-        return _Trial(self.taught.only(stratified(self.taught, size, seed)), self.tested, self._options, self._task)
-
-    def answer(self, name: str, classes: Indices) -> None:
-        """A class that was not taught has no chance."""
-        self.answers[name] = np.zeros((len(self.tested), len(classes)))
-        self.answers[name][:, np.searchsorted(classes, self.taught.classes)] = self._probabilities(name)
-
-    def _probabilities(self, name: str) -> Floats:
-        taught = self.taught
-        if name == "majority" or len(taught.classes) < 2:
-            return np.asarray(np.bincount(taught.labels[taught.ids])[taught.classes] / len(taught.ids))
-        if name == "logistic":
-            logistic = Logistic.fit(taught, self._options, self._task)
-            return np.concatenate([logistic.probabilities(block) for _, block in taught.corpus(self.tested)])
-        counts = self._counts if name in COUNT_MODELS else None
-        model, held_out = training.train(name, taught, self._options, self._task, counts)
-        return held_out.calibration(taught).probabilities(score_all(model, taught.corpus, self.tested))
-
-    @cached_property
-    def _counts(self) -> Counts:
-        return training.count(self.taught, self._options, self._task)
+        return _Trial(self.taught.only(stratified(self.taught, size, seed)), self.tested)
 
 
-class _Unheard(Task):
-    """A step of a larger task. It stops with that task, and keeps its own progress to itself."""
-
-    def __init__(self, whole: Task) -> None:
-        super().__init__()
-        self._whole = whole
-
-    def check(self) -> None:
-        self._whole.check()
-
-
-def _run(trials: list[_Trial], names: list[str], classes: Indices, task: Task) -> None:
+def _run(trials: list[_Trial], names: list[str], classes: Indices, options: Options, task: Task) -> None:
     done, work = 0, len(names) * sum(len(trial.taught.ids) for trial in trials)
     for trial in trials:
+        learner = Learner(trial.taught, options, task)
+        blocks = [block for _, block in trial.taught.corpus(trial.tested)]
         for name in names:
             task.report(f"Testing {name}", done / work)
-            trial.answer(name, classes)
+            trial.answers[name] = np.concatenate(list(map(learner.predictor(name, classes), blocks)))
             done += len(trial.taught.ids)
 
 

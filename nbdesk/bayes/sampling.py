@@ -1,7 +1,8 @@
 """Choosing messages by their content, so that the order of import has no say."""
 
+from collections.abc import Iterator
+
 import numpy as np
-from numpy.typing import NDArray
 
 from nbdesk.bayes.model import Examples
 from nbdesk.task import Task
@@ -35,13 +36,18 @@ def read(corpus: Corpus, ids: Indices, task: Task) -> list[Block]:
     """These messages in few blocks, however scattered they were."""
     blocks: list[Block] = []
     waiting: list[Block] = []
-    for inside, block in corpus(ids):
-        task.report("Reading messages", float(np.searchsorted(ids, inside[0]) / len(ids)))
+    for block in _reported(corpus, ids, task):
         if sum(map(len, waiting)) + len(block) > MOST_ROWS:
             blocks.append(_joined(waiting))
             waiting = []
         waiting.append(block)
     return [*blocks, _joined(waiting)] if waiting else blocks
+
+
+def _reported(corpus: Corpus, ids: Indices, task: Task) -> Iterator[Block]:
+    for inside, block in corpus(ids):
+        task.report("Reading messages", float(np.searchsorted(ids, inside[0]) / len(ids)))
+        yield block
 
 
 def _joined(blocks: list[Block]) -> Block:
@@ -54,7 +60,11 @@ def in_memory(examples: Examples, ids: Indices, task: Task) -> Examples:
     return Examples(corpus, examples.labels[ids], examples.prints[ids], examples.dates[ids])
 
 
-def bodies(block: Block) -> NDArray[np.uint64]:
+def labelled_bodies(examples: Examples, task: Task) -> Keys:
+    return np.concatenate([bodies(block) for block in _reported(examples.corpus, examples.ids, task)])
+
+
+def bodies(block: Block) -> Keys:
     """A hash that duplicates share: of each message's body tokens or, where it has none, of all that it has."""
     lengths = block.lengths[Field.BODY]
     counted = (lengths == 0).take(block.rows)

@@ -34,12 +34,12 @@ class Sparse:
         return product
 
     def dense(self, rows: Indices) -> Singles:
-        """These distinct rows, in full."""
+        """These distinct rows in full, as columns, ready to be multiplied with."""
         places = np.full(self.shape[0], -1)
         places[rows] = np.arange(len(rows))
         entries = np.flatnonzero(places.take(self.rows) >= 0)
-        table = np.zeros((len(rows), self.shape[1]), np.float32)
-        table[places[self.rows[entries]], self.columns[entries]] = self.values[entries]
+        table = np.zeros((self.shape[1], len(rows)), np.float32)
+        table[self.columns[entries], places[self.rows[entries]]] = self.values[entries]
         return table
 
     @cached_property

@@ -7,8 +7,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from nbdesk.bayes.model import Examples, Labels
-from nbdesk.bayes.sampling import bodies, scrambled
+from nbdesk.bayes.sampling import labelled_bodies, scrambled
 from nbdesk.errors import NbdeskError
+from nbdesk.task import Task
 from nbdesk.text.keys import Keys
 from nbdesk.text.runs import Indices
 
@@ -27,7 +28,7 @@ class Split:
 
 def split_of(examples: Examples, kind: Literal["auto", "folds", "time"], seed: int) -> Split:
     """Every one of the examples has a label."""
-    hashes = np.concatenate([bodies(block) for _, block in examples.corpus(examples.ids)])
+    hashes = labelled_bodies(examples, Task())
     if sum(len(np.unique(hashes[examples.labels == c])) > 1 for c in examples.classes) < 2:
         raise too_few_labels()
     newer = _is_newer(examples.dates, hashes)

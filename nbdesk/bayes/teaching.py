@@ -5,12 +5,12 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from nbdesk.bayes import training
-from nbdesk.bayes.calibration import Calibration
-from nbdesk.bayes.model import Examples, Floats, Scores, score_all
+from nbdesk.bayes.learner import Unheard
+from nbdesk.bayes.model import Examples, Floats, Model, Scores
 from nbdesk.bayes.options import Options
-from nbdesk.bayes.sampling import bodies, read, scrambled, stratified
-from nbdesk.bayes.splits import folds_of
+from nbdesk.bayes.sampling import in_memory, labelled_bodies, read, scrambled, stratified
+from nbdesk.bayes.splits import FOLDS, folds_of
+from nbdesk.bayes.training import HeldOut, fit
 from nbdesk.bayes.vectors import Space
 from nbdesk.task import Task
 from nbdesk.text.block import Block, Corpus
@@ -18,6 +18,11 @@ from nbdesk.text.runs import Indices
 
 MOST_CANDIDATES = 800
 MOST_LABELLED_COMPARED = 400
+COMPARED_AT_ONCE = 64
+MOST_TO_TEACH_JUDGES = 10_000
+MOST_TO_CALIBRATE = 2000
+FEWEST_TO_JUDGE_A_CLASS = 5  # with fewer labels, a model cannot know the class well enough to dispute one
+DISPUTED_FROM = 0.8
 MOST_FOR_RARITY = 1000  # labelled messages from which to tell how rare each word is
 
 
@@ -38,14 +43,16 @@ def to_review(
     candidates, doubt = unlabelled[chosen], doubt[chosen]
     blocks = read(corpus, candidates, task) + read(examples.corpus, stratified(examples, MOST_LABELLED_COMPARED), task)
     space, vectors = Space.fit(blocks, Options())
-    likeness = space.likeness(vectors, vectors.dense(np.arange(len(candidates))))
+    batches = np.split(np.arange(len(candidates)), range(COMPARED_AT_ONCE, len(candidates), COMPARED_AT_ONCE))
+    likeness = np.hstack([space.likeness(vectors, vectors.dense(batch)) for batch in batches])
     covered, likeness = likeness[len(candidates) :].max(axis=0, initial=0), likeness[: len(candidates)]
     picks: list[int] = []
     for _ in range(min(count, len(candidates))):
         task.check()
         gains = (likeness - covered).clip(0) @ doubt * doubt
         gains[picks] = -1
-        picks.append(int(gains.argmax()))
+        best = np.flatnonzero(gains >= gains.max() * (1 - 1e-4))  # equal but for rounding
+        picks.append(int(best[examples.prints[candidates[best]].argmin()]))
         covered = np.maximum(covered, likeness[picks[-1]])
     return candidates[picks]
 
@@ -55,30 +62,72 @@ class Doubts:
     """Every labelled message, the most doubtful first."""
 
     ids: Indices
-    doubt: Floats  # from 0 to 1: the probability of the rival, as against the label
-    rivals: Indices  # the likeliest other class's number
+    doubt: Floats  # from 0 to 1; above ½, the rival is likelier than the label
+    rivals: Indices  # the number of the likeliest other class
     disputed: NDArray[np.bool_]  # worth showing
 
 
 def doubts(examples: Examples, options: Options, model: str, task: Task) -> Doubts:
+    """Each label is judged by a model that saw neither its message nor a duplicate."""
+    ids = examples.ids
+    labels = examples.labels[ids].astype(np.intp)
+    if len(examples.classes) < 2:
+        return Doubts(ids, np.zeros(len(ids)), labels, np.zeros(len(ids), bool))
+    hashes = labelled_bodies(examples, task)
+    doubt, rivals = _judged(examples, folds_of(examples.labels[ids], hashes, 0), options, model, task)
+    doubt[np.bincount(labels)[labels] < FEWEST_TO_JUDGE_A_CLASS] = 0
+    order = np.lexsort((examples.prints[ids], -doubt))
+    return Doubts(ids[order], doubt[order], rivals[order], doubt[order] >= DISPUTED_FROM)
+
+
+def _judged(examples: Examples, folds: Indices, options: Options, model: str, task: Task) -> tuple[Floats, Indices]:
+    """The doubt about each label, and its rival. One calibration serves all folds, so that their doubts compare."""
     ids, classes = examples.ids, examples.classes
-    if len(classes) < 2:
-        return Doubts(ids, np.zeros(len(ids)), examples.labels[ids].astype(np.intp), np.zeros(len(ids), bool))
-    folds = folds_of(examples.labels[ids], np.concatenate([bodies(block) for _, block in examples.corpus(ids)]), 0)
-    truth = np.searchsorted(classes, examples.labels[ids])
-    values = np.zeros((len(ids), len(classes)))
-    for fold in np.unique(folds):
-        taught = examples.only(ids[folds != fold])
-        if len(taught.classes) == len(classes):
-            fitted = training.fit(model, taught, options, task)
-            values[folds == fold] = score_all(fitted, examples.corpus, ids[folds == fold]).values
-    scores = Scores(values, np.ones(len(ids)))
-    chances = Calibration.fit(scores, truth).probabilities(scores) + 1e-300
-    own = chances[np.arange(len(ids)), truth]
-    chances[np.arange(len(ids)), truth] = 0
-    doubt = chances.max(axis=1) / (chances.max(axis=1) + own)
-    order = np.argsort(-doubt)
-    return Doubts(ids[order], doubt[order], classes[chances.argmax(axis=1)][order], doubt[order] > 0.75)
+    drawn = stratified(examples, MOST_TO_TEACH_JUDGES)
+    sample, sample_folds = in_memory(examples, drawn, task), folds[np.searchsorted(ids, drawn)]
+    jury = _Jury.fit(sample, sample_folds, options, model, task)
+    held = stratified(sample, MOST_TO_CALIBRATE)
+    parts = [jury.scores(block, sample_folds[inside]) for inside, block in sample.corpus(held)]
+    scores = Scores(np.concatenate([part.values for part in parts]), np.concatenate([part.known for part in parts]))
+    calibration = HeldOut(held, scores).calibration(sample)
+
+    doubt, rivals = np.zeros(len(ids)), np.zeros(len(ids), np.intp)
+    for inside, block in examples.corpus(ids):
+        places = np.searchsorted(ids, inside)
+        task.report("Checking labels", places[0] / len(ids))
+        chances = calibration.probabilities(jury.scores(block, folds[places]))
+        labelled = np.arange(len(block)), np.searchsorted(classes, examples.labels[inside])
+        own, chances[labelled] = chances[labelled], -1
+        doubt[places], rivals[places] = (1 + chances.max(axis=1) - own) / 2, classes[chances.argmax(axis=1)]
+    return doubt, rivals
+
+
+@dataclass(frozen=True)
+class _Jury:
+    """For each fold, a model that learned from the others, if they held two classes."""
+
+    classes: Indices
+    judges: dict[int, Model]
+
+    @staticmethod
+    def fit(sample: Examples, folds: Indices, options: Options, model: str, task: Task) -> "_Jury":
+        judges = {}
+        for fold in range(FOLDS):
+            task.report("Training models to check labels", fold / FOLDS)
+            taught = sample.only(np.flatnonzero(folds != fold))
+            if len(taught.classes) > 1:
+                judges[fold] = fit(model, taught, options, Unheard(task))
+        return _Jury(sample.classes, judges)
+
+    def scores(self, block: Block, folds: Indices) -> Scores:
+        """A class that a judge was not taught scores as low as its lowest."""
+        values, known = np.zeros((len(block), len(self.classes))), np.zeros(len(block))
+        for fold, judge in self.judges.items():
+            if len(rows := np.flatnonzero(folds == fold)):
+                scores = judge.scores(block.take(rows))
+                values[rows], known[rows] = scores.values.min(axis=1, keepdims=True), scores.known
+                values[np.ix_(rows, np.searchsorted(self.classes, judge.classes))] = scores.values
+        return Scores(values, known)
 
 
 def similar(examples: Examples, block: Block, task: Task, count: int = 5) -> tuple[Indices, Floats]:

@@ -51,11 +51,11 @@ class Space:
         return self._stacked([_matrix(block, self.options, self.means is not None)], whole)
 
     def likeness(self, vectors: Sparse, others: Singles) -> Singles:
-        """From 0 to 1, by vector and row of `others`: the cosine or, for measurements, falling with distance."""
-        products = vectors @ np.ascontiguousarray(others.T)
+        """From 0 to 1, by vector and column of `others`: the cosine or, for measurements, falling with distance."""
+        products = vectors @ others
         if self.means is None:
             return products.clip(0, 1)
-        squares = np.bincount(vectors.rows, vectors.values**2, vectors.shape[0])[:, None] + (others**2).sum(axis=1)
+        squares = np.bincount(vectors.rows, vectors.values**2, vectors.shape[0])[:, None] + (others**2).sum(axis=0)
         return np.asarray(1 / (1 + 2 * (squares - 2 * products).clip(0) / max(len(self.keys), 1)), np.float32)
 
     def _stacked(self, matrices: list[Matrix], whole: bool = False) -> Sparse:

@@ -48,5 +48,5 @@ def texts_about(topics, on_topic=0.5, length=16, seed=0):
 
 def rows_about(topics, seed=0):
     """A row of four measurements for each topic number, on very different scales."""
-    centres = np.random.default_rng(1).normal(0, 4, (max(topics) + 1, 4))
-    return (centres[topics] + np.random.default_rng(seed).normal(size=(len(topics), 4))) * [1, 1000, 0.01, 5] + 50
+    centres = 7 * (np.asarray(topics)[:, None] >> np.arange(4) & 1) + 7 * np.eye(4)[np.asarray(topics) % 4]
+    return (centres + np.random.default_rng(seed).normal(size=(len(topics), 4))) * [1, 1000, 0.01, 5] + 50

@@ -43,4 +43,4 @@ def test_sparse_products_equal_dense_ones():
     sparse, factor = Sparse(*np.nonzero(full), full[full != 0], full.shape), random.random((400, 3), np.float32)
     assert_allclose(sparse @ factor, full @ factor, atol=1e-4)
     assert_allclose(sparse.transposed @ factor[:300], full.T @ factor[:300], atol=1e-4)
-    assert_allclose(sparse.dense(np.array([7, 2])), full[[7, 2]])
+    assert_allclose(sparse.dense(np.array([7, 2])), full[[7, 2]].T)
