@@ -38,13 +38,10 @@ class Allowance:
         return stream_of(map(self.spend, blocks))
 
     def spend(self, block: bytes) -> bytes:
-        self.reserve(len(block))
-        return block
-
-    def reserve(self, size: int) -> None:
-        self._left -= size
+        self._left -= len(block)
         if self._left < 0:
             raise Overgrown(f"packed to less than a {MAX_EXPANSION}th of its size, which mail never is")
+        return block
 
 
 def is_compressed(head: bytes) -> bool:

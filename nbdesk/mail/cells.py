@@ -12,6 +12,7 @@ _WHOLE = re.compile(r"(-?\d+)[.,]0+")
 _GROUPED = re.compile(r"[-+]?\d{1,3}(,\d{2,3})*,\d{3}(\.\d*)?")
 _MARKS = str.maketrans({"−": "-"} | dict.fromkeys(" '’$€£¥%"))
 _NEGATIVE = re.compile(r"\((.+)\)|(.+)-")
+_MEASURE = re.compile(r"-?[\d.,]+\s?([^\d\s.,]{1,6})")
 _SWAP = str.maketrans(",.", ".,")
 _DECIMAL_COMMA = re.compile(r"[^,]*\d,(\d{1,2}|\d{4,})([eE][-+]?\d+)?\D*|-?0,\d+|.*\.\d{3},\d+")
 _DAY_MONTH = re.compile(r"(\d\d?)([./-])(\d\d?)\2(\d{4}|\d\d)\b,?(.*)")
@@ -30,6 +31,12 @@ def label(cell: str) -> str | None:
 
 def has_decimal_commas(cells: Sequence[str]) -> bool:
     return any(_DECIMAL_COMMA.fullmatch(cell.strip()) for cell in cells if "," in cell and len(cell) < 40)
+
+
+def unit(sample: Sequence[str]) -> str:
+    """The "kg" of a column that reads "12 kg", "3.5 kg"; empty for most."""
+    found = _MEASURE.fullmatch(sample[0]) if sample else None
+    return found[1] if found and sum(cell.endswith(found[1]) for cell in sample) * 2 > len(sample) else ""
 
 
 def number(cell: str, decimal_comma: bool) -> float | None:

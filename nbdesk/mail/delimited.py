@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 from msgspec import Struct
 
 from nbdesk.mail.charsets import decode
-from nbdesk.mail.streams import Unreadable
+from nbdesk.mail.streams import BLOCK_BYTES, Unreadable
 
 if TYPE_CHECKING:
     from _csv import Reader
@@ -20,6 +20,7 @@ MAX_ROW_CHARACTERS = 32_000_000
 _SEPARATORS = "\t;,|"  # A comma is the likeliest to be steady by chance, as a decimal mark or in prose.
 _SEPARATOR_LINE = re.compile(r'"?sep=(.)"?[,;\t]*\s*', re.IGNORECASE)
 _TRIAL_ROWS = 300
+_MAX_REREAD_LINES = 5_000_000  # Each quote mark that never closes has the lines below it read again.
 
 csv.field_size_limit(max(csv.field_size_limit(), 2 * MAX_ROW_CHARACTERS))
 
@@ -42,7 +43,7 @@ class _Trial(Struct, frozen=True):
 def read_rows(blocks: Iterable[bytes]) -> tuple[str, float, Iterator[list[str]]]:
     """The separator, how steadily it parts the lines (from 0 to 1), and the rows."""
     batches = _lines(blocks)
-    lines = next(batches, [])
+    lines = next(batches)
     declared = _SEPARATOR_LINE.fullmatch(lines[0]) if lines else None
     if declared and declared[1] not in '"\r':
         lines, separators = lines[1:], declared[1]
@@ -51,22 +52,20 @@ def read_rows(blocks: Iterable[bytes]) -> tuple[str, float, Iterator[list[str]]]
     best = max((_best_trial(lines, separator) for separator in separators), key=lambda trial: trial.steadiness)
     if not best.steadiness:
         best = _trial(lines, Dialect(","))
-    return best.dialect.separator, best.steadiness, _rows(chain([lines], batches), best.dialect, best.width, [])
+    return best.dialect.separator, best.steadiness, _rows(chain([lines], batches, [None]), best.dialect, best.width, [])
 
 
 def _lines(blocks: Iterable[bytes]) -> Iterator[list[str]]:
-    """Batches of whole lines."""
-    rest = b""
+    """Batches of whole lines. None is short unless the file is, since a few bytes do not show their encoding."""
+    held = b""
     for block in blocks:
-        lines, end, unfinished = block.rpartition(b"\n")
-        if end:
-            yield _split(rest + lines + end)
-            rest = b""
-        rest += unfinished
-        if len(rest) > MAX_ROW_CHARACTERS:
+        if len(block) >= BLOCK_BYTES and (end := held.rfind(b"\n") + 1):
+            yield _split(held[:end])
+            held = held[end:]
+        held += block
+        if len(held) > MAX_ROW_CHARACTERS:
             raise Unreadable(f"a table with a line of more than {MAX_ROW_CHARACTERS // 10**6} MB")
-    if rest:
-        yield _split(rest)
+    yield _split(held)
 
 
 def _split(data: bytes) -> list[str]:
@@ -90,7 +89,10 @@ def _best_trial(lines: list[str], separator: str) -> _Trial:
 
 def _trial(lines: list[str], dialect: Dialect) -> _Trial:
     faults: list[int] = []
-    rows = [row for row in islice(_rows([lines[: 10 * _TRIAL_ROWS]], dialect, 0, faults), _TRIAL_ROWS) if any(row)]
+    lines = lines[: 10 * _TRIAL_ROWS]
+    for batches in ([lines], [lines, None]):  # A cell that is still open may only have been cut off.
+        if rows := list(filter(any, islice(_rows(batches, dialect, 0, faults), _TRIAL_ROWS))):
+            break
     widths = Counter(len(row) for row in rows if len(row) > 1)
     if not widths:
         return _Trial(dialect, len(rows), 1, 0, len(faults))
@@ -99,11 +101,14 @@ def _trial(lines: list[str], dialect: Dialect) -> _Trial:
     return _Trial(dialect, len(rows), width, steadiness, len(faults))
 
 
-def _rows(batches: Iterable[list[str]], dialect: Dialect, width: int, faults: list[int]) -> Iterator[list[str]]:
-    """A row whose quoting is broken ends with its first line, so that it cannot swallow the rows below."""
+def _rows(batches: Iterable[list[str] | None], dialect: Dialect, width: int, faults: list[int]) -> Iterator[list[str]]:
+    """A row whose quoting is broken ends with its first line, so that it cannot swallow the rows below.
+
+    A batch of None says that the file ends there.
+    """
     lines: list[str] = []
-    retry_at = 0
-    for batch in chain(batches, [None]):
+    retry_at = reread = 0
+    for batch in batches:
         lines += batch or []
         if batch is not None and len(lines) < retry_at:
             continue
@@ -115,10 +120,13 @@ def _rows(batches: Iterable[list[str]], dialect: Dialect, width: int, faults: li
                 for row in reader:
                     done = begin + reader.line_num
                     yield row
-            except csv.Error:
-                is_open = batch is not None and begin + reader.line_num == len(lines)
+            except csv.Error as error:
+                is_open = batch is not None and "end of data" in str(error)
                 if is_open and sum(map(len, lines[done:])) < MAX_ROW_CHARACTERS:
                     break  # The cell may close in the next batch.
+                reread += begin + reader.line_num - done - 1
+                if reread > _MAX_REREAD_LINES:
+                    raise Unreadable("a table whose quote marks do not pair up") from None
                 faults.append(done)
                 yield _mended(lines[done].rstrip("\r\n"), dialect, width)
                 done += 1

@@ -59,14 +59,16 @@ def is_prose(cell: str) -> bool:
 
 def find_header(rows: Sequence[list[str]]) -> tuple[int, bool]:
     """Where the table starts, below any title or notes, and whether that row is a header."""
-    filled = [sum(map(bool, map(str.strip, row))) for row in rows[:200]]
-    usual = Counter(count for count in filled if count).most_common(1)[0][0]
+    filled = [sum(map(bool, map(str.strip, row))) for row in rows]
+    usual = Counter(filter(None, filled)).most_common(1)[0][0]
     start = next(index for index, count in enumerate(filled) if count >= min(usual, max(2, usual // 2 + 1)))
-    for index in range(min(start + _MAX_PREAMBLE_ROWS, len(rows))):
-        row, below = rows[index], rows[index + 1 : index + 200]
-        is_first = index == start or not any(filled[:index])
-        if _names_known_columns(row, below) and (filled[index] >= usual or is_first):
-            return index, True
+    named = {
+        index: score
+        for index in range(min(start + _MAX_PREAMBLE_ROWS, len(rows)))
+        if (filled[index] >= usual or not any(filled[:index])) and (score := _known_names(rows[index], rows[:200]))
+    }
+    if named:
+        return max(named, key=named.__getitem__), True
     for index in range(start, min(start + _MAX_PREAMBLE_ROWS, len(filled) - 2)):
         if not filled[index] and filled[index + 1] >= usual and _stands_out(rows[index + 1], rows[index + 2 :]):
             return index + 1, True
@@ -103,13 +105,16 @@ def _below(index: int, rows: Sequence[list[str]]) -> list[str]:
     return [row[index].strip().lower() for row in rows if index < len(row) and row[index].strip()]
 
 
-def _names_known_columns(row: list[str], below: Sequence[list[str]]) -> bool:
-    """A row of data may start with "spam" too, but then that word comes again below."""
+def _known_names(row: list[str], rows: Sequence[list[str]]) -> int:
+    """How surely a row is a header by its words. Data may read "spam, Review" too, but then "spam" comes again."""
     if not all(map(_is_name, row)):
-        return False
-    known = [(index, role(cell)) for index, cell in enumerate(row) if cell.strip() and role(cell)]
-    fresh = [found for index, found in known if row[index].strip().lower() not in _below(index, below)]
-    return "text" in fresh or "subject" in fresh or (len(known) > 1 and bool(fresh))
+        return 0
+    roles = [found for cell in row if cell.strip() and (found := role(cell))]
+    if len(roles) < 2 and not {"text", "subject"}.intersection(roles):
+        return 0
+    others = [other for other in rows if other != row]
+    recurring = sum(cell.strip().lower() in _below(index, others) for index, cell in enumerate(row))
+    return len(roles) if recurring <= (len(roles) > 1 and row is rows[0]) else 0
 
 
 def _stands_out(row: list[str], rows: Sequence[list[str]]) -> bool:

@@ -12,6 +12,7 @@ Entry = tuple[int, bytes | None, bool]
 
 MMDF = b"\x01\x01\x01\x01"
 _AHEAD = 2048  # enough to see an envelope line and the headers that start under it
+_MAX_SHIELDED = 200  # separators that one Content-Length can shield
 _BEHIND = 3  # enough to see a blank line
 
 _FROM = re.compile(rb"From (?<=[\n>]From )")  # With the literal first, the search runs at full speed.
@@ -57,14 +58,17 @@ def split(blocks: Iterable[bytes], head: bytes, start: int = 0) -> Iterator[tupl
 
 def split_mmdf(blocks: Iterable[bytes]) -> Iterator[tuple[int, bytes | None]]:
     """The same for MMDF, where a line of four control-As opens and closes each message."""
-    rest, place = b"", 0
+    rest, place = bytearray(), 0
     for block in chain(blocks, [MMDF + b"\n"]):
-        data, begin = rest + block, 0
-        for fence in _MMDF_LINE.finditer(data, max(0, len(rest) - len(MMDF) - 1)):
-            if (entry := data[begin : fence.start()]).strip():
+        searched = max(0, len(rest) - len(MMDF) - 1)
+        rest += block
+        begin = 0
+        for end, after in [fence.span() for fence in _MMDF_LINE.finditer(rest, searched)]:
+            if (entry := bytes(rest[begin:end])).strip():
                 yield place + begin, _message(entry) if entry.startswith(b"From ") else entry
-            begin = fence.end()
-        rest, place = data[begin:], place + begin
+            begin = after
+        del rest[:begin]
+        place += begin
         if len(rest) > MAX_MESSAGE_BYTES:
             yield place, None
             return
@@ -124,6 +128,8 @@ def _shielded(entry: bytes, length: re.Match[bytes], waiting: deque[Entry], entr
     missing = int(length[1]) - (len(entry) - blank.end())
     parts: list[bytes] = []
     while missing > 0:
+        if len(parts) == _MAX_SHIELDED:
+            return b""
         if len(parts) == len(waiting):
             if not (following := next(entries, None)):
                 return b""

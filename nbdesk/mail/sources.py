@@ -7,29 +7,25 @@ import stat
 from collections.abc import Iterable, Iterator
 from itertools import chain, islice
 from pathlib import Path
-from typing import BinaryIO
+from typing import BinaryIO, cast
 
 from msgspec import Struct
 
 from nbdesk.errors import NbdeskError
-from nbdesk.mail import archives, emlx, mbox
-from nbdesk.mail.charsets import decode
+from nbdesk.mail import archives, emlx, loose, mbox
 from nbdesk.mail.columns import AmbiguousColumns, Columns
 from nbdesk.mail.filing import is_deleted, looks_like_message
 from nbdesk.mail.folders import Location, is_housekeeping, legible, locate_below, natural_order
-from nbdesk.mail.message import Message
 from nbdesk.mail.record import Record, Skipped
 from nbdesk.mail.streams import BOM, HEAD_BYTES, TOO_LARGE, Unreadable, blocks_of, resaved, stream_of, whole
-from nbdesk.mail.tables import Table, delimited_table, is_workbook, workbook_table
+from nbdesk.mail.tables import Table, delimited_table
+from nbdesk.mail.workbooks import is_workbook, workbook_table
 
 Found = Iterator[Record | Skipped]
 
-NOT_MAIL = "not mail or a table"
-_DELETED = "marked as deleted"
+_NOT_MAIL = "neither mail nor a table"
 _OLE = b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1"
 _TABLE_SUFFIXES = (".csv", ".tsv", ".tab")
-_NOTE_NAME = re.compile(r".*\.te?xt|[\d._-]+", re.IGNORECASE)
-_NOTE_SUBJECT = re.compile(r"Subject: *(.*)")
 _CONTROL = re.compile(rb"[\x00-\x08\x0e-\x1a]")
 _NOT_A_TABLE = re.compile(rb"\s*(%PDF|<[?!]|<html|\{[\s\"\\]|\[\s*\{|BEGIN:V)", re.IGNORECASE)
 
@@ -105,6 +101,7 @@ class Reading:
         self.skimming = False  # Once set, only the first record of each folder in an archive is sure to come.
         self._columns = columns
         self._start = start
+        self._refusal: NbdeskError | None = None  # of a table in an archive; it stands if nothing else is read
         self._allowance = archives.Allowance(file.size)
         self._disk: BinaryIO | None = None
 
@@ -120,19 +117,20 @@ class Reading:
         return self.file.size if self._disk.closed else min(self._disk.tell(), self.file.size)
 
     def __iter__(self) -> Found:
-        file, begun = self.file, False
+        file, has_records = self.file, False
         try:
-            with io.BufferedReader(io.FileIO(file.path), HEAD_BYTES) as disk:
+            with file.path.open("rb", HEAD_BYTES) as disk:
                 self._disk = disk
-                found = self._read(disk, file.location, file.is_source, 0)
+                found = self._read(cast(io.BufferedReader, disk), file.location, file.is_source, 0)
                 for first in found:
-                    begun = True
+                    has_records = has_records or isinstance(first, Record)
                     yield first
-                    yield from found
-            if file.is_source and not begun and not self._start:
-                raise Unreadable("without any message")
+                    if has_records:
+                        yield from found
+            if file.is_source and not has_records and (self._refusal or not self.format):
+                raise self._refusal or Unreadable("an archive with no mail in it")
         except (Unreadable, archives.Overgrown, OSError) as error:
-            if file.is_source and not begun:
+            if file.is_source and not has_records:
                 raise NbdeskError(f"Cannot read {legible(str(file.path))}: it is {_cause(error)}.") from error
             yield Skipped(file.location.path, _cause(error))
 
@@ -170,10 +168,10 @@ class Reading:
         else:
             with archives.seekable(stream) as file, archives.open_zip(file) as archive:
                 if is_workbook(archive.namelist()):
-                    self._allowance.reserve(sum(member.file_size for member in archive.infolist()))
-                    yield from self._rows(workbook_table(file), at, is_source)
+                    table = workbook_table(file, archives.zip_members(archive), self._allowance, at.path)
+                    yield from self._rows(table, at, is_source)
                 elif {"[Content_Types].xml", "mimetype"}.intersection(archive.namelist()):  # an office document
-                    raise Unreadable(NOT_MAIL)
+                    raise Unreadable(_NOT_MAIL)
                 else:
                     yield from self._members(archives.zip_members(archive), at, is_source, depth)
 
@@ -225,27 +223,28 @@ class Reading:
         is_text = len(_CONTROL.findall(head)) <= 1 + len(head) // 100
         if emlx.is_emlx(head):
             self.format = "Apple Mail"
-            yield emlx.read_emlx(whole(blocks_of(stream)), at.folder) or Skipped(at.path, _DELETED)
+            yield emlx.read_emlx(whole(blocks_of(stream)), at.folder) or Skipped(at.path, loose.DELETED)
         elif looks_like_message(head) or (at.in_maildir and is_text):
             self.format = "Maildir" if at.in_maildir else "message"
-            yield _loose(whole(blocks_of(stream)), at)
-        elif not is_text or _NOT_A_TABLE.match(head.removeprefix(BOM)):
-            raise Unreadable(NOT_MAIL)
-        elif not is_source and _NOTE_NAME.fullmatch(at.name) and head.count(b"\t") < max(10, head.count(b"\n")):
+            yield loose.read_message(whole(blocks_of(stream)), at)
+        elif is_text and not is_source and loose.is_note(head, at.name):
             self.format = "plain text"
-            yield _note(whole(blocks_of(stream)), at)
+            yield loose.read_note(whole(blocks_of(stream)), at)
+        elif not is_text or _NOT_A_TABLE.match(head.removeprefix(BOM)):
+            raise Unreadable(_NOT_MAIL)
         else:
             yield from self._rows(delimited_table(blocks_of(stream), at.suffix in _TABLE_SUFFIXES), at, is_source)
 
     def _rows(self, table: Table | None, at: Location, is_source: bool) -> Found:
         if table is None:
-            raise Unreadable(NOT_MAIL)
+            raise Unreadable(_NOT_MAIL)
         self.format, self.table = table.format, table
         try:
             table.choose(self._columns, at.name)
         except NbdeskError as error:
             if is_source or isinstance(error, Unreadable):
                 raise
+            self._refusal = error
             unclear = isinstance(error, AmbiguousColumns)
             raise Unreadable("a table whose columns are unclear" if unclear else "a table of other columns") from error
         return table.records(at.path)
@@ -259,19 +258,3 @@ def _mailbox(entries: Iterable[tuple[int, bytes | None]], folder: str) -> Found:
             yield Skipped(f"{folder}, message {number}", "deleted in Thunderbird")
         else:
             yield Record(raw, folder, place)
-
-
-def _loose(raw: bytes, at: Location) -> Record | Skipped:
-    flags = at.flags
-    if flags and "T" in flags:
-        return Skipped(at.path, _DELETED)
-    if raw.startswith(b"From ") and mbox.is_mbox(raw[:HEAD_BYTES]):
-        raw = raw.partition(b"\n")[2]
-    return Record(raw, at.folder, is_read=None if flags is None else "S" in flags)
-
-
-def _note(content: bytes, at: Location) -> Record:
-    """The file's name is no subject: it often gives the class away."""
-    text = decode(content).replace("\r\n", "\n").replace("\r", "\n")
-    subject = _NOTE_SUBJECT.match(text)
-    return Record(Message(subject[1].strip() if subject else "", text=text, size=len(content)), at.folder)

@@ -1,34 +1,29 @@
 """The rows of a CSV file or a workbook, as records."""
 
-import math
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, zip_longest
-from operator import itemgetter
-from typing import IO
 
 from nbdesk.mail import cells, headings
-from nbdesk.mail.columns import AmbiguousColumns, Column, Columns, Layout, lay_out
+from nbdesk.mail.columns import AmbiguousColumns, Columns, Layout, lay_out
 from nbdesk.mail.delimited import read_rows
-from nbdesk.mail.filing import looks_like_message
-from nbdesk.mail.message import Message
 from nbdesk.mail.record import Record, Skipped
+from nbdesk.mail.rows import Row, is_total, numbers_reader, text_reader
+from nbdesk.mail.samples import Column
 from nbdesk.mail.streams import Unreadable
 
 SAMPLE_ROWS = 2000
 SAMPLE_CHARACTERS = 1_000_000
-MAX_COLUMNS = 100_000
-_TWO_HEADERS = re.compile(r"\s*(From .*\n)?[!-9;-~]+:.*\n([ \t].*\n)*[!-9;-~]+:")
-_TOTALS = frozenset(["total", "totals", "sum", "grand total", "summe", "gesamt", "average", "mean"])
-
-Row = list[str]
+MAX_COLUMNS = 20_000
+_FENCE = re.compile(r"```\w*")
 
 
 class Table:
     """Rows under a header. Columns are judged by the first rows; the rest is streamed."""
 
-    def __init__(self, format: str, rows: Iterator[Row], separator: str) -> None:
+    def __init__(self, format: str, rows: Iterator[Row], separator: str, left_out: Sequence[Skipped] = ()) -> None:
         self.format = format
+        self._left_out = left_out
         self.layout = Layout()
         self.problem = ""  # why the user has to choose the columns
         self._rest = rows
@@ -40,8 +35,10 @@ class Table:
         self._heading = sample[start] if self.has_header else []
         self._first_number = start + self.has_header + 1
         self._sample = sample[start + self.has_header :]
-        widths = sorted(map(len, self.sample))
-        width = len(self._heading) or widths[len(widths) // 2]
+        rows_below = self.sample
+        if self._heading and _is_numbered_as_by_r(rows_below, len(self._heading)):
+            self._heading = ["", *self._heading]
+        width = len(self._heading) or sorted(map(len, rows_below))[len(rows_below) // 2]
         if width > MAX_COLUMNS:
             raise Unreadable(f"a table of more than {MAX_COLUMNS:,} columns")
         self.header = headings.column_names(self._heading, width)
@@ -66,23 +63,23 @@ class Table:
 
     def columns(self) -> list[Column]:
         rows = self.sample
-        rows = [row for row in rows if len(row) <= len(self.header) and not _is_total(row)] or rows
+        rows = [row for row in rows if len(row) <= len(self.header) and not is_total(row)] or rows
         samples = chain(zip_longest(*rows, fillvalue=""), [("",) * len(rows)] * len(self.header))
-        headings = chain(self._heading, [None] * len(self.header))
+        written = chain(self._heading, [None] * len(self.header))
         return [
             Column(index, name, heading, sample)
-            for index, (name, heading, sample) in enumerate(zip(self.header, headings, samples, strict=False))
+            for index, (name, heading, sample) in enumerate(zip(self.header, written, samples, strict=False))
         ]
 
     def records(self, where: str) -> Iterator[Record | Skipped]:
         layout, width, heading = self.layout, len(self.header), self._heading
-        content_of = _numbers_reader(layout) if layout.numbers else _text_reader(layout, self._spill(), self._separator)
+        content_of = numbers_reader(layout) if layout.numbers else text_reader(layout, self._spill(), self._separator)
         label_at = layout.label.index if layout.label else None
         labels: dict[str, str | None] = {}
         copies: dict[int, int] = {}
         place = 0  # among the rows that hold something, so that a title or an empty row changes nothing
         for number, row in enumerate(chain(self._sample, self._rest), self._first_number):
-            if not (row and row[0].strip()) and not _is_filled(row):
+            if not (len(row) > 1 and row[0].strip()) and not _is_filled(row):
                 continue
             if row == heading:
                 yield Skipped(f"{where}, row {number}", "the header again")
@@ -102,6 +99,7 @@ class Table:
                     label = labels[row[label_at]] = cells.label(row[label_at])
             copy = copies[key] = copies.get(key, -1) + 1
             yield Record(content, "", place, None, label, tuple(row), copy)
+        yield from self._left_out
 
     def _spill(self) -> int | None:
         """Where the nameless columns start that catch what ran over from the text, if there are any."""
@@ -136,31 +134,6 @@ def delimited_table(blocks: Iterable[bytes], is_named_so: bool) -> Table | None:
     return table if len(table.sample) > 1 and (has_classes or all(column.is_numeric for column in columns)) else None
 
 
-def is_workbook(members: list[str]) -> bool:
-    return "xl/workbook.xml" in members
-
-
-def workbook_table(file: IO[bytes]) -> Table:
-    """The visible sheet with the most cells."""
-    from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
-
-    file.seek(0)
-    try:
-        with CalamineWorkbook.from_filelike(file) as workbook:
-            names = [sheet.name for sheet in workbook.sheets_metadata if sheet.visible == SheetVisibleEnum.Visible]
-            sheets = map(workbook.get_sheet_by_name, names)
-            sheet = max(sheets, key=lambda sheet: sheet.height * sheet.width, default=None)
-    except CalamineError as error:
-        raise Unreadable("a damaged workbook") from error
-    if sheet is None or not sheet.height:
-        raise Unreadable("empty")
-    return Table("Excel workbook", (list(map(_spelled, row)) for row in sheet.iter_rows()), ",")
-
-
-def _spelled(value: object) -> str:
-    return str(value).removesuffix(".0") if isinstance(value, float) else str(value)
-
-
 def _sample(rows: Iterator[Row], times: int = 1) -> list[Row]:
     sample, size = [], 0
     for row in rows:
@@ -172,78 +145,10 @@ def _sample(rows: Iterator[Row], times: int = 1) -> list[Row]:
 
 
 def _is_filled(row: Row) -> bool:
-    return any(map(str.strip, row))
+    """A table that was copied from a web page or a chat may have kept the fence of its code block."""
+    return any(map(str.strip, row)) and not (len(row) == 1 and _FENCE.fullmatch(row[0]))
 
 
-def _is_total(row: Row) -> bool:
-    return len(row[0]) < 15 and row[0].strip(" :").lower() in _TOTALS
-
-
-def _is_raw(cell: str) -> bool:
-    """Whether a cell is a whole message. A first line of "Subject: …" alone is only text."""
-    return bool(_TWO_HEADERS.match(cell, 0, 4096)) and looks_like_message(cell[:4096].lstrip().encode())
-
-
-def _getter(column: Column | None) -> Callable[[Row], str]:
-    return itemgetter(column.index) if column else lambda _: ""
-
-
-def _text_reader(
-    layout: Layout, spill: int | None, separator: str
-) -> Callable[[Row, int], tuple[bytes | Message, int]]:
-    """Gives a row's content, and a hash of it by which equal rows are counted."""
-    indexes = [column.index for column in layout.text]
-    only = indexes[0] if len(indexes) == 1 else None
-    may_be_raw = only is not None and any(map(_is_raw, layout.text[0].filled))
-    others = (layout.subject, layout.sender, layout.sender_name, layout.recipients, layout.date)
-    has_others = any(others)
-    subject_of, sender_of, name_of, recipients_of, date_of = map(_getter, others)
-    read_date = cells.date_reader(layout.date.filled) if layout.date else lambda _: None
-
-    def read(row: Row, _: int) -> tuple[bytes | Message, int]:
-        text = row[only] if only is not None else "\n\n".join(filter(None, (row[index] for index in indexes)))
-        if spill and any(row[spill:]):
-            text = separator.join(filter(None, [text, *row[spill:]]))
-        if "\r" in text:
-            text = text.replace("\r\n", "\n").replace("\r", "\n")
-        if may_be_raw and _is_raw(text):
-            return text.lstrip().encode(), hash(text)
-        if not has_others:
-            return Message(text=text, size=len(text.encode())), hash(text)
-        name, address = cells.sender(sender_of(row))
-        subject = " ".join(subject_of(row).split())
-        fields = (subject, name_of(row).strip() or name, address, recipients_of(row).strip(), read_date(date_of(row)))
-        return Message(*fields, text=text, size=len(text.encode())), hash((fields, text))
-
-    return read
-
-
-def _numbers_reader(layout: Layout) -> Callable[[Row, int], tuple[bytes | Message, int]]:
-    decimal_comma = any(column.decimal_comma for column in layout.numbers)
-    names, indexes = [column.name for column in layout.numbers], [column.index for column in layout.numbers]
-    subject_of, date_of = _getter(layout.subject), _getter(layout.date)
-    read_date = cells.date_reader(layout.date.filled) if layout.date else lambda _: None
-
-    def read_slowly(row: Row) -> dict[str, float]:
-        values = {}
-        for name, index in zip(names, indexes, strict=True):
-            try:
-                if (value := cells.number(row[index], decimal_comma)) is not None:
-                    values[name] = value
-            except ValueError:
-                raise ValueError(f"no number in the column “{name}”") from None
-        return values
-
-    def read(row: Row, place: int) -> tuple[bytes | Message, int]:
-        if _is_total(row):
-            raise ValueError("a row of totals")
-        try:
-            values = dict(zip(names, map(float, map(row.__getitem__, indexes)), strict=True))
-            if decimal_comma or not math.isfinite(sum(values.values())):
-                values = read_slowly(row)
-        except ValueError:
-            values = read_slowly(row)
-        subject = subject_of(row).strip() or f"Row {place}"
-        return Message(subject, date=read_date(date_of(row)), numbers=values), hash((*values.values(), *values))
-
-    return read
+def _is_numbered_as_by_r(rows: list[Row], width: int) -> bool:
+    """R writes a column of row numbers, and no cell above it."""
+    return len(rows) > 1 and all(len(row) == width + 1 and row[0].isdigit() and row[-1] for row in rows)

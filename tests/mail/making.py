@@ -1,0 +1,93 @@
+"""Builds small sources, and reads them back."""
+
+import io
+import tarfile
+import zipfile
+from pathlib import Path
+from xml.sax.saxutils import escape
+
+from nbdesk.mail.columns import Columns
+from nbdesk.mail.message import Message
+from nbdesk.mail.parse import parse
+from nbdesk.mail.record import Record, Skipped
+from nbdesk.mail.sources import Reading, files
+from nbdesk.mail.writers import mbox_entry
+
+SOURCES = Path(__file__).parent / "files" / "sources"
+
+
+def mail(subject, body="Hello.\n", headers=""):
+    return f"{headers}From: mara@example.com\nSubject: {subject}\n\n{body}".encode()
+
+
+def mailbox(*subjects, headers=""):
+    return b"".join(mbox_entry(mail(subject, headers=headers)) for subject in subjects)
+
+
+def write(root, contents):
+    for name, content in contents.items():
+        (root / name).parent.mkdir(parents=True, exist_ok=True)
+        (root / name).write_bytes(content.encode() if isinstance(content, str) else content)
+    return root
+
+
+def zipped(contents):
+    data = io.BytesIO()
+    with zipfile.ZipFile(data, "w") as archive:
+        for name, content in contents.items():
+            archive.writestr(zipfile.ZipInfo(name), content, zipfile.ZIP_DEFLATED)
+    return data.getvalue()
+
+
+def tarred(contents):
+    data = io.BytesIO()
+    with tarfile.open(fileobj=data, mode="w") as archive:
+        for name, content in contents.items():
+            member = tarfile.TarInfo(name)
+            member.size = len(content)
+            archive.addfile(member, io.BytesIO(content))
+    return data.getvalue()
+
+
+def workbook(**sheets):
+    """Each sheet maps cells such as "B2" to text or a number."""
+    relations = "http://schemas.openxmlformats.org/officeDocument/2006/relationships"
+    listed = "".join(f'<sheet name="{name}" sheetId="{n}" r:id="{name}"/>' for n, name in enumerate(sheets, 1))
+    links = "".join(
+        f'<Relationship Id="{n}" Type="{relations}/worksheet" Target="worksheets/{n}.xml"/>' for n in sheets
+    )
+    parts = {
+        "_rels/.rels": f'<Relationships><Relationship Id="w" Type="{relations}/officeDocument" '
+        'Target="xl/workbook.xml"/></Relationships>',
+        "xl/workbook.xml": f'<workbook xmlns:r="{relations}"><sheets>{listed}</sheets></workbook>',
+        "xl/_rels/workbook.xml.rels": f"<Relationships>{links}</Relationships>",
+    }
+    for name, cells in sheets.items():
+        body = "".join(
+            f'<row><c r="{at}" t="inlineStr"><is><t>{escape(value)}</t></is></c></row>'
+            if isinstance(value, str)
+            else f'<row><c r="{at}"><v>{value}</v></c></row>'
+            for at, value in cells.items()
+        )
+        parts[f"xl/worksheets/{name}.xml"] = f"<worksheet><sheetData>{body}</sheetData></worksheet>"
+    return zipped(parts)
+
+
+def read(path, **columns):
+    return [found for file in files(path) for found in Reading(file, Columns(**columns))]
+
+
+def records(path, **columns):
+    return [found for found in read(path, **columns) if isinstance(found, Record)]
+
+
+def reasons(path):
+    return [found.reason for found in read(path) if isinstance(found, Skipped)]
+
+
+def shown(record):
+    return record.content if isinstance(record.content, Message) else parse(record.content)
+
+
+def filed(path):
+    return [(record.folder, shown(record).subject) for record in records(path)]
