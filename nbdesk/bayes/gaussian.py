@@ -14,6 +14,7 @@ from nbdesk.text.keys import Keys, look_up
 from nbdesk.text.runs import Indices
 
 VARIANCE_FLOOR = 1e-9  # × the largest variance of any column
+EXTREME = 1e75  # values and variances are held within this and its inverse, so that no square overflows
 
 
 @dataclass(frozen=True)
@@ -36,9 +37,9 @@ class Gaussian:
             total = np.zeros(centres.size)
             for ids, block in examples.corpus(examples.ids):
                 task.check()
-                tokens, columns = _columns(keys, block)
+                tokens, columns, values = _cells(keys, block)
                 cells = columns * len(classes) + np.searchsorted(classes, examples.labels[ids])[block.rows[tokens]]
-                total += np.bincount(cells, (block.values[tokens] - centres.take(cells)) ** power, centres.size)
+                total += np.bincount(cells, (values - centres.take(cells)) ** power, centres.size)
             return total.reshape(centres.shape)
 
         origin = np.zeros((len(keys), len(classes)))
@@ -48,25 +49,26 @@ class Gaussian:
         shares = seen / seen.sum(axis=1, keepdims=True)
         overall_means = (shares * means).sum(axis=1, keepdims=True)
         overall_variances = (shares * (variances + (means - overall_means) ** 2)).sum(axis=1, keepdims=True)
+        floor = max(VARIANCE_FLOOR * (overall_variances.max(initial=0) or 1), 1 / EXTREME)
         return Gaussian(  # A class with no value in a column takes the column's overall figures.
             classes,
             log_prior(np.bincount(examples.labels[examples.ids])[classes], options),
             keys,
             np.where(seen, means, overall_means),
-            np.where(seen, variances, overall_variances) + VARIANCE_FLOOR * (overall_variances.max(initial=0) or 1),
+            np.where(seen, variances, overall_variances) + floor,
         )
 
     def scores(self, block: Block) -> Scores:
-        tokens, columns = _columns(self.keys, block)
-        rows, values = block.rows[tokens].astype(np.intp), block.values[tokens]
+        tokens, columns, values = _cells(self.keys, block)
+        rows = block.rows[tokens].astype(np.intp)
         sums = [np.bincount(rows, self._densities(values, columns, c), len(block)) for c in range(len(self.classes))]
         return Scores(self.prior + np.stack(sums, axis=1), np.bincount(rows, minlength=len(block)).astype(np.float64))
 
     def breakdown(self, block: Block) -> Breakdown:
-        tokens, columns = _columns(self.keys, block)
+        tokens, columns, values = _cells(self.keys, block)
         by_token = np.zeros((len(block.tokens), len(self.classes)))
         for c in range(len(self.classes)):
-            by_token[tokens, c] = self._densities(block.values[tokens], columns, c)
+            by_token[tokens, c] = self._densities(values, columns, c)
         uses = np.full(len(block.tokens), Use.UNKNOWN, np.uint8)
         uses[tokens] = Use.COUNTED
         return Breakdown(self.prior, by_token, uses)
@@ -76,8 +78,8 @@ class Gaussian:
         return -0.5 * (np.log(2 * np.pi * variances)[columns] + (values - means[columns]) ** 2 / variances[columns])
 
 
-def _columns(keys: Keys, block: Block) -> tuple[Indices, Indices]:
-    """The tokens that are values of known columns, and those columns."""
+def _cells(keys: Keys, block: Block) -> tuple[Indices, Indices, Floats]:
+    """The tokens that are values of known columns, those columns, and the values."""
     columns, found = look_up(keys, block.words.keys)
     tokens = np.flatnonzero(found.take(block.tokens[: len(block.values)]))
-    return tokens, columns.take(block.tokens[tokens])
+    return tokens, columns.take(block.tokens[tokens]), block.values[tokens].clip(-EXTREME, EXTREME)

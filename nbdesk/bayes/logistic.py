@@ -19,7 +19,7 @@ C_FOR_WORDS = 10.0  # vectors of length 1 need less restraint than standard scor
 C_FOR_MEASUREMENTS = 1.0
 MOST_STEPS = 200
 STEPS_REMEMBERED = 6
-TOLERANCE = 1e-6  # the share of the loss that a step must still save
+TOLERANCE = 1e-4  # the share of the loss that a step must still save
 
 
 @dataclass(frozen=True)

@@ -1,11 +1,12 @@
 """Messages as vectors: tf-idf for words and for columns of counts, standard scores for other numbers."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from nbdesk.bayes.counts import matrix_of
+from nbdesk.bayes.gaussian import EXTREME
 from nbdesk.bayes.matrix import Matrix, Terms
 from nbdesk.bayes.model import Floats
 from nbdesk.bayes.options import Options
@@ -16,6 +17,7 @@ from nbdesk.text.keys import Keys, look_up
 from nbdesk.text.runs import Indices
 
 MOST_TERMS = 50_000  # the commonest
+FARTHEST = 1e6  # standard deviations; keeps an outlier within single precision
 
 
 @dataclass(frozen=True)
@@ -72,7 +74,8 @@ class Space:
         kept = np.flatnonzero(known.take(matrix.terms))
         rows, columns = matrix.rows.take(kept), places.take(matrix.terms.take(kept))
         if self.means is not None:
-            return rows, columns, (matrix.counts[kept] - self.means[columns]) * self.scales[columns]
+            standard = (matrix.counts[kept] - self.means[columns]) * self.scales[columns]
+            return rows, columns, standard.clip(-FARTHEST, FARTHEST)
         scales = np.full(len(known), self.scales.max(initial=0) if whole else 0.0)
         scales[known] = self.scales[places[known]]
         values = (1 + np.log(matrix.counts.clip(1))) * scales.take(matrix.terms)
@@ -90,4 +93,5 @@ def _matrix(block: Block, options: Options, measured: bool) -> Matrix:
     if not measured:
         return matrix_of(block, options)
     cells = np.flatnonzero(~is_ignored(block, options).take(block.tokens[: len(block.values)]))
-    return Matrix.of(block, Terms(block.keys.take(cells), cells, cells))
+    matrix = Matrix.of(block, Terms(block.keys.take(cells), cells, cells))
+    return replace(matrix, counts=matrix.counts.clip(-EXTREME, EXTREME))

@@ -163,7 +163,7 @@ def svg(chart: Chart, ink: str, grid: str) -> str:
             places = map(_place, across, up)
             parts += [f'<circle cx="{x}" cy="{y}" r="2.4" fill="{STYLES[line.name][0]}"/>' for x, y in places]
     for index, line in enumerate(chart.series):
-        x, y = LEFT + index % LEGEND_COLUMNS * 118, BOTTOM + 56 + index // LEGEND_COLUMNS * 16
+        x, y = LEFT + index % LEGEND_COLUMNS * 114, BOTTOM + 56 + index // LEGEND_COLUMNS * 16
         parts += [f'<path d="M{x} {y}h26" {_stroke(line.name)}/>', _text(x + 32, y + 4, line.name.title(), "start")]
     return "\n".join([*parts, "</svg>"])
 

@@ -28,14 +28,16 @@ p { margin: 8px 0 }
 .note, figcaption, caption { color: var(--soft); font-size: 13px }
 .card { background: var(--card); border: 1px solid var(--rule); border-radius: 10px; padding: 16px; margin: 0 0 16px;
   overflow-x: auto; break-inside: avoid }
-.pair { display: grid; grid-template-columns: repeat(auto-fit, minmax(min(100%, 360px), 1fr)); gap: 0 16px;
-  align-items: start }
+.pair { display: grid; grid-template-columns: repeat(auto-fit, minmax(min(100%, 360px), 1fr)); gap: 0 16px }
+.card .pair { gap: 16px 40px; align-items: start }
 svg { width: 100%; height: auto }
 table { border-collapse: collapse; width: 100%; font-variant-numeric: tabular-nums }
 caption { caption-side: bottom; text-align: left; padding: 8px 10px }
 th, td { padding: 6px 10px; text-align: right; border-bottom: 1px solid var(--rule) }
 td { white-space: nowrap }
 th { font-weight: 500 }
+tbody th { overflow-wrap: anywhere; min-width: 5em }
+caption:empty { display: none }
 thead th { color: var(--soft); font-size: 13px }
 th:first-child { text-align: left }
 """
@@ -147,8 +149,10 @@ def _matrix(result: Result, class_names: Sequence[str]) -> str:
 def _commonest_mistakes(result: Result, class_names: Sequence[str]) -> str:
     wrong = result.confusion * ~np.eye(len(class_names), dtype=bool)
     worst = np.unravel_index(np.argsort(-wrong, axis=None, kind="stable")[:MOST_MISTAKES_LISTED], wrong.shape)
-    rows = [[class_names[a], class_names[b], f"{wrong[a, b]:,}"] for a, b in zip(*worst, strict=True) if wrong[a, b]]
-    return _table(["Label", "Predicted", "Messages"], rows, "The commonest mistakes." if rows else "No mistakes.")
+    rows = [
+        [f"{class_names[a]} → {class_names[b]}", f"{wrong[a, b]:,}"] for a, b in zip(*worst, strict=True) if wrong[a, b]
+    ]
+    return _table(["Label → Predicted", "Messages"], rows, "The commonest mistakes." if rows else "No mistakes.")
 
 
 def _table(header: Sequence[str], rows: Iterable[Sequence[str]], caption: str = "") -> str:

@@ -116,10 +116,11 @@ def test_too_few_labels_are_refused_with_what_is_needed(labels):
         evaluated(["cash", "prize", "notes", "notes"], labels)
 
 
-def test_rows_of_numbers_are_evaluated():
+def test_rows_of_numbers_are_evaluated_despite_gaps_and_absurd_values():
     rows = rows_about(TOPICS)
-    rows[::7, 1] = np.nan
-    gaussian, logistic, _ = evaluated(rows, TOPICS, models=["gaussian"]).results
+    rows[::7, 1], rows[3, 0] = np.nan, 1e300
+    assert all(np.isfinite(r.probabilities).all() for r in evaluated(rows, TOPICS, models=["gaussian"]).results)
+    gaussian, logistic, _ = evaluated(rows[4:], TOPICS[4:], models=["gaussian"]).results
     assert min(gaussian.accuracy, logistic.accuracy) > 0.95
 
 

@@ -55,6 +55,11 @@ def test_scores_are_finite_where_a_class_has_no_values_or_nothing_varies():
         assert np.isfinite(model_of(rows, [0, 1]).scores(block_of([[1, 2]])).values).all()
 
 
+def test_scores_are_finite_for_absurd_values():
+    for rows in ([[1e300], [-1e300]], [[1e-150], [2e-150]]):
+        assert np.isfinite(model_of(rows, [0, 1]).scores(block_of([[1e308], [0]])).values).all()
+
+
 def test_contributions_add_up_to_the_score():
     model, block = model_of(TAUGHT), block_of([[48, np.nan, 50, 60, 9]])
     parts = model.breakdown(block)

@@ -27,7 +27,8 @@ def counts_about(topics):
     ],
     ids=["texts", "counts", "measurements"],
 )
-def test_probabilities_equal_scikit_learns(samples_about, scaling, c, class_count):
+def test_probabilities_equal_scikit_learns(samples_about, scaling, c, class_count, monkeypatch):
+    monkeypatch.setattr("nbdesk.bayes.logistic.TOLERANCE", 1e-8)
     topics = np.random.default_rng(0).integers(class_count, size=160)
     samples = samples_about(topics)
     # For two classes scikit-learn fits one column of weights, the difference of ours.
