@@ -9,14 +9,17 @@ from nbdesk.bayes.learner import Unheard
 from nbdesk.bayes.model import Examples, Floats, Model, Scores
 from nbdesk.bayes.options import Options
 from nbdesk.bayes.sampling import in_memory, labelled_bodies, read, scrambled, stratified
+from nbdesk.bayes.sparse import Singles
 from nbdesk.bayes.splits import FOLDS, folds_of
 from nbdesk.bayes.training import HeldOut, fit
 from nbdesk.bayes.vectors import Space
 from nbdesk.task import Task
 from nbdesk.text.block import Block, Corpus
+from nbdesk.text.keys import Keys
 from nbdesk.text.runs import Indices
 
-MOST_CANDIDATES = 800
+MOST_CANDIDATES = 800  # the least certain messages, or a sample where there is no model
+LEAST_DOUBT = 0.001  # so that messages that the model is sure of still have an order
 MOST_LABELLED_COMPARED = 400
 COMPARED_AT_ONCE = 64
 MOST_TO_TEACH_JUDGES = 10_000
@@ -34,27 +37,34 @@ def to_review(
     task: Task,
     count: int = 50,
 ) -> Indices:
-    """The messages whose labels would teach most, best first."""
+    """The messages whose labels would teach most, best first. `confidence` is by id, and None with no model."""
     if not len(unlabelled):
         return unlabelled
-    doubt = np.ones(len(unlabelled)) if confidence is None else 1.001 - confidence[unlabelled]
-    chosen = np.lexsort((scrambled(examples.prints[unlabelled]), -doubt))[: max(MOST_CANDIDATES, count)]
-    chosen = chosen[np.argsort(unlabelled[chosen])]
-    candidates, doubt = unlabelled[chosen], doubt[chosen]
+    doubt = np.ones(len(unlabelled)) if confidence is None else LEAST_DOUBT + 1 - confidence[unlabelled]
+    chosen = np.sort(np.lexsort((scrambled(examples.prints[unlabelled]), -doubt))[: max(MOST_CANDIDATES, count)])
+    candidates = unlabelled[chosen]
     blocks = read(corpus, candidates, task) + read(examples.corpus, stratified(examples, MOST_LABELLED_COMPARED), task)
     space, vectors = Space.fit(blocks, Options())
     batches = np.split(np.arange(len(candidates)), range(COMPARED_AT_ONCE, len(candidates), COMPARED_AT_ONCE))
     likeness = np.hstack([space.likeness(vectors, vectors.dense(batch)) for batch in batches])
-    covered, likeness = likeness[len(candidates) :].max(axis=0, initial=0), likeness[: len(candidates)]
+    task.check()
+    return candidates[_most_telling(likeness, doubt[chosen], examples.prints[candidates], count)]
+
+
+def _most_telling(likeness: Singles, doubt: Floats, prints: Keys, count: int) -> list[int]:
+    """Each pick is the doubtful candidate that best stands for doubtful others, beyond what already stands for them.
+
+    `likeness` has a column for each candidate, and a row for each candidate and then for each labelled message.
+    """
+    among, covered = likeness[: len(doubt)], likeness[len(doubt) :].max(axis=0, initial=0)
     picks: list[int] = []
-    for _ in range(min(count, len(candidates))):
-        task.check()
-        gains = (likeness - covered).clip(0) @ doubt * doubt
+    for _ in range(min(count, len(doubt))):
+        gains = doubt * ((among - covered).clip(0) @ doubt)
         gains[picks] = -1
         best = np.flatnonzero(gains >= gains.max() * (1 - 1e-4))  # equal but for rounding
-        picks.append(int(best[examples.prints[candidates[best]].argmin()]))
-        covered = np.maximum(covered, likeness[picks[-1]])
-    return candidates[picks]
+        picks.append(int(best[prints[best].argmin()]))
+        covered = np.maximum(covered, among[picks[-1]])
+    return picks
 
 
 @dataclass(frozen=True)
