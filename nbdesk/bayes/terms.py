@@ -7,14 +7,18 @@ from nbdesk.bayes.matrix import Terms
 from nbdesk.bayes.model import Use
 from nbdesk.bayes.options import Options
 from nbdesk.text.block import Block, Shape
-from nbdesk.text.keys import Field, Keys, hashes, in_field, look_up, paired
+from nbdesk.text.keys import CIRCUMSTANCES, Field, Keys, hashes, in_field, look_up, paired
 from nbdesk.text.language import stemmer, stopword_keys
 from nbdesk.text.tokenizer import folded
 
 
+def ignored_keys(options: Options) -> Keys:
+    return np.sort(hashes(folded(options.ignored)))
+
+
 def is_ignored(block: Block, options: Options) -> NDArray[np.bool_]:
     """By word of the block."""
-    return look_up(np.sort(hashes(folded(options.ignored))), block.words.keys)[1]
+    return look_up(ignored_keys(options), block.words.keys)[1]
 
 
 def uses(block: Block, options: Options) -> NDArray[np.uint8]:
@@ -24,7 +28,7 @@ def uses(block: Block, options: Options) -> NDArray[np.uint8]:
         by_field[: Field.SENDER, look_up(stopword_keys(options.languages), block.words.keys)[1]] = Use.STOPWORD
     by_field[:, is_ignored(block, options)] = Use.IGNORED
     by_field[: Field.SENDER, block.words.shapes == Shape.SYMBOL] = Use.UNUSED
-    by_field[[Field.HEADER, Field.MARKUP]] = Use.UNUSED
+    by_field[list(CIRCUMSTANCES)] = Use.UNUSED
     parts = np.split(block.tokens, np.cumsum(block.lengths.sum(axis=1))[:-1])
     found = np.concatenate([row.take(tokens) for row, tokens in zip(by_field, parts, strict=True)])
     if len(block.values):

@@ -30,6 +30,7 @@ class Words:
     spelling: NDArray[np.uint8]  # as written, in UTF-8, each ending in a line feed
     keys: Keys  # blind to case, and without a field
     shapes: NDArray[np.uint8]
+    outlines: NDArray[np.uint8]  # how a word is capitalised, or how many digits a number has
 
     @staticmethod
     def spell(words: Sequence[str]) -> NDArray[np.uint8]:

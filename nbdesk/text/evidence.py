@@ -7,12 +7,21 @@ from functools import lru_cache
 from nbdesk.mail.message import Message
 from nbdesk.text.keys import Field
 
+MOST_RECIPIENTS = 20
+MOST_MARKS = 12  # of a header's layout
+
 # Another filter's verdict, such as "[SPAM]", "***SPAM***", "{Spam?}" or "[Possible spam 5.2]".
 _VERDICT_TAG = re.compile(
     r"[\[{(<]\W{0,5}(?:(?:possible|probable|suspected|likely|maybe) )?(?:spam|junk|bulk)\b[^a-z\]})>]{0,20}[\]})>]"
     r"|\*{2,9} ?(?:spam|junk) ?\*{2,9}(?:\([\d.]+\))?|^spam:",
     re.IGNORECASE,
 )
+_HOST = re.compile(r"[ (\[@]([a-z0-9-]++(?:\.[a-z0-9-]++)++)")
+_LAID_OUT = ("from", "to", "cc", "reply-to", "date", "message-id", "content-type")
+_NOT_MARKS = bytes(byte for byte in range(256) if byte not in b' <>@"(),;=/:$+')
+_TRANSFER_ENCODINGS = ("7bit", "8bit", "binary", "base64", "quoted-printable")
+_CHARSET = re.compile(r"..\d|ascii|charset|^(?:gbk|euc-|shift.jis)")
+_LETTERS = re.compile(r"[a-z]+")
 
 
 @lru_cache(maxsize=1 << 16)
@@ -39,15 +48,52 @@ def _links(message: Message) -> Collection[str]:
     return dict.fromkeys([domain(link.host) for link in message.links if link.host])
 
 
-def _headers(message: Message) -> Collection[str]:
-    return message.headers
+def _recipients(message: Message) -> list[str]:
+    parts = message.recipients.replace(",", " ").split(maxsplit=4 * MOST_RECIPIENTS)[: 4 * MOST_RECIPIENTS]
+    return [part.strip("<>\"';()") for part in parts if "@" in part][:MOST_RECIPIENTS]
+
+
+def _route(message: Message) -> list[str]:
+    """The domains that the earliest Received header names."""
+    return list(map(domain, _HOST.findall(message.headers.get("received", "").lower())))
+
+
+def _layouts(message: Message) -> list[str]:
+    """Headers with all but their punctuation taken out, which is a trace of the program that wrote them."""
+    headers = message.headers
+    return [_layout(name, headers[name]) for name in _LAID_OUT if name in headers]
+
+
+def _layout(name: str, value: str) -> str:
+    return f"{name}:{value.encode().translate(None, _NOT_MARKS)[:MOST_MARKS].decode()}"
 
 
 def describe(field: Field, word: str) -> str:
     """A token in plain words."""
-    if field == Field.HEADER:
-        return f"has a {word.title()} header"
+    match field:
+        case Field.RECIPIENT:
+            return f"sent to {word}"
+        case Field.ADDRESS:
+            return f"“{word}” in the sender’s address"
+        case Field.ROUTE:
+            return f"came by way of {word}"
+        case Field.HEADER:
+            return f"has the header {word.title()}"
+        case Field.LAYOUT:
+            name, _, marks = word.partition(":")
+            punctuated = f"punctuated as {marks.replace(' ', '␣')}" if marks else "without punctuation"
+            return f"{name.title()} header {punctuated}"
+        case Field.MARKUP:
+            return _describe_markup(word)
     return word
+
+
+def _describe_markup(word: str) -> str:
+    if "/" in word:
+        return f"has a part of type {word}"
+    if word in _TRANSFER_ENCODINGS:
+        return f"sent as {word}"
+    return f"written in the character set {word}" if _CHARSET.search(word) else f"uses the HTML tag <{word}>"
 
 
 # Running text, which the tokenizer cuts into words.
@@ -61,7 +107,11 @@ PROSE: dict[Field, Callable[[Message], str]] = {
 FACTS: dict[Field, Callable[[Message], Collection[str]]] = {
     Field.SENDER: _sender,
     Field.LINK: _links,
-    Field.HEADER: _headers,
+    Field.RECIPIENT: _recipients,
+    Field.ADDRESS: lambda message: _LETTERS.findall(message.sender_address[:100]),
+    Field.ROUTE: _route,
+    Field.HEADER: lambda message: message.headers,
+    Field.LAYOUT: _layouts,
     Field.MARKUP: lambda message: message.markup,
     Field.COLUMN: lambda message: message.numbers,
 }

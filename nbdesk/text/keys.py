@@ -9,7 +9,8 @@ from enum import IntEnum
 
 import numpy as np
 from numpy.typing import NDArray
-from xxhash import xxh3_64_intdigest
+
+from nbdesk.text.packed import Packed
 
 Keys = NDArray[np.uint64]
 
@@ -27,28 +28,41 @@ class Field(IntEnum):
     HIDDEN = 2
     SENDER = 3
     LINK = 4
-    HEADER = 5
-    MARKUP = 6
-    COLUMN = 7
+    RECIPIENT = 5
+    ADDRESS = 6  # the words within the sender's address
+    ROUTE = 7
+    HEADER = 8
+    LAYOUT = 9
+    MARKUP = 10
+    COLUMN = 11
 
+
+# How a message was addressed, sent and built, as against what it says. Only the tuned model reads these.
+CIRCUMSTANCES = (Field.RECIPIENT, Field.ADDRESS, Field.ROUTE, Field.HEADER, Field.LAYOUT, Field.MARKUP)
 
 PAIR = len(Field)  # the field bits of a pair of words
 
 
 def hashes(words: Sequence[str]) -> Keys:
-    return np.fromiter(map(xxh3_64_intdigest, map(str.encode, words)), np.uint64, len(words)) & HASH_BITS
+    return Packed.of(words).hashes() & HASH_BITS
 
 
 def in_field(keys: Keys, fields: NDArray[np.uint8] | int) -> Keys:
     return keys | (np.asarray(fields, np.uint64) << FIELD_SHIFT)
 
 
+def combined(left: Keys, right: Keys) -> Keys:
+    """A hash, without a field, of two keys in this order."""
+    mixed = (left >> np.uint64(10)) * np.uint64(0x9E3779B97F4A7C15)
+    mixed += (right >> np.uint64(10)) * np.uint64(0xC2B2AE3D27D4EB4F)
+    mixed >>= np.uint64(4)
+    mixed &= HASH_BITS
+    return mixed
+
+
 def paired(left: Keys, right: Keys) -> Keys:
     """The keys of pairs of words. Order matters, and so does the field."""
-    mixed = (left >> np.uint64(10)) * np.uint64(0x9E3779B97F4A7C15) + (right >> np.uint64(10)) * np.uint64(
-        0xC2B2AE3D27D4EB4F
-    )
-    return in_field((mixed >> np.uint64(4)) & HASH_BITS, PAIR)
+    return in_field(combined(left, right), PAIR)
 
 
 def look_up(known: Keys, keys: Keys) -> tuple[NDArray[np.intp], NDArray[np.bool_]]:

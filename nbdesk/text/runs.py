@@ -8,11 +8,16 @@ from numpy.typing import NDArray
 Indices = NDArray[np.intp]
 
 
-def runs(values: NDArray[Any]) -> tuple[Indices, Indices]:
-    """The start and the length of each run of equal values."""
+def run_starts(values: NDArray[Any]) -> Indices:
+    """The start of each run of equal values."""
     is_start = np.ones(len(values), bool)
     np.not_equal(values[1:], values[:-1], out=is_start[1:])
-    starts = np.flatnonzero(is_start)
+    return np.flatnonzero(is_start)
+
+
+def runs(values: NDArray[Any]) -> tuple[Indices, Indices]:
+    """The start and the length of each run of equal values."""
+    starts = run_starts(values)
     return starts, np.diff(starts, append=len(values))
 
 

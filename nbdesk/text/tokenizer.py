@@ -1,39 +1,43 @@
 """Messages in, a block of tokens out."""
 
-import re
 import threading
-import unicodedata
-from collections import defaultdict
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Sequence
 from functools import cache
-from itertools import chain, count, islice
+from itertools import chain
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from nbdesk.mail.message import Message
-from nbdesk.text.block import Block, Shape, Words, renumbered
-from nbdesk.text.evidence import FACTS, PROSE, domain
-from nbdesk.text.keys import Field, hashes
+from nbdesk.text.block import Block, Words
+from nbdesk.text.evidence import FACTS, PROSE
+from nbdesk.text.keys import Field
+from nbdesk.text.packed import Numbering, Packed
 from nbdesk.text.runs import Indices, ranges, starts_of
+from nbdesk.text.words import folded, words_of
 
-VERSION = 1  # Raise it when tokens change: workspaces then tokenize their stored messages again.
-MOST_REMEMBERED = 400_000  # chunks and words; bounds a worker's memory
+__all__ = ["VERSION", "folded", "spans", "tokenize"]
+
+VERSION = 2  # Raise it when tokens change: workspaces then tokenize their stored messages again.
+MOST_REMEMBERED = 1_000_000  # chunks and words; bounds a worker's memory
+MOST_BYTES_A_CALL = 500_000  # NLTK gives up on a call that takes five seconds
 
 _UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
 _LETTER = rf"[[\p{{L}}\p{{M}}\p{{N}}]--[{_UNSPACED}]]"
+_SIGN = r"[\p{Sc}!%\p{So}]"
+_MARK = rf"[[\p{{P}}\p{{S}}]--{_SIGN}]"
 _PATTERN = "(?V1)" + "|".join(
     [
-        r"(?:[hH][tT][tT][pP][sS]?://|www\.)[^\s\x1c-\x1f<>\"']+",
-        rf"{_LETTER}+(?:['’\u00ad\u200b-\u200d]{_LETTER}+)*",
         r"\n",  # parts the chunks when many are tokenized in one call
-        rf"[{_UNSPACED}]\p{{M}}*",  # scripts without spaces give a token a character
-        r"[\p{Sc}!%\p{So}]",
+        r"(?:[hH][tT][tT][pP][sS]?://|www\.)[^\s\x00-\x1f<>\"']++",
+        r"[a-zA-Z0-9]++(?![^\x00-&(-\x7f])",  # a short cut through the next line, for ASCII
+        rf"{_LETTER}++(?:['’\u00ad\u200b-\u200d]{_LETTER}++)*+",
+        rf"[{_UNSPACED}]\p{{M}}*+",  # scripts without spaces give a token a character
+        _SIGN,
+        rf"(?!(?<={_LETTER}).{_LETTER}){_MARK}++",  # punctuation, but for one mark within a word: "e-mail"
     ]
 )
-_ADDRESS = re.compile(r"(?i:https?://|(?=www\.))(?:[^/?#@]*@)?([\w.-]*)")
-_INVISIBLE = re.compile(r"[\u00ad\u200b-\u200d]")
+_IS_PLAIN = np.array([bytes([byte]).isalnum() or byte == ord("\n") for byte in range(256)])
 
 
 @cache
@@ -43,98 +47,72 @@ def _nltk() -> Any:
     return RegexpTokenizer(_PATTERN)
 
 
-def folded(words: Sequence[str]) -> list[str]:
-    """Each word in the spelling by which it is known: whatever its case, width or style."""
-    text = _INVISIBLE.sub("", "\n".join([*words, ""])).replace("’", "'")
-    return unicodedata.normalize("NFKC", text).casefold().split("\n")[:-1]
-
-
 def spans(text: str) -> list[tuple[int, int]]:
     """Where each token of a prose field stands."""
     return [(start, end) for start, end in _nltk().span_tokenize(text) if text[start] != "\n"]
 
 
-class _Numbering:
-    """Numbers strings in the order in which they are first seen."""
-
-    def __init__(self) -> None:
-        self._numbers: defaultdict[str, int] = defaultdict(count().__next__)
-
-    def __len__(self) -> int:
-        return len(self._numbers)
-
-    def number(self, groups: Iterable[Collection[str]]) -> tuple[Indices, Indices, list[str]]:
-        """The number of every string, the size of each group, and the strings that are new."""
-        before, number_of = len(self), self._numbers.__getitem__
-        numbers: list[int] = []
-        ends = []
-        for group in groups:
-            numbers += map(number_of, group)
-            ends.append(len(numbers))
-        new = list(islice(reversed(self._numbers), len(self) - before))[::-1]
-        sizes = np.diff(ends, prepend=0).astype(np.intp)
-        return np.fromiter(numbers, np.intp, len(numbers)), sizes, new
+def _split(chunks: Packed) -> tuple[Packed, Indices]:
+    """The words of these chunks, and how many there are up to each chunk's end."""
+    turns = np.flatnonzero(np.diff(np.cumsum(chunks.lengths) // MOST_BYTES_A_CALL)) + 1
+    parts = (chunks.take(part).as_lines().decode() for part in np.split(np.arange(len(chunks.starts)), turns))
+    words, _ = Packed.chunks([" ".join(_nltk().tokenize(part)).encode() for part in parts])
+    return words, np.searchsorted(words.starts, np.flatnonzero(words.data == ord("\n")))
 
 
 class _Tokenizer:
     """Runs NLTK once for each distinct run of characters between spaces (a chunk), and remembers the result."""
 
     def __init__(self) -> None:
-        self._chunks, self._words = _Numbering(), _Numbering()
+        self._chunk_numbers, self._word_numbers = Numbering(), Numbering()
         self._chunk_starts = self._chunk_lengths = self._chunk_words = np.empty(0, np.intp)
-        self._written: list[str] = []
-        self._traits = self._describe([])
-        self._number_words([["\n"]])
+        self._words = words_of([])
 
     def __len__(self) -> int:
-        return len(self._chunks) + len(self._words)
+        return len(self._chunk_numbers) + len(self._word_numbers)
 
     def tokenize(self, messages: Sequence[Message]) -> Block:
-        prose, prose_lengths = self._cut(read(message).split() for read in PROSE.values() for message in messages)
-        facts, fact_lengths = self._number_words(read(message) for read in FACTS.values() for message in messages)
-        used, tokens = renumbered(np.concatenate([prose, facts]), len(self._written))
-        spelling = Words.spell(list(map(self._written.__getitem__, used.tolist())))
-        return Block(
-            Words(spelling, **{name: trait[used] for name, trait in self._traits.items()}),
-            tokens,
-            np.concatenate([prose_lengths, fact_lengths]).astype(np.int32).reshape(len(Field), len(messages)),
+        prose, prose_lengths = self._cut([read(message).encode() for read in PROSE.values() for message in messages])
+        facts: list[Collection[str]] = [read(message) for read in FACTS.values() for message in messages]
+        fact_words = self._number_words(Packed.of(list(chain.from_iterable(facts))))
+        return Block.of(
+            self._words,
+            np.concatenate([prose, fact_words]),
+            np.concatenate([prose_lengths, list(map(len, facts))]).reshape(len(Field), len(messages)),
             np.fromiter(chain.from_iterable(message.numbers.values() for message in messages), np.float64),
         )
 
-    def _cut(self, texts: Iterable[list[str]]) -> tuple[Indices, Indices]:
-        chunks, chunk_counts, new = self._chunks.number(texts)
-        if new:
+    def _cut(self, texts: list[bytes]) -> tuple[Indices, Indices]:
+        strings, text_ends = Packed.chunks(texts)
+        chunks, new = self._chunk_numbers.number(strings)
+        if len(new.starts):
             self._learn(new)
         lengths = self._chunk_lengths.take(chunks)
-        ends = np.concatenate([[0], np.cumsum(lengths)])[np.cumsum(chunk_counts)]
+        ends = np.concatenate([[0], np.cumsum(lengths)])[text_ends]
         return self._chunk_words.take(ranges(self._chunk_starts.take(chunks), lengths)), np.diff(ends, prepend=0)
 
-    def _learn(self, chunks: list[str]) -> None:
-        words, _ = self._number_words([_nltk().tokenize("\n".join([*chunks, ""]))])
-        lengths = np.diff(np.flatnonzero(words == 0), prepend=-1) - 1  # word 0 is the line feed
-        self._chunk_starts = np.concatenate([self._chunk_starts, starts_of(lengths) + len(self._chunk_words)])
-        self._chunk_lengths = np.concatenate([self._chunk_lengths, lengths])
-        self._chunk_words = np.concatenate([self._chunk_words, words[words != 0]])
+    def _learn(self, chunks: Packed) -> None:
+        """A chunk of nothing but ASCII letters and digits is a word as it stands."""
+        lines = Packed.lines(chunks.as_lines())
+        is_plain = np.logical_and.reduceat(
+            _IS_PLAIN.take(lines.data[: lines.starts[-1] + lines.lengths[-1]]), lines.starts
+        )
+        plain, others = np.flatnonzero(is_plain), np.flatnonzero(~is_plain)
+        words, ends = _split(lines.take(others))
+        order, lengths = (
+            np.concatenate([plain, others]),
+            np.concatenate([np.ones_like(plain), np.diff(ends, prepend=0)]),
+        )
+        back = np.argsort(order, kind="stable")
+        self._chunk_starts = np.concatenate([self._chunk_starts, starts_of(lengths)[back] + len(self._chunk_words)])
+        self._chunk_lengths = np.concatenate([self._chunk_lengths, lengths[back]])
+        numbers = self._number_words(Packed.lines(lines.take(plain).as_lines() + words.as_lines()))
+        self._chunk_words = np.concatenate([self._chunk_words, numbers])
 
-    def _number_words(self, groups: Iterable[Collection[str]]) -> tuple[Indices, Indices]:
-        words, lengths, new = self._words.number(groups)
-        traits = self._describe(new)
-        self._traits = {name: np.concatenate([self._traits[name], trait]) for name, trait in traits.items()}
-        return words, lengths
-
-    def _describe(self, words: list[str]) -> dict[str, NDArray[Any]]:
-        """Note how new words are written, and give their traits."""
-        shapes = np.full(len(words), Shape.WORD, np.uint8)
-        shapes[np.fromiter(map(str.isupper, words), bool, len(words))] = Shape.CAPITALS
-        shapes[np.fromiter(map(str.isdigit, words), bool, len(words))] = Shape.NUMBER
-        for index in np.flatnonzero(~np.fromiter(map(str.isalnum, words), bool, len(words))).tolist():
-            if address := _ADDRESS.match(words[index]):
-                words[index], shapes[index] = domain(address[1]), Shape.LINK
-            elif len(words[index]) == 1:
-                shapes[index] = Shape.SYMBOL
-            words[index] = words[index].replace("\n", " ")
-        self._written += words
-        return {"keys": hashes(folded(words)), "shapes": shapes}
+    def _number_words(self, words: Packed) -> Indices:
+        numbers, new = self._word_numbers.number(words)
+        self._words = Words.join([self._words, words_of(new.as_lines().decode().split("\n")[:-1])])
+        return numbers
 
 
 _local = threading.local()

@@ -1,0 +1,131 @@
+"""What the tuned model reads in a block: which tokens, as which terms, and how strongly."""
+
+from dataclasses import dataclass
+from enum import IntEnum
+
+import numpy as np
+from numpy.typing import NDArray
+
+from nbdesk.bayes.matrix import Matrix, Terms
+from nbdesk.bayes.model import Floats
+from nbdesk.text.block import Block, Shape, Words
+from nbdesk.text.keys import FIELD_SHIFT, PAIR, SLOT_BITS, Field, Keys, combined, in_field
+from nbdesk.text.runs import Indices, ranges, run_starts, runs, starts_of
+
+MOST_TOKENS = 600  # known ones, in each field of a message
+MOST_PAIRED = 200
+MOST_STYLED = 400
+
+
+class Kind(IntEnum):
+    """The top bits of a term's key. The numbers between WORD and PAIR are fields: a token in that field."""
+
+    WORD = 0  # wherever it stands
+    PAIR = PAIR
+    SYMBOL = PAIR + 1
+    DIGITS = PAIR + 2  # how long a number is
+    STYLE = PAIR + 3  # a pair of outlines or symbols, such as a word in capitals and "!"
+
+
+# A term counts once in a message, with the strength of the token at which it first stands. That is set by a step: the
+# subject's, one of six along the body, or that of the other fields.
+STRENGTHS = np.array([1.4, 1.4, 1.25, 1.05, 0.85, 0.65, 0.5, 1.1])
+_BODY_STEPS = 1 + np.searchsorted([10, 30, 64, 140, 280], np.arange(MOST_TOKENS), "right").astype(np.uint16)
+_OTHER_STEP = len(STRENGTHS) - 1
+
+# An entry is a term's key, a row and a step in one number, so that one sort brings each term's first step to the front.
+_STEP_SHIFT = np.uint64(3)
+_KEY_BITS = ~((SLOT_BITS << _STEP_SHIFT) | np.uint64(_OTHER_STEP))
+
+
+def kinds(keys: Keys) -> Indices:
+    return (keys >> FIELD_SHIFT).view(np.intp)
+
+
+def word_keys(words: Words) -> Keys:
+    """The term that each word is by itself."""
+    return in_field(words.keys & _KEY_BITS, (words.shapes == Shape.SYMBOL) * np.uint8(Kind.SYMBOL))
+
+
+@dataclass(frozen=True)
+class Source:
+    """Occurrences of terms that stem from tokens in one way."""
+
+    name: str
+    keys: Keys
+    places: Indices  # among the tokens that are read
+    reach: int = 0  # 1 for pairs, which stem from the token before as well
+
+
+@dataclass(frozen=True)
+class Reading:
+    """A block's terms. Other words are passed over as if they were not there, so padding changes nothing."""
+
+    read: Indices  # the block's tokens that are read
+    tags: NDArray[np.uint16]  # of each of those: its row and its step
+    sources: list[Source]
+    row_count: int
+
+    @staticmethod
+    def of(block: Block, is_known: NDArray[np.bool_], is_ignored: NDArray[np.bool_]) -> "Reading":
+        """Both tests go by word. A number is read for its length, even if it is unknown."""
+        words = block.words
+        is_number = words.shapes == Shape.NUMBER
+        read, counts, positions = _read(block, (is_known | is_number) & ~is_ignored, ~is_ignored)
+        ends = np.cumsum(counts.sum(axis=1))
+        body, prose = ends[Field.BODY], ends[Field.SUBJECT]
+        tags = np.repeat(np.tile(np.arange(len(block), dtype=np.uint16) << 3, len(Field)), counts.ravel())
+        tags[:body] |= _BODY_STEPS.take(positions[:body])
+        tags[prose:] |= _OTHER_STEP
+
+        tokens, alone = block.tokens.take(read).astype(np.intp), word_keys(words)
+        keys = alone.take(tokens)
+        shared = np.r_[:prose, ends[Field.HIDDEN] : ends[Field.RECIPIENT]]
+        fields = np.repeat(np.arange(1, len(Field), dtype=np.uint8), np.diff(ends))
+        placed = in_field(words.keys.take(tokens[body:]), fields)
+
+        outlines = np.where(words.shapes == Shape.SYMBOL, alone, words.outlines.astype(np.uint64) << np.uint64(16))
+        outlines = outlines.take(tokens[:prose])
+        numbers = np.flatnonzero(is_number.take(tokens[:prose]))
+        digits = in_field(outlines.take(numbers), Kind.DIGITS)
+        outlines[body:] |= np.uint64(1 << 15)  # a subject has a style of its own
+
+        def pairs(name: str, halves: Keys, kind: Kind, most: int) -> Source:
+            seconds = np.flatnonzero((positions[:prose] > 0) & (positions[:prose] < most))
+            return Source(name, in_field(combined(halves.take(seconds - 1), halves.take(seconds)), kind), seconds, 1)
+
+        sources = [
+            Source("the word itself", keys.take(shared), shared),
+            Source("its place in the message", placed, np.arange(body, len(read))),
+            pairs("pairs with its neighbours", keys, Kind.PAIR, MOST_PAIRED),
+            Source("its number of digits", digits, numbers),
+            pairs("capitals and punctuation around it", outlines, Kind.STYLE, MOST_STYLED),
+        ]
+        return Reading(read, tags, sources, len(block))
+
+    def matrix(self) -> Matrix:
+        """With strengths for counts."""
+        entries = np.concatenate([(source.keys & _KEY_BITS) | self.tags.take(source.places) for source in self.sources])
+        entries.sort()
+        entries = entries.take(run_starts(entries >> _STEP_SHIFT))
+        starts, holders = runs(keys := entries & _KEY_BITS)
+        rows = ((entries >> _STEP_SHIFT) & SLOT_BITS).view(np.intp)
+        strengths: Floats = STRENGTHS.take(entries.view(np.intp) & _OTHER_STEP)
+        return Matrix(keys.take(starts), np.repeat(np.arange(len(starts)), holders), rows, strengths, self.row_count)
+
+    def terms(self, source: Source) -> Terms:
+        left, right = self.read.take(source.places - source.reach), self.read.take(source.places)
+        return Terms(source.keys & _KEY_BITS, left, right)
+
+
+def _read(block: Block, in_prose: NDArray[np.bool_], elsewhere: NDArray[np.bool_]) -> tuple[Indices, Indices, Indices]:
+    """The first tokens that pass the test for their word, how many by field and row, and each one's position there."""
+    prose, others = np.split(block.tokens, [block.lengths[: Field.SENDER].sum()])
+    passes = np.concatenate([in_prose.take(prose), elsewhere.take(others)])
+    if len(block.values):
+        passes &= block.values > 0
+    passed = np.flatnonzero(passes)
+    counts = np.diff(np.searchsorted(passed, np.cumsum(block.lengths)), prepend=0)
+    firsts, counts = starts_of(counts), np.minimum(counts, MOST_TOKENS)
+    positions = ranges(np.zeros_like(counts), counts)
+    return passed.take(positions + np.repeat(firsts, counts)), counts.reshape(block.lengths.shape), positions
