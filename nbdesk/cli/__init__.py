@@ -2,6 +2,7 @@
 
 import os
 import sys
+from argparse import Namespace
 from collections.abc import Sequence
 from importlib import import_module
 
@@ -12,9 +13,16 @@ from nbdesk.errors import AlreadyExists, NbdeskError
 INTERRUPTED = 130
 
 
+def _legible(value: object) -> object:
+    """Arguments may hold bytes that are no Unicode. Only paths keep them."""
+    if isinstance(value, list):
+        return list(map(_legible, value))
+    return value.encode(errors="replace").decode() if isinstance(value, str) else value
+
+
 def main(arguments: Sequence[str] | None = None) -> int:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # Its idle threads spin, on cores that the workers need.
-    options = build_parser().parse_args(arguments)
+    options = Namespace(**{name: _legible(value) for name, value in vars(build_parser().parse_args(arguments)).items()})
     module, function = options.run.split(".")
     try:
         getattr(import_module(f"nbdesk.cli.{module}"), function)(options)

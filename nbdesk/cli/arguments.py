@@ -1,5 +1,6 @@
 """The commands and their options."""
 
+import sys
 from argparse import SUPPRESS, Action, ArgumentParser, RawDescriptionHelpFormatter
 from pathlib import Path
 from typing import Any, NoReturn
@@ -26,7 +27,16 @@ EXAMPLES = """examples:
 class _Parser(ArgumentParser):
     def error(self, message: str) -> NoReturn:
         say(f"nbdesk: {message[0].upper()}{message[1:]}. See `{self.prog} --help`.")
+        if self.prog == "nbdesk filter" and not sys.stdin.isatty():  # A slip in a recipe must not swallow mail.
+            sys.stdout.buffer.write(sys.stdin.buffer.read())
         self.exit(2)
+
+    def parse_known_args(self, args: Any = None, namespace: Any = None) -> Any:
+        """So that the command that was meant, and not its parent, refuses what is left over."""
+        options, rest = super().parse_known_args(args, namespace)
+        if rest:
+            self.error(f"unrecognised arguments: {' '.join(rest)}")
+        return options, rest
 
 
 class _Version(Action):

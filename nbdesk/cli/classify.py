@@ -1,37 +1,44 @@
 """classify."""
 
 from argparse import Namespace
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
-from nbdesk.cli.output import fitted, progress, report, room_after, show, show_json
+from nbdesk.cli.output import fitted, progress, report, room_after, say, show, show_json
 from nbdesk.cli.sources import columns_of
 from nbdesk.errors import NbdeskError
 from nbdesk.task import Task
 from nbdesk.workspace import model_file, scoring
-from nbdesk.workspace.classifier import Prediction
+from nbdesk.workspace.catalog import Catalog
+from nbdesk.workspace.classifier import Classifier, Prediction
+from nbdesk.workspace.exporting import check_targets
 from nbdesk.workspace.phrases import verdict_phrase
+from nbdesk.workspace.receipt import Receipt
 from nbdesk.workspace.workspace import Workspace
 
 
 def classify(options: Namespace) -> None:
-    columns = columns_of(options)
     if options.model_file:
         if options.output or options.model:
             raise NbdeskError("--model-file goes with neither --output nor --model.")
         saved = model_file.load(options.model_file)
-        _show(scoring.classify(options.paths, columns, lambda: saved, saved.catalog, Task()), options.json)
+        _score(options, lambda: saved, saved.catalog)
         return
     with Workspace(options.workspace) as workspace:
         model = workspace.catalog.model(options.model)
-        if options.output:
-            with progress() as task, workspace.score_only(options.paths, model, columns, task) as scored:
-                exported = scored.export(options.output, "csv", overwrite=options.force, task=task)
-            report(options.json, exported, exported.summary())
-        else:
-            found = scoring.classify(
-                options.paths, columns, lambda: workspace.classifier(model), workspace.catalog, Task()
-            )
-            _show(found, options.json)
+        if not options.output:
+            _score(options, lambda: workspace.classifier(model), workspace.catalog)
+            return
+        check_targets(workspace.snapshot(), [options.output], options.force)
+        with progress() as task, workspace.score_only(options.paths, model, columns_of(options), task) as scored:
+            exported = scored.export(options.output, "csv", overwrite=options.force, task=task)
+    report(options.json, exported, exported.summary())
+
+
+def _score(options: Namespace, classifier_of: Callable[[], Classifier], catalog: Catalog) -> None:
+    receipt = Receipt()
+    _show(scoring.classify(options.paths, columns_of(options), classifier_of, catalog, Task(), receipt), options.json)
+    for line in receipt.details():
+        say(line)
 
 
 def _show(found: Iterator[tuple[str, Prediction]], as_json: bool) -> None:

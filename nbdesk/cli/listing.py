@@ -5,19 +5,24 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 from nbdesk.cli.output import fitted, room_after, say, show, show_json, show_table
+from nbdesk.workspace.catalog import Catalog
 from nbdesk.workspace.phrases import byte_size, moment, sender_of, title_of, verdict_phrase
 from nbdesk.workspace.query import term
 from nbdesk.workspace.snapshot import Row
 from nbdesk.workspace.workspace import Workspace
 
 
-def query_of(words: list[str]) -> str:
-    """The shell has taken the quotes off `subject:"two words"`; one argument alone is a whole query."""
-    if len(words) == 1:
-        return words[0]
-    return " ".join(
-        term(*word.split(":", 1)) if " " in word and ":" in word and '"' not in word else word for word in words
-    )
+def query_of(words: list[str], catalog: Catalog) -> str:
+    """The shell has taken the quotes off `subject:"two words"`. An argument that stands alone is a whole query,
+    unless all that follows its colon names a class.
+    """
+
+    def requoted(word: str) -> str:
+        key, colon, value = word.partition(":")
+        is_one_term = catalog.find_class(value) if len(words) == 1 else ":" not in value and '"' not in value
+        return term(key, value) if colon and " " not in key and " " in value and is_one_term else word
+
+    return " ".join(map(requoted, words))
 
 
 def row_as_json(row: Row, with_text: bool = False) -> dict[str, Any]:
@@ -69,14 +74,13 @@ def show_rows(
 
 def list_(options: Namespace) -> None:
     with Workspace(options.workspace) as workspace:
-        show_rows(
-            workspace.messages(query_of(options.query), options.sort, options.reverse), options.json, options.text
-        )
+        rows = workspace.messages(query_of(options.query, workspace.catalog), options.sort, options.reverse)
+        show_rows(rows, options.json, options.text)
 
 
 def groups(options: Namespace) -> None:
     with Workspace(options.workspace) as workspace:
-        found = workspace.groups(options.by, query_of(options.query))
+        found = workspace.groups(options.by, query_of(options.query, workspace.catalog))
         if options.json:
             show_json(found)
             return

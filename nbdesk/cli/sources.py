@@ -1,13 +1,14 @@
 """import, update, sources and restore."""
 
 from argparse import Namespace
+from dataclasses import replace
 from pathlib import Path
 
 from nbdesk.cli.output import progress, report, show_json, show_table
+from nbdesk.errors import NbdeskError
 from nbdesk.mail.columns import Columns
 from nbdesk.mail.labelling import Labelling
 from nbdesk.workspace.phrases import counted
-from nbdesk.workspace.receipt import Receipt
 from nbdesk.workspace.workspace import Workspace
 
 
@@ -15,10 +16,6 @@ def columns_of(options: Namespace) -> Columns | None:
     label = getattr(options, "label_column", None)
     columns = Columns(text=tuple(options.text_column), subject=options.subject_column, label=label)
     return None if columns == Columns() else columns
-
-
-def _show(options: Namespace, receipt: Receipt, summary: str) -> None:
-    report(options.json, receipt, summary, *receipt.details())
 
 
 def import_(options: Namespace) -> None:
@@ -31,22 +28,23 @@ def import_(options: Namespace) -> None:
     tally = snapshot.tally(snapshot.state.labels)
     labels = [f"{count:,} {snapshot.catalog.name_of(number) or 'unlabelled'}" for number, count in tally.items()]
     held = ", ".join(labels) if len(labels) <= 12 else counted(len(snapshot.state.examples.classes), "class", "classes")
-    _show(
-        options,
-        receipt,
-        f"{receipt.summary()} The workspace holds {held or 'nothing'}. {snapshot.needs() or ''}".strip(),
-    )
+    summary = f"{receipt.summary()} The workspace holds {held or 'nothing'}. {snapshot.needs() or ''}".strip()
+    report(options.json, receipt, summary, *receipt.details())
 
 
 def update(options: Namespace) -> None:
     with Workspace(options.workspace) as workspace, progress() as task:
         receipt = workspace.update(task)
-    _show(options, receipt, receipt.summary() if receipt.found else "Nothing is new.")
+    is_news = receipt.read or receipt.relabelled
+    summary = f"Read {counted(receipt.read, 'new message')}." if is_news else "Nothing is new."
+    report(options.json, receipt, summary, *replace(receipt, duplicates=0, problems=[]).details())
+    if receipt.problems:
+        raise NbdeskError(" ".join(receipt.problems))
 
 
 def sources(options: Namespace) -> None:
     with Workspace(options.workspace) as workspace:
-        if options.remove:
+        if options.remove is not None:
             count = workspace.remove_source(options.remove)
             report(options.json, {"removed": count}, f"Removed {counted(count, 'message')}. The source is untouched.")
             return

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from nbdesk.store.database import Connection, Database
-from nbdesk.store.packing import pack, unpack
+from nbdesk.store.packing import DamagedError, pack, unpack
 from nbdesk.text.block import MOST_ROWS, Block, Corpus
 from nbdesk.text.runs import Indices
 
@@ -15,7 +15,7 @@ SMALL = 200  # rows; mail that trickles in joins the last block while that is sm
 def _read(db: Connection, message: int) -> tuple[int, Block]:
     """The block that holds a message, and its first id."""
     query = "SELECT first, data FROM blocks WHERE first <= ? ORDER BY first DESC LIMIT 1"
-    first, data = db.execute(query, (message,)).fetchone()
+    first, data = db.execute(query, (message,)).fetchone() or (0, b"")
     return first, Block.from_arrays(unpack(data))
 
 
@@ -37,6 +37,8 @@ def extents(db: Connection) -> list[tuple[int, int]]:
 
 
 def _inside(ids: Indices, first: int, block: Block) -> Indices:
+    if ids[0] >= first + len(block):
+        raise DamagedError  # Its block is lost.
     return ids[: np.searchsorted(ids, first + len(block))]
 
 
@@ -54,7 +56,7 @@ def corpus(database: Database) -> Corpus:
         while len(ids):
             with database.reading() as db:
                 first, block = _read(db, int(ids[0]))
-            inside = _inside(ids, first, block)
+                inside = _inside(ids, first, block)
             yield inside, block.take(inside - first)
             ids = ids[len(inside) :]
 

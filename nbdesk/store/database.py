@@ -1,8 +1,9 @@
 """The SQLite file: opening it safely, transactions, and what its failures mean to the user."""
 
 import sqlite3
+import time
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from importlib.resources import files
 from pathlib import Path
 from typing import Any
@@ -64,7 +65,7 @@ class Database:
                 self._idle.append(connection)
         except (sqlite3.ProgrammingError, sqlite3.IntegrityError):
             raise
-        except (sqlite3.DatabaseError, DamagedError, DecodeError) as error:
+        except (sqlite3.DatabaseError, DamagedError, DecodeError, UnicodeDecodeError) as error:
             raise self._explain(error) from error
 
     def _borrow(self) -> Connection:
@@ -72,9 +73,20 @@ class Database:
             return self._idle.pop()
         except IndexError:
             db = sqlite3.connect(self.path, SECONDS_TO_WAIT_FOR_A_WRITER, isolation_level=None, check_same_thread=False)
-            self._idle.append(db)  # so that it is closed even if the file turns out to be damaged
+        try:
             db.executescript("PRAGMA page_size = 16384; PRAGMA secure_delete = ON; PRAGMA wal_autocheckpoint = 8000")
-            return self._borrow()
+        except BaseException:
+            db.close()
+            raise
+        return db
+
+    def start_log(self) -> None:
+        """Switch to write-ahead logging. Where two processes do so at once, SQLite fails one, and does not wait."""
+        for _ in range(10):
+            with suppress(NbdeskError):
+                return self.run("PRAGMA journal_mode = WAL")
+            time.sleep(0.02)
+        return self.run("PRAGMA journal_mode = WAL")
 
 
 def refusal(folder: Path, error: Exception) -> NbdeskError:
@@ -97,7 +109,7 @@ def open_workspace(folder: Path) -> Database:
         folder.mkdir(0o700, parents=True, exist_ok=True)
         if not any(folder.iterdir()):
             folder.chmod(0o700)
-        if (folder / "backups").exists() and not (path.exists() and path.stat().st_size):
+        if any(folder.glob("backups/*.labels")) and not (path.exists() and path.stat().st_size):
             raise DamagedWorkspace(folder)
         if not path.exists():
             path.touch(0o600)
@@ -117,7 +129,7 @@ def _check_format(database: Database, folder: Path) -> None:
             " FROM pragma_application_id, pragma_user_version"
         ).fetchone()
     if not tables:
-        database.run("PRAGMA journal_mode = WAL")
+        database.start_log()
         schema = (files("nbdesk.store") / "schema.sql").read_text("utf-8")
         with database.reading() as db:  # The script ends this transaction, and is one of its own.
             db.executescript(

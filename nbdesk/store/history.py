@@ -92,6 +92,13 @@ def forget_undone(db: Connection) -> None:
     db.execute("DELETE FROM steps WHERE undone")
 
 
+def take_back(db: Connection, step: int | None) -> None:
+    """Undo a step and leave nothing to redo, unless another has been built on it."""
+    if (last := next_step(db, undone=False)) and last[0] == step:
+        travel(db, forward=False)
+        forget_undone(db)
+
+
 def erase_entry(db: Connection, key: str) -> None:
     """Delete an entry so that no undo or redo brings it back."""
     db.execute("DELETE FROM patches WHERE name = ?", (key,))

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
+from xxhash import xxh3_64_digest
 
 from nbdesk.store.database import Connection, counter
 from nbdesk.store.packing import DamagedError
@@ -53,10 +54,11 @@ class Ledger:
         size = counter(db, "messages") + 1
         arrays = {name: self._resized(name, size) for name in _COLUMNS if size != len(self.label)}
         for name, page, data in db.execute("SELECT name, page, data FROM pages WHERE revision > ?", (self.revision,)):
+            values = _decoded(name, data)
             if name not in arrays:
                 arrays[name] = self._resized(name, size)
             part = arrays[name][page * PAGE : (page + 1) * PAGE]
-            part[:] = _decoded(name, data)[: len(part)]
+            part[:] = values[: len(part)]
         return replace(self, revision=counter(db, "revision"), **arrays)
 
     def _resized(self, name: str, size: int) -> NDArray[Any]:
@@ -77,9 +79,10 @@ def dtype_of(name: str) -> np.dtype[Any]:
 
 
 def _decoded(name: str, data: bytes) -> NDArray[Any]:
-    if name not in _COLUMNS or len(data) != PAGE * dtype_of(name).itemsize:
+    """SQLite does not notice damage inside a value, so each page starts with a checksum."""
+    if name not in _COLUMNS or not isinstance(data, bytes) or data[:8] != xxh3_64_digest(memoryview(data)[8:]):
         raise DamagedError
-    return np.frombuffer(data, dtype_of(name))
+    return np.frombuffer(data, dtype_of(name), offset=8)
 
 
 def _pages(db: Connection, name: str, ids: Indices) -> Iterator[tuple[int, NDArray[Any], slice]]:
@@ -100,5 +103,5 @@ def write(db: Connection, name: str, ids: Indices, values: ArrayLike) -> None:
         array[ids[part] % PAGE] = spread[part]
         db.execute(
             "INSERT INTO pages VALUES (?1, ?2, ?3, ?4) ON CONFLICT DO UPDATE SET revision = ?3, data = ?4",
-            (name, page, revision, array.data),
+            (name, page, revision, xxh3_64_digest(array.data) + array.data),
         )

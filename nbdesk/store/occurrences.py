@@ -83,17 +83,23 @@ def note_departures(db: Connection, reading: int, files: Iterable[int]) -> Indic
     return ids
 
 
-def latest(db: Connection, ids: Indices) -> dict[int, Occurrence]:
-    """Of the places that hold each message, the one that speaks for it: the newest that gives a label."""
+def latest(db: Connection, ids: Indices) -> tuple[dict[int, Occurrence], set[int]]:
+    """Of the places that hold each message, the one that speaks for it: the newest that gives a label.
+
+    Also the messages that came to that place after all their others. The rest are only left there, or found twice.
+    """
     rows = db.execute(
-        f"SELECT message, file, source, folder, tags, place, cells IS NOT NULL, class, standing FROM {_OF_LIVE_SOURCES}"
-        f" WHERE message IN {_GIVEN} AND seen IS NOT NULL ORDER BY class IS NOT NULL, arrived, occurrences.rowid",
+        "SELECT message, arrived, seen, file, source, folder, tags, place, cells IS NOT NULL, class, standing"
+        f" FROM {_OF_LIVE_SOURCES} WHERE message IN {_GIVEN} ORDER BY class IS NOT NULL, arrived, occurrences.rowid",
         (listed(ids),),
     )
-    return {
-        id_: Occurrence(file, Home(source, folder, tags), place, ("",) * is_row, name, Standing(standing))
-        for id_, file, source, folder, tags, place, is_row, name, standing in rows
-    }
+    places, is_newcomer, arrivals = {}, {}, dict[int, int]()
+    for id_, arrived, seen, file, source, folder, tags, place, is_row, name, standing in rows:
+        if seen is not None:
+            places[id_] = Occurrence(file, Home(source, folder, tags), place, ("",) * is_row, name, Standing(standing))
+        is_newcomer[id_] = seen is not None and arrived != arrivals.get(id_)
+        arrivals[id_] = arrived
+    return places, {id_ for id_ in places if is_newcomer[id_]}
 
 
 def in_sources(db: Connection, sources: Sequence[int]) -> Indices:

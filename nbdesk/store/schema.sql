@@ -5,7 +5,7 @@ CREATE TABLE IF NOT EXISTS counters (name TEXT PRIMARY KEY, value INTEGER NOT NU
 -- Classes, rules, leans, sources and settings, as JSON under keys such as "class/3".
 CREATE TABLE IF NOT EXISTS entries (key TEXT PRIMARY KEY, value BLOB NOT NULL) WITHOUT ROWID;
 
--- Arrays indexed by message id (labels, dates and so on), in pages.
+-- Arrays indexed by message id (labels, dates and so on), in pages that start with an XXH3 checksum.
 CREATE TABLE IF NOT EXISTS pages (
     name TEXT NOT NULL, page INTEGER NOT NULL, revision INTEGER NOT NULL, data BLOB NOT NULL, UNIQUE (name, page)
 );

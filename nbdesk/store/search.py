@@ -79,8 +79,8 @@ class SearchIndex:
         with self._lock:
             with writing_to(self._index.path):
                 self._index.path.parent.mkdir(0o700, exist_ok=True)
+            self._index.start_log()
             self._index.run(
-                "PRAGMA journal_mode = WAL",
                 "CREATE TABLE IF NOT EXISTS counters (name TEXT PRIMARY KEY, value INTEGER NOT NULL)",
                 "CREATE VIRTUAL TABLE IF NOT EXISTS search USING fts5(subject, sender, list, body, content = '',"
                 " columnsize = 0, tokenize = 'unicode61 remove_diacritics 2')",

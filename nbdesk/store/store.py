@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from nbdesk.errors import NbdeskError
 from nbdesk.store import blocks, packing
-from nbdesk.store.database import open_workspace
+from nbdesk.store.database import advance, counter, open_workspace
 from nbdesk.store.packing import Arrays, DamagedError, Note
 from nbdesk.store.search import SearchIndex
 
@@ -36,10 +36,15 @@ class Store:
             packing.save(self._cache / name, note, arrays, durable=False)
 
     def drop_traces(self) -> None:
-        """After a purge: empty the caches and SQLite's log."""
+        """After a purge: empty the caches and SQLite's log. One that was cut short is finished by the next call."""
+        with self.database.reading() as db:
+            if (purges := counter(db, "purges")) == counter(db, "traceless"):
+                return
         self.search.clear()
         shutil.rmtree(self._cache, ignore_errors=True)
         self.database.run("PRAGMA wal_checkpoint(TRUNCATE)")
+        with self.database.writing() as db:
+            advance(db, "traceless", purges - counter(db, "traceless"))
 
     def close(self) -> None:
         self.search.close()

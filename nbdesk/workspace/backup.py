@@ -6,6 +6,7 @@ from datetime import date
 from pathlib import Path
 
 import numpy as np
+from msgspec.structs import replace
 
 from nbdesk.bayes.model import NO_LABEL
 from nbdesk.errors import NbdeskError
@@ -13,7 +14,7 @@ from nbdesk.store import packing
 from nbdesk.store.ledger import Origin
 from nbdesk.store.packing import Arrays
 from nbdesk.text.keys import look_up
-from nbdesk.workspace.catalog import Catalog, Entry
+from nbdesk.workspace.catalog import Catalog, Entry, Source
 from nbdesk.workspace.edits import Editor
 from nbdesk.workspace.phrases import counted
 from nbdesk.workspace.state import State
@@ -31,9 +32,10 @@ def save(state: State) -> None:
     ledger, folder = state.ledger, state.store.folder / "backups"
     ids = np.flatnonzero(state.visible & (ledger.origin != Origin.NOBODY))
     arrays: Arrays = {"print": ledger.print[ids], "label": state.labels[ids], "origin": ledger.origin[ids]}
+    entries = [replace(e, headers={}) if isinstance(e, Source) else e for e in state.catalog.entries.values()]
     with suppress(OSError, NbdeskError):
         folder.mkdir(0o700, exist_ok=True)
-        packing.save(folder / f"{date.today()}.labels", list(state.catalog.entries.values()), arrays)
+        packing.save(folder / f"{date.today()}.labels", entries, arrays)
         for old in _all(state.store.folder)[DAYS_KEPT:]:
             old.unlink()
 

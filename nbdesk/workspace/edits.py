@@ -9,7 +9,7 @@ import numpy as np
 from msgspec import ValidationError, convert, json, to_builtins
 from msgspec.structs import replace
 
-from nbdesk.bayes.model import NO_LABEL
+from nbdesk.bayes.model import NO_LABEL, Labels
 from nbdesk.bayes.options import SMALLEST_ALPHA, Options
 from nbdesk.errors import NbdeskError
 from nbdesk.mail.labelling import is_spam_name
@@ -28,6 +28,15 @@ from nbdesk.workspace.phrases import inert
 # After Okabe and Ito, and Paul Tol: colours that colour-blind people can tell apart, on light and on dark.
 SPAM_COLOUR = "#e0601c"
 COLOURS = ("#2f86d6", "#11a579", "#c76fb0", "#d9a400", "#7c6ce0", "#3bb7d1", "#8c9a2b", "#a9745b", "#7f8c9b")
+
+
+class TooManyClasses(NbdeskError):
+    pass
+
+
+def storable(text: str) -> str:
+    """File names and arguments may hold bytes that are no Unicode."""
+    return text.encode(errors="replace").decode()
 
 
 class Editor:
@@ -61,10 +70,14 @@ class Editor:
 
     def add_class(self, name: str) -> MailClass:
         name = self._free_name(name)
-        taken = history.keys_ever_used(self.change.db, "class/")
-        number = next((n for n in range(SLOTS) if f"class/{n}" not in taken and n not in self.catalog.classes), None)
+        # Mail that arrived since an undone step may still bear the number of a class which that step made.
+        taken = {*self.catalog.classes, *np.flatnonzero(np.bincount(self._labels() + 1)[1:]).tolist()}
+        in_history = history.keys_ever_used(self.change.db, "class/")
+        number = next((n for n in range(SLOTS) if n not in taken and f"class/{n}" not in in_history), None)
         if number is None:
-            raise NbdeskError(f"A workspace holds at most {SLOTS:,} classes. Is the right column being read as labels?")
+            raise TooManyClasses(
+                f"A workspace holds at most {SLOTS:,} classes. Is the right column being read as labels?"
+            )
         self.put(added := MailClass(number, name, self._free_colour(is_spam_name(name)), is_spam_name(name)))
         return added
 
@@ -110,11 +123,11 @@ class Editor:
         self._point(Rule(kind, value, self._number_of(class_name)))
 
     def set_lean(self, word: str, class_name: str | None) -> None:
-        self._point(Lean(_one_word(word), self._number_of(class_name)))
+        self._point(Lean(self._one_word(word), self._number_of(class_name)))
 
     def set_ignored(self, word: str, is_ignored: bool) -> None:
-        others = set(self.catalog.settings.options.ignored) - {_one_word(word)}
-        self.configure(ignored=sorted(others | {_one_word(word)} if is_ignored else others))
+        ignored, words = set(self.catalog.settings.options.ignored), {self._one_word(word)}
+        self.configure(ignored=sorted(ignored | words if is_ignored else ignored - words))
 
     def configure(self, **values: Any) -> None:
         settings = self.catalog.settings
@@ -123,6 +136,7 @@ class Editor:
             raise NbdeskError(f"There is no setting {min(unknown)}.")
         try:
             options = convert(to_builtins(settings.options) | values, Options)
+            threshold = convert(threshold, float)
         except ValidationError as error:
             raise NbdeskError(f"That setting is not valid: {error}.") from None
         if not 0.5 <= threshold < 1:
@@ -146,9 +160,17 @@ class Editor:
         entries: list[Rule | Lean] = [*self.catalog.rules, *self.catalog.leans]
         return [entry for entry in entries if entry.class_number == target.number]
 
+    def _labels(self) -> Labels:
+        return self.change.get("label", np.arange(counter(self.change.db, "messages") + 1))
+
     def _members(self, target: MailClass) -> Indices:
-        every = np.arange(counter(self.change.db, "messages") + 1)
-        return np.flatnonzero(self.change.get("label", every) == target.number)
+        return np.flatnonzero(self._labels() == target.number)
+
+    def _one_word(self, word: str) -> str:
+        """The name of a column of numbers may hold spaces."""
+        if not word.strip() or (self.catalog.content == "text" and len(word.split()) > 1):
+            raise NbdeskError("Give one word.")
+        return folded([" ".join(word.split())])[0]
 
     def _free_name(self, name: str, owner: MailClass | None = None) -> str:
         if not inert(name).strip():
@@ -157,7 +179,7 @@ class Editor:
             raise NbdeskError(f"“{UNSURE}” is what nbdesk says when it does not know, so it cannot name a class.")
         if self.catalog.find_class(name) not in (None, owner):
             raise NbdeskError(f"There is already a class {name.strip()}.")
-        return name.strip().encode(errors="replace").decode()
+        return storable(name.strip())
 
     def _free_colour(self, is_spam: bool) -> str:
         used = [found.colour for found in self.catalog.classes.values()]
@@ -168,7 +190,7 @@ class Editor:
 def editing(store: Store, description: str, step: int | None = None, durable: bool = True) -> Iterator[Editor]:
     with store.database.writing(durable) as db:
         purges = counter(db, "purges")
-        yield Editor(Change(db, description, step))
+        yield Editor(Change(db, storable(description), step))
         has_purged = counter(db, "purges") != purges
     if has_purged:
         store.drop_traces()
@@ -176,12 +198,6 @@ def editing(store: Store, description: str, step: int | None = None, durable: bo
 
 def _with_names(kept: MailClass, old: MailClass) -> tuple[str, ...]:
     return tuple(sorted({*kept.former_names, *old.former_names, plain(old.name)}))
-
-
-def _one_word(word: str) -> str:
-    if not word.strip() or "\n" in word:
-        raise NbdeskError("Give one word.")
-    return folded([word.strip()])[0]
 
 
 def _check(options: Options) -> None:

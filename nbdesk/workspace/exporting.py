@@ -59,13 +59,15 @@ def file_names(catalog: Catalog) -> dict[int, str]:
 
 
 def check_targets(snapshot: Snapshot, targets: Iterable[Path], overwrite: bool) -> None:
-    kept = [Path(source.path) for source in snapshot.catalog.sources] + [snapshot.state.store.folder.resolve()]
+    kept = [Path(source.path).resolve() for source in snapshot.catalog.sources] + [
+        snapshot.state.store.folder.resolve()
+    ]
     for target in targets:
         place = target.resolve()
         if clash := next((path for path in kept if place.is_relative_to(path) or path.is_relative_to(place)), None):
-            raise NbdeskError(
-                f"Exporting to {target} would write to {clash}, which nbdesk reads. Choose another place."
-            )
+            raise NbdeskError(f"Writing {target} would change {clash}, which nbdesk reads. Choose another place.")
+        if target.exists() and not (target.is_file() or target.is_dir()):
+            raise NbdeskError(f"{target} is neither a file nor a folder. Choose another place.")
         if target.exists() and not overwrite:
             raise AlreadyExists(f"{target} already exists.")
 
@@ -74,6 +76,8 @@ def export_mail(snapshot: Snapshot, ids: Indices, out: Path, form: Format, overw
     """Everything is written to a hidden folder first, so that nothing half done bears a final name."""
     names = file_names(snapshot.catalog)
     targets = {pile: out / (names[pile] + ".mbox" * (form == "mbox")) for pile in snapshot.tally(snapshot.piles, ids)}
+    if out.is_file():
+        raise NbdeskError(f"{out} is a file, and mail is exported into a folder.")
     check_targets(snapshot, targets.values(), overwrite)
     for target in targets.values():
         if target.is_dir() and (form == "mbox" or not (target / "cur").is_dir()):
@@ -83,7 +87,8 @@ def export_mail(snapshot: Snapshot, ids: Indices, out: Path, form: Format, overw
     counts: Counter[int] = Counter()
     with writing_to(out):
         out.mkdir(0o700, parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(prefix=".nbdesk-", suffix=".part", dir=out) as staging:
+        # Should we be killed, the suffix keeps imports, and Spotlight, out of what is left.
+        with tempfile.TemporaryDirectory(prefix=".nbdesk-", suffix=".part.noindex", dir=out) as staging:
             parts = {pile: Path(staging, f"{pile}.part") for pile in targets}
             for batch in _originals(snapshot, is_wanted, task):
                 for pile in {int(snapshot.piles[id_]) for id_, *_ in batch}:

@@ -44,18 +44,18 @@ def refile(editor: Editor, ids: Indices, is_import: bool) -> int:
     gave; undoing a move does not, or the next look at the folder would do it again.
     """
     db, change = editor.change.db, editor.change
-    latest, homes = occurrences.latest(db, ids), messages.homes(db, ids)
+    (latest, newcomers), homes = occurrences.latest(db, ids), messages.homes(db, ids)
     ids = np.array(sorted(latest), np.intp)
     places = [latest[id_] for id_ in ids.tolist()]
-    messages.move(db, {id_: at.home for id_, at in latest.items() if at.home != homes[id_]})
+    new_homes = {id_: at.home for id_, at in latest.items() if at.home != homes[id_]}
+    messages.move(db, new_homes)
+    # To import a copy from somewhere else is no move.
+    moved = {id_ for id_, home in new_homes.items() if not is_import or home.source == homes[id_].source} & newcomers
+    was_moved = np.isin(ids, list(moved))
 
     names, filed = np.array(_hashes(places), np.uint64), change.get("filed", ids)
     standing = np.array([at.standing for at in places], np.uint8)
     standing[names == change.get("exported", ids)] = Standing.OURS
-    was_moved = np.array(
-        [(at.home.source == homes[id_].source and at.home != homes[id_]) for id_, at in zip(ids, places, strict=True)],
-        bool,
-    )
     is_trusted = np.choose(standing, [np.ones_like(was_moved), was_moved, was_moved & (filed != 0)])
     is_news = is_trusted & (names != 0) & (names != filed)
     if is_import:

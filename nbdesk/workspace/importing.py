@@ -1,221 +1,155 @@
 """Reading files into a workspace."""
 
-from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 import numpy as np
-from msgspec import Struct
 from msgspec.structs import replace
 
-from nbdesk.errors import Cancelled, NbdeskError
-from nbdesk.mail.filing import examine
-from nbdesk.mail.record import Filing, Record, Skipped
-from nbdesk.mail.sources import Reading, SourceFile
+from nbdesk.errors import Cancelled
 from nbdesk.store import blocks, history, ledger, messages, occurrences
 from nbdesk.store.database import advance
-from nbdesk.store.messages import Home
-from nbdesk.store.occurrences import Bookmark, Occurrence, Standing
+from nbdesk.store.occurrences import Bookmark, Standing
 from nbdesk.store.store import Store
-from nbdesk.task import Task
 from nbdesk.text.block import Block
+from nbdesk.text.runs import Indices
 from nbdesk.workspace import filing, workers
-from nbdesk.workspace.catalog import MODELS, UNSURE, Catalog, Content, Source, plain
+from nbdesk.workspace.catalog import MODELS, Content
 from nbdesk.workspace.edits import Editor, editing
+from nbdesk.workspace.finding import Finder, Found, Plan
 from nbdesk.workspace.parsing import Parsed
-from nbdesk.workspace.reading import is_numbers
-from nbdesk.workspace.receipt import Receipt
 
 REFILED_AT_ONCE = 20_000
 
 
 @dataclass(frozen=True)
-class Plan:
-    """Which files of a source to read."""
-
-    source: Source
-    files: Sequence[SourceFile]
-    marks: dict[str, Bookmark]
-    vanished: Sequence[int] = ()
+class _Batch:
+    found: list[Found]
+    unknown: list[Found]  # those that were not stored when the batch was made; only they are parsed
 
 
-class _Found(Struct, gc=False):
-    record: Record
-    digest: bytes
-    at: Occurrence
-    is_appended: bool
-
-
-@dataclass
 class Import:
-    """One reading of some sources. Each batch is a transaction, so whatever stops it, the work so far is kept."""
+    """One reading of some sources. Each batch is a transaction, so whatever stops it, the work so far is kept.
 
-    store: Store
-    catalog: Catalog
-    step: int | None
-    description: str
-    is_following: bool
-    task: Task
-    receipt: Receipt = field(default_factory=Receipt)
-    _number: int = 0
-    _known: list[int] = field(default_factory=list)
-    _spellings: Counter[str] = field(default_factory=Counter)
-    _finished: list[Bookmark] = field(default_factory=list)
-    _reread: list[int] = field(default_factory=list)
-    _headers: defaultdict[int, dict[str, tuple[str, ...]]] = field(default_factory=lambda: defaultdict(dict))
+    Its changes join `step`. For a followed source that is the step that added it, so new mail costs no redo.
+    """
 
-    def run(self, plans: Sequence[Plan]) -> Receipt:
-        with self.store.database.writing(durable=False) as db:
-            self._number = advance(db, "readings")
-        batches = map(self._with_new_originals, workers.batched(self._find(plans), lambda found: found.record.content))
+    def __init__(self, store: Store, finder: Finder, plans: Sequence[Plan], description: str, step: int | None) -> None:
+        self.step = step
+        self._store, self._finder, self._plans, self._description = store, finder, plans, description
+        self._receipt = finder.receipt
+        self._known: list[int] = []  # the ids of the messages that were found again
+        with store.database.writing(durable=False) as db:
+            self._reading = advance(db, "readings")
+
+    def run(self) -> None:
+        finder = self._finder
         try:
-            with closing(workers.parse_all(batches, True, self.task)) as results:
-                for (batch, new), parsed in results:
-                    self._store(batch, new, parsed)
+            with closing(workers.parse_all(self._batches(), True, finder.task)) as results:
+                for batch, parsed in results:
+                    self._keep(batch, parsed)
+            vanished = [file for plan in self._plans for file in plan.vanished]
+            self._settle([*finder.bookmarks, *map(Bookmark, vanished)], finder.read_whole + vanished)
         except Cancelled:
-            self.receipt.cancelled = True
-            self._finished, self._reread = [], []
-        with suppress(Cancelled):
-            self._settle([] if self.receipt.cancelled else [file for plan in plans for file in plan.vanished])
-        return self.receipt
+            self._receipt.cancelled = True
+            with suppress(Cancelled):
+                self._settle([], [])  # The finder runs ahead of what is stored, so its bookmarks claim too much.
 
-    def _find(self, plans: Sequence[Plan]) -> Iterator[_Found]:
-        total, done = max(1, sum(file.size for plan in plans for file in plan.files)), 0
-        wants_numbers = self.catalog.content != "text"
-        for plan in plans:
-            for file in plan.files:
-                mark, last = plan.marks[str(file.path)], None
-                reading, items, is_appended = self._open(file, plan.source, mark)
-                for index, item in enumerate(items):
-                    if not index % 64:
-                        self.task.report(f"Reading {plan.source.name}", (done + reading.position) / total)
-                    if isinstance(item, Skipped):
-                        self.receipt.skip(item.where, item.reason)
-                    elif is_numbers(item.content) != wants_numbers and (wants_numbers or item.cells):
-                        self.receipt.skip(
-                            f"{file.path.name}, row {item.place}", "no numbers" if wants_numbers else "no text"
-                        )
-                    else:
-                        noted = examine(item)
-                        yield (
-                            last := _Found(item, noted.digest, self._place(plan.source, mark, item, noted), is_appended)
-                        )
-                    if not index and reading.header:
-                        self._headers[plan.source.number][str(file.path)] = reading.header
-                done += file.size
-                self._finish(file, mark, last if reading.resumable else None, is_appended)
-
-    def _open(
-        self, file: SourceFile, source: Source, mark: Bookmark
-    ) -> tuple[Reading, Iterator[Record | Skipped], bool]:
-        """Go on from the bookmark where the file has only grown; else, as after compaction, start again."""
-        if self.is_following and mark.last_place is not None and mark.size is not None and file.size > mark.size:
-            items = iter(reading := Reading(file, source.columns, mark.last_place))
-            with suppress(NbdeskError):
-                first = next(items, None)
-                if isinstance(first, Record) and examine(first).digest == mark.last_digest:
-                    return reading, items, True
-        reading = Reading(file, source.columns)
-        return reading, iter(reading) if file.size or not self.is_following else iter(()), False
-
-    def _finish(self, file: SourceFile, mark: Bookmark, last: _Found | None, is_appended: bool) -> None:
-        if last or not is_appended:
-            mark = Bookmark(mark.file, None, None, *((last.record.place, last.digest) if last else ()))
-        self._finished.append(replace(mark, size=file.size, modified=file.modified))
-        if not is_appended:
-            self._reread.append(mark.file)
-        with suppress(OSError):
-            if file.path.stat().st_mtime_ns != file.modified:
-                self.receipt.changed.append(file.path.name)
-
-    def _place(self, source: Source, mark: Bookmark, record: Record, noted: Filing) -> Occurrence:
-        name, is_firm = source.labelling.label(record, noted)
-        standing = Standing.FIRM if is_firm else Standing.UNREAD
-        if name is not None and name not in self._spellings and plain(name) in ("", UNSURE):
-            name = None
-        if name is not None:
-            self._spellings[name] += 1
-            if noted.sorted_as and self._are_one_class(noted.sorted_as, name):
-                standing = Standing.OURS
-        home = Home(source.number, record.folder, "\n".join(noted.tags))
-        return Occurrence(mark.file, home, record.place, record.cells, name, standing)
-
-    def _are_one_class(self, *names: str) -> bool:
-        return len({self.catalog.find_class(name, or_former=True) or plain(name) for name in names}) == 1
-
-    def _with_new_originals(
-        self, batch: list[_Found]
-    ) -> tuple[tuple[list[_Found], list[_Found]], list[workers.Original]]:
-        """Mail that is already here is not parsed again."""
-        with self.store.database.reading() as db:
-            known = messages.ids_of(db, [found.digest for found in batch])
-        new = [found for found in batch if found.digest not in known]
-        return (batch, new), [found.record.content for found in new]
+    def _batches(self) -> Iterator[tuple[_Batch, list[workers.Original]]]:
+        for found in workers.batched(self._finder.find(self._plans), lambda one: one.original):
+            with self._store.database.reading() as db:
+                known = messages.ids_of(db, [one.digest for one in found])
+            unknown = [one for one in found if one.digest not in known]
+            yield _Batch(found, unknown), [one.original for one in unknown]
 
     @contextmanager
     def _editing(self, durable: bool = False) -> Iterator[Editor]:
-        with editing(self.store, self.description, self.step, durable) as editor:
-            if self.step is not None and not history.stands(editor.change.db, self.step):
+        """Another thread or process may have undone the import, or removed its source, since the last batch."""
+        with editing(self._store, self._description, self.step, durable) as editor:
+            db = editor.change.db
+            if self.step is None:
+                history.forget_undone(db)  # now, since later its purge would take a half-stored batch along
+            has_sources = all(plan.source.key in editor.catalog.entries for plan in self._plans)
+            if not (has_sources and (self.step is None or history.stands(db, self.step))):
                 raise Cancelled("The import was undone.")
             yield editor
         self.step = editor.change.step
 
-    def _store(self, batch: list[_Found], new: list[_Found], parsed: Parsed) -> None:
+    def _keep(self, batch: _Batch, parsed: Parsed) -> None:
+        if self._finder.is_following:
+            self._add_classes(batch.unknown)
+        refused = {batch.unknown[row].digest: reason for row, reason in parsed.refusals.items()}
         with self._editing() as editor:
             db = editor.change.db
-            ids = messages.ids_of(db, [found.digest for found in batch])
-            refused = {new[row].digest: reason for row, reason in parsed.refusals.items()}
-            first_rows = {found.digest: row for row, found in reversed(list(enumerate(new)))}
-            rows = sorted(row for digest, row in first_rows.items() if digest not in ids and digest not in refused)
-            added = {id(new[row]) for row in rows}
-            if rows:
-                ids.update(zip([new[row].digest for row in rows], self._add(editor, new, parsed, rows), strict=True))
-            kept = [found for found in batch if found.digest in ids]
-            occurrences.note(db, self._number, [(ids[found.digest], found.at, found.is_appended) for found in kept])
-            known = sorted(ids[found.digest] for found in kept if id(found) not in added)
+            ids = messages.ids_of(db, [one.digest for one in batch.found])
+            first_rows: dict[bytes, int] = {}
+            for row, one in enumerate(batch.unknown):
+                if one.digest not in ids and one.digest not in refused:
+                    first_rows.setdefault(one.digest, row)
+            if first_rows:
+                added = _add(editor, batch.unknown, parsed, list(first_rows.values()))
+                ids.update(zip(first_rows, added.tolist(), strict=True))
+            kept = [one for one in batch.found if one.digest in ids]
+            occurrences.note(db, self._reading, [(ids[one.digest], one.at, one.is_appended) for one in kept])
+            is_first = dict.fromkeys(first_rows, True)
+            known = sorted(ids[one.digest] for one in kept if not is_first.pop(one.digest, False))
             editor.change.set("shown", np.array(known, np.intp), True)
+            self._keep_headers(editor)
         self._known += known
-        self.receipt.read += len(rows)
-        self.receipt.duplicates += len(known)
-        for found in batch:
-            if found.digest not in ids:
-                self.receipt.skip(
-                    f"{found.at.home.folder}, at {found.at.place:,}", refused.get(found.digest, "removed")
-                )
+        self._receipt.read += len(first_rows)
+        self._receipt.duplicates += len(known)
+        self._receipt.unconfirmed += sum(batch.unknown[row].at.standing == Standing.OURS for row in first_rows.values())
+        for one in batch.found:
+            if one.digest not in ids:
+                self._receipt.skip(f"{one.at.home.folder}, at {one.at.place:,}", refused.get(one.digest, "removed"))
 
-    def _add(self, editor: Editor, new: list[_Found], parsed: Parsed, rows: list[int]) -> list[int]:
-        db = editor.change.db
-        ids = messages.add(db, [(new[row].digest, parsed.encoded[row], new[row].at.home) for row in rows])
-        blocks.append(db, int(ids[0]), parsed.block.take(np.array(rows)))
-        ledger.write(db, "print", ids, np.frombuffer(b"".join(new[row].digest[:8] for row in rows), "<u8"))
-        ledger.write(db, "stored", ids, True)
-        for name, values in parsed.facts.items():
-            ledger.write(db, name, ids, values[rows])
-        editor.change.set("shown", ids, True)
-        filing.file_new(editor, ids, [new[row].at for row in rows])
-        if len(parsed.block.values):
-            source = editor.catalog.source_named(new[rows[0]].at.home.source)
-            editor.put(replace(source, content=max(source.content, _content(parsed.block), key=list(MODELS).index)))
-        return list(ids.tolist())
+    def _add_classes(self, found: list[Found]) -> None:
+        """A new folder's class is a step of its own. In an old step, a later undo could bring back its namesake."""
+        for name in dict.fromkeys(one.at.class_name for one in found if one.at.standing == Standing.FIRM):
+            if name and not self._finder.catalog.find_class(name, or_former=True):
+                with editing(self._store, f"Add the class {name}") as editor:
+                    editor.number_for(name, or_former=True)
 
-    def _settle(self, vanished: list[int]) -> None:
+    def _keep_headers(self, editor: Editor) -> None:
+        while self._finder.headers:
+            number, headers = self._finder.headers.popitem()
+            source = editor.catalog.source_named(number)
+            editor.put(replace(source, headers=source.headers | headers))
+
+    def _settle(self, bookmarks: list[Bookmark], read_whole: list[int]) -> None:
         """Note what has left, follow what has moved, and remember how far each file was read."""
+        finder = self._finder
         with self._editing() as editor:
-            departed = occurrences.note_departures(editor.change.db, self._number, self._reread + vanished)
+            departed = occurrences.note_departures(editor.change.db, self._reading, read_whole)
         touched = np.union1d(np.array(self._known, np.intp), departed)
         for start in range(0, len(touched), REFILED_AT_ONCE):
-            moving = editing(self.store, "Follow the moves made in your mail program")
-            with moving if self.is_following else self._editing() as editor:
-                self.receipt.relabelled += filing.refile(
-                    editor, touched[start:][:REFILED_AT_ONCE], not self.is_following
-                )
+            moves = "Follow the moves made in your mail program"
+            with editing(self._store, moves) if finder.is_following else self._editing() as editor:
+                ids = touched[start : start + REFILED_AT_ONCE]
+                self._receipt.relabelled += filing.refile(editor, ids, not finder.is_following)
         with self._editing(durable=True) as editor:
-            occurrences.set_bookmarks(editor.change.db, [*self._finished, *map(Bookmark, vanished)])
-            filing.respell(editor, self._spellings, set(self.catalog.classes))
-            for source in editor.catalog.sources:
-                if headers := self._headers.get(source.number):
-                    editor.put(replace(source, headers=source.headers | headers))
+            occurrences.set_bookmarks(editor.change.db, bookmarks)
+            if not finder.is_following:
+                filing.respell(editor, finder.spellings, set(finder.catalog.classes))
+
+
+def _add(editor: Editor, found: list[Found], parsed: Parsed, rows: list[int]) -> Indices:
+    """Store these rows of a parsed batch, and give their ids."""
+    db, new = editor.change.db, [found[row] for row in rows]
+    ids = messages.add(db, [(found[row].digest, parsed.encoded[row], found[row].at.home) for row in rows])
+    blocks.append(db, int(ids[0]), parsed.block.take(np.array(rows)))
+    ledger.write(db, "print", ids, np.frombuffer(b"".join(one.digest[:8] for one in new), "<u8"))
+    ledger.write(db, "stored", ids, True)
+    for name, values in parsed.facts.items():
+        ledger.write(db, name, ids, values[rows])
+    editor.change.set("shown", ids, True)
+    filing.file_new(editor, ids, [one.at for one in new])
+    if len(parsed.block.values):
+        for number in {one.at.home.source for one in new}:
+            source = editor.catalog.source_named(number)
+            editor.put(replace(source, content=max(source.content, _content(parsed.block), key=list(MODELS).index)))
+    return ids
 
 
 def _content(block: Block) -> Content:

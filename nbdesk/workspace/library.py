@@ -2,13 +2,14 @@
 
 import threading
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
 from msgspec.structs import replace
 
 from nbdesk.bayes.model import NO_LABEL
+from nbdesk.errors import NbdeskError
 from nbdesk.mail.columns import Columns
 from nbdesk.mail.labelling import Labelling
 from nbdesk.mail.message import Message
@@ -40,6 +41,7 @@ class Library:
         self._state = State(self._store)
         self._state_lock = threading.Lock()
         try:
+            self._store.drop_traces()
             self._renew_tokens()
         except BaseException:
             self._store.close()
@@ -59,7 +61,7 @@ class Library:
         self, paths: Paths, labelling: Labelling | None = None, columns: Columns | None = None, task: Task | None = None
     ) -> Receipt:
         """Add the messages of files and folders. Without a `labelling`, tables bring their labels and mail has none."""
-        receipt = sources.add(self._store, as_paths(paths), labelling, columns, task or Task())
+        receipt = sources.add(self._store, self.catalog, as_paths(paths), labelling, columns, task or Task())
         backup.save(self.state())
         return receipt
 
@@ -88,7 +90,8 @@ class Library:
         with self._editing(
             f"Clear the label of {some}" if class_name is None else f"Label {some} {class_name}"
         ) as editor:
-            editor.label(checked, editor.number_for(class_name))
+            if len(checked):
+                editor.label(checked, editor.number_for(class_name))
         return len(checked)
 
     def accept_from(self, snapshot: Snapshot, ids: Ids) -> int:
@@ -159,15 +162,18 @@ class Library:
             with self._editing("Restore the settings") as editor:
                 editor.adopt(saved.catalog)
         for source in saved.catalog.sources:
-            if Path(source.path).exists():
+            with suppress(NbdeskError):  # The labels of a source that cannot be read are reported as waiting.
                 self.import_mail(source.path, source.labelling, source.columns, task)
+                self.follow(Path(source.path), source.followed)
+            if task:
+                task.check()
         state = self.state()
         with self._editing("Restore the labels") as editor:
             return saved.restore_labels(editor, state)
 
     @contextmanager
     def _editing(self, description: str) -> Iterator[Editor]:
-        with editing(self._store, description.encode(errors="replace").decode()) as editor:
+        with editing(self._store, description) as editor:
             yield editor
         backup.save(self.state())
 

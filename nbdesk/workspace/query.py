@@ -103,6 +103,8 @@ def find(snapshot: Snapshot, query: str, task: Task, among: Indices | None = Non
 
 
 def sort(snapshot: Snapshot, ids: Indices, column: str, descending: bool = False) -> Indices:
+    if column not in SORT_COLUMNS:
+        raise NbdeskError(f"Messages cannot be sorted by {column}. Choose from {', '.join(SORT_COLUMNS)}.")
     state = snapshot.state
     keys: Sequence[NDArray[Any]]
     if column in ("from", "subject"):

@@ -1,5 +1,6 @@
 """From the paths that a user names to records."""
 
+import os
 from collections import Counter
 from collections.abc import Generator, Sequence
 from os import PathLike
@@ -9,8 +10,9 @@ from nbdesk.errors import NbdeskError
 from nbdesk.mail.columns import Columns
 from nbdesk.mail.message import Message
 from nbdesk.mail.record import Record
-from nbdesk.mail.sources import Reading, SourceFile
+from nbdesk.mail.sources import Reading, SourceFile, files
 from nbdesk.workspace.catalog import Content
+from nbdesk.workspace.receipt import Receipt
 
 PathName = str | PathLike[str]
 Paths = PathName | Sequence[PathName]
@@ -20,7 +22,14 @@ def as_paths(paths: Paths) -> list[Path]:
     return [Path(path).expanduser() for path in ([paths] if isinstance(paths, str | PathLike) else paths)]
 
 
-def records(path: Path, found: Sequence[SourceFile], columns: Columns) -> Generator[Record, None, None]:
+def check_exists(path: Path) -> None:
+    if not os.access(path, os.F_OK):
+        files(path)  # which says why not
+
+
+def records(
+    path: Path, found: Sequence[SourceFile], columns: Columns, receipt: Receipt | None = None
+) -> Generator[Record, None, None]:
     """Every record of a path's files; a refusal if there is none."""
     reasons: Counter[str] = Counter()
     is_empty = True
@@ -31,6 +40,8 @@ def records(path: Path, found: Sequence[SourceFile], columns: Columns) -> Genera
                 yield item
             else:
                 reasons[item.reason] += 1
+                if receipt:
+                    receipt.skip(item.where, item.reason)
     if is_empty:
         why = "; ".join(f"{count:,} {reason}" for reason, count in reasons.most_common(3))
         raise NbdeskError(f"{path} holds no mail" + (f" (skipped: {why})." if why else "."))

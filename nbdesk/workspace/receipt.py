@@ -14,6 +14,7 @@ class Receipt:
     skipped: dict[str, int] = field(default_factory=dict)  # by reason
     examples: dict[str, list[str]] = field(default_factory=dict)  # of what was skipped, by reason
     relabelled: int = 0  # messages that were here already
+    unconfirmed: int = 0  # messages left without a label, since nbdesk's own verdict filed them
     changed: list[str] = field(default_factory=list)  # files that were written to while they were read
     problems: list[str] = field(default_factory=list)  # why a followed source could not be read
     cancelled: bool = False
@@ -40,6 +41,11 @@ class Receipt:
             lines.append(f"{count:,} skipped, {reason.rstrip('.')}: {'; '.join(self.examples[reason])}{more}")
         if self.relabelled:
             lines.append(f"{counted(self.relabelled, 'message')} took a new label from a folder or a column.")
+        if self.unconfirmed:
+            some = counted(self.unconfirmed, "message")
+            lines.append(
+                f"{some} got no label, since nbdesk itself filed such mail. Accept the verdicts that are right."
+            )
         if self.changed:
             lines.append(
                 f"{listing(self.changed[:MOST_EXAMPLES])} changed while being read. Import again for the rest."

@@ -20,6 +20,7 @@ from nbdesk.workspace.catalog import Catalog
 from nbdesk.workspace.classifier import Classifier, Prediction
 from nbdesk.workspace.parsing import facts_of
 from nbdesk.workspace.reading import check_kind, records
+from nbdesk.workspace.receipt import Receipt
 
 BATCHES_AHEAD = 12  # so that the workers have mail to parse while a model is being trained
 
@@ -34,13 +35,14 @@ def classify(
     classifier_of: Callable[[], Classifier],
     catalog: Catalog,
     task: Task,
+    receipt: Receipt | None = None,
 ) -> Iterator[tuple[str, Prediction]]:
-    """The subject and the prediction of every message or row, in order, duplicates too."""
+    """The subject and the prediction of every message or row, in order, duplicates too. `receipt` notes the rest."""
     found = [(path, files(path)) for path in paths]
 
     def originals() -> Iterator[workers.Original]:
         for path, its_files in found:
-            for index, record in enumerate(records(path, its_files, without_labels(columns))):
+            for index, record in enumerate(records(path, its_files, without_labels(columns), receipt)):
                 if not index and catalog.sources:
                     check_kind(path.name, record.content, catalog.content)
                 yield record.content

@@ -1,5 +1,6 @@
 """Adding, following and removing sources."""
 
+import os
 import time
 from collections.abc import Sequence
 from contextlib import closing
@@ -7,7 +8,7 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from nbdesk.errors import NbdeskError
+from nbdesk.errors import DamagedWorkspace, NbdeskError
 from nbdesk.mail.columns import Columns
 from nbdesk.mail.labelling import Labelling
 from nbdesk.mail.record import Record
@@ -19,32 +20,59 @@ from nbdesk.store.purge import sweep
 from nbdesk.store.store import Store
 from nbdesk.task import Task
 from nbdesk.workspace.catalog import Catalog, Source
-from nbdesk.workspace.edits import Editor, editing
-from nbdesk.workspace.importing import Import, Plan
+from nbdesk.workspace.edits import Editor, TooManyClasses, editing, storable
+from nbdesk.workspace.finding import Finder, Plan
+from nbdesk.workspace.importing import Import
 from nbdesk.workspace.phrases import counted
-from nbdesk.workspace.reading import check_kind, is_numbers, records
+from nbdesk.workspace.reading import check_exists, check_kind, is_numbers, records
 from nbdesk.workspace.receipt import Receipt
 
 
 def add(
-    store: Store, paths: Sequence[Path], labelling: Labelling | None, columns: Columns | None, task: Task
+    store: Store,
+    catalog: Catalog,
+    paths: Sequence[Path],
+    labelling: Labelling | None,
+    columns: Columns | None,
+    task: Task,
 ) -> Receipt:
     """Every path is tried before anything is changed."""
-    tried = {}
-    for path in paths:
-        task.report(f"Opening {path.name}")
-        found = files(path.resolve())
-        with closing(records(path, found, columns or Columns())) as stream:
-            tried[path.resolve()] = found, next(stream)
+    tried: dict[Path, tuple[Path, list[SourceFile], Record]] = {}
+    for given in paths:
+        task.report(f"Opening {given.name}")
+        check_exists(given)
+        known = _source_at(catalog, given)
+        path = Path(known.path) if known and Path(known.path).exists() else _absolute(given)
+        found = files(path)
+        with closing(records(given, found, columns or (known.columns if known else Columns()))) as stream:
+            tried[path.resolve()] = path, found, next(stream)
     if not tried:
         raise NbdeskError("Name a file or folder to import.")
-    description = f"Import {paths[0].name if len(tried) == 1 else counted(len(tried), 'source')}"
+    description = f"Import {path.name if len(tried) == 1 else counted(len(tried), 'source')}"
     with editing(store, description) as editor:
         history.forget_undone(editor.change.db)
         if labelling and labelling.kind == "one":
             editor.number_for(labelling.name, or_former=True)
-        plans = [_plan(editor, path, found, first, labelling, columns) for path, (found, first) in tried.items()]
-    return Import(store, editor.catalog, editor.change.step, description, False, task).run(plans)
+        plans = [_plan(editor, *trial, labelling, columns) for trial in tried.values()]
+    finder = Finder(editor.catalog, False, task, Receipt())
+    reading = Import(store, finder, plans, description, editor.change.step)
+    try:
+        reading.run()
+    except TooManyClasses:  # a mistaken choice of column, of which nothing is worth keeping
+        with editing(store, description) as editor:
+            history.take_back(editor.change.db, reading.step)
+        raise
+    return finder.receipt
+
+
+def _absolute(path: Path) -> Path:
+    """A link keeps its own name, which may be a label or tell the format."""
+    return path.parent.resolve() / path.name if path.is_symlink() else path.resolve()
+
+
+def _source_at(catalog: Catalog, path: Path) -> Source | None:
+    target = storable(str(path.resolve()))
+    return next((source for source in catalog.sources if os.path.realpath(source.path) == target), None)
 
 
 def _plan(
@@ -56,16 +84,16 @@ def _plan(
     columns: Columns | None,
 ) -> Plan:
     """A source that is imported again keeps the choices that are not made anew."""
-    db, name = editor.change.db, str(path).encode(errors="replace").decode()
+    db = editor.change.db
     if editor.catalog.sources:
         check_kind(path.name, first.content, editor.catalog.content)
-    source = next((known for known in editor.catalog.sources if known.path == name), None) or Source(
+    source = _source_at(editor.catalog, path) or Source(
         advance(db, "sources"),
-        name,
+        storable(str(path)),
         Labelling(),
         Columns(),
         "counts" if is_numbers(first.content) else "text",
-        not first.cells,
+        followed=not first.cells,
     )
     editor.put(source := replace(source, labelling=labelling or source.labelling, columns=columns or source.columns))
     occurrences.enrol(db, source.number, [file.path for file in found])
@@ -105,9 +133,11 @@ def follow(store: Store, catalog: Catalog, task: Task, seconds_quiet: float) -> 
         with store.database.writing(durable=False) as db:
             occurrences.enrol(db, source.number, [file.path for file in changed])
             marks, step = occurrences.bookmarks(db, source.number), history.step_that_made(db, source.key)
-        description = f"Read new mail in {source.name}"
+        finder, plan = Finder(catalog, True, task, receipt), Plan(source, changed, marks, vanished)
         try:
-            Import(store, catalog, step, description, True, task, receipt).run([Plan(source, changed, marks, vanished)])
+            Import(store, finder, [plan], f"Read new mail in {source.name}", step).run()
+        except DamagedWorkspace:
+            raise
         except NbdeskError as error:
             receipt.problems.append(str(error))
     return receipt

@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from nbdesk.files import replacing
+from nbdesk.mail.folders import legible
 from nbdesk.store import occurrences
 from nbdesk.task import Task
 from nbdesk.text.block import Block
@@ -66,7 +67,7 @@ def _table_rows(snapshot: Snapshot, is_wanted: NDArray[np.bool_]) -> Iterator[tu
         for source in snapshot.catalog.sources:
             for id_, path, cells in occurrences.table_rows(db, source.number):
                 if id_ < len(is_wanted) and is_wanted[id_]:
-                    yield id_, dict(zip(source.headers.get(path, ()), cells, strict=False))
+                    yield id_, dict(zip(source.headers.get(legible(path), ()), cells, strict=False))
 
 
 def _mail_rows(snapshot: Snapshot, ids: Indices) -> Iterator[tuple[int, dict[str, str]]]:

@@ -57,7 +57,7 @@ def word_detail(
 ) -> WordDetail:
     """`tuned` has no counts of its own to show, so it shows the multinomial's."""
     options, name = snapshot.catalog.settings.options, snapshot.catalog.model(model).replace("tuned", "multinomial")
-    (spelling,) = folded([word])
+    (spelling,) = folded([" ".join(word.split())])
     stem = stemmer(options.stemming)(spelling) if options.stemming and field < Field.SENDER else spelling
     key, trained = in_field(hashes([stem]), field), snapshot.trained(name)
     names = [snapshot.catalog.classes[number].name for number in trained.model.classes.tolist()] if trained else []
