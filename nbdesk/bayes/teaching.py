@@ -40,7 +40,9 @@ def to_review(
     """The messages whose labels would teach most, best first. `confidence` is by id, and None with no model."""
     if not len(unlabelled):
         return unlabelled
-    doubt = np.ones(len(unlabelled)) if confidence is None else LEAST_DOUBT + 1 - confidence[unlabelled]
+    doubt = np.full(len(unlabelled), 1 + LEAST_DOUBT)
+    if confidence is not None:
+        doubt -= confidence[unlabelled]
     chosen = np.sort(np.lexsort((scrambled(examples.prints[unlabelled]), -doubt))[: max(MOST_CANDIDATES, count)])
     candidates = unlabelled[chosen]
     blocks = read(corpus, candidates, task) + read(examples.corpus, stratified(examples, MOST_LABELLED_COMPARED), task)
