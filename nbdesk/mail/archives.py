@@ -4,7 +4,7 @@ import io
 import lzma
 import re
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import IO, TYPE_CHECKING, BinaryIO, cast
 
@@ -31,15 +31,17 @@ class Overgrown(Exception):
 class Allowance:
     """How much one file on disk may unpack to, over all its members and levels."""
 
-    def __init__(self, size: int) -> None:
-        self._left = max(FREE_EXPANSION_BYTES, size * MAX_EXPANSION)
+    def __init__(self, position: Callable[[], int]) -> None:
+        self._position = position
+        self._packed = self._unpacked = 0
 
     def stream(self, blocks: Iterator[bytes]) -> io.BufferedReader:
         return stream_of(map(self.spend, blocks))
 
     def spend(self, block: bytes) -> bytes:
-        self._left -= len(block)
-        if self._left < 0:
+        self._packed = max(self._packed, self._position())  # A zip is not read from front to back.
+        self._unpacked += len(block)
+        if self._unpacked > max(FREE_EXPANSION_BYTES, self._packed * MAX_EXPANSION):
             raise Overgrown(f"packed to less than a {MAX_EXPANSION}th of its size, which mail never is")
         return block
 

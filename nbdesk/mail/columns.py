@@ -4,7 +4,7 @@ from msgspec import Struct
 
 from nbdesk.errors import NbdeskError
 from nbdesk.mail import headings
-from nbdesk.mail.samples import Column
+from nbdesk.mail.samples import FEW, Column
 
 _MAX_NAMED = 12  # columns that a refusal lists
 _WIDE = 100  # From here on, a column called "class" or "date" may well count that word.
@@ -127,24 +127,28 @@ def _text(free: list[Column], file: str) -> list[Column]:
 def _labels(free: list[Column], width: int, of_numbers: bool) -> list[Column]:
     """The columns that may be the label, less those that only repeat another."""
     usable = [column for column in free if not column.is_id]
-    ends = usable[:1] + usable[-1:]
-    measured = [column for column in usable if of_numbers and column.is_numeric and not column.is_categorical]
-    found = [column for column in usable if column.role == "label" and column not in measured]
+    found = [column for column in usable if column.role == "label" and not (of_numbers and column.has_fractions)]
     found = [column for column in found if column.filled] or found[:1]
     few = [column for column in usable if column.role in (None, "kind") and column.is_categorical]
     found = found or [column for column in few if column.role == "kind" and column.class_count > 1]
     found = found or [column for column in few if {"spam", "ham"} & set(column.classes)]
     found = found or [column for column in few if not column.is_numeric and _may_be_label(column, width)]
     if not found and of_numbers:
-        is_alone = len(few) == 1 and width < _WIDE
-        few = [
-            column for column in few if column.class_count * 2 <= len(column.filled) or column.distinct <= {"0", "1"}
-        ]
-        found = [column for column in few if column in ends and (is_alone or not column.heading)][-1:]
+        found = _label_among_numbers(few, usable) if width < _WIDE or not any(one.heading for one in few) else []
     elif not found:
         found = [column for column in few if _may_be_label(column, width)]
     found = sorted(found, key=lambda column: (column.is_numeric, -column.class_count, -column.length))
     return found[:1] + [column for column in found[1:] if not _is_code_for(column, found[0])]
+
+
+def _label_among_numbers(few: list[Column], usable: list[Column]) -> list[Column]:
+    """By custom it stands last or first. Under a header, no other column may look as much like a label."""
+    few = [one for one in few if one.class_count <= min(FEW, len(one.filled) / 3) or one.distinct <= {"0", "1"}]
+    for column in usable[-1:] + usable[:1]:
+        rivals = [other for other in few if other is not column and other.class_count <= column.class_count]
+        if column in few and not (column.heading and rivals):
+            return [column]
+    return []
 
 
 def _is_code_for(column: Column, label: Column) -> bool:
@@ -158,7 +162,7 @@ def _may_be_label(column: Column, width: int) -> bool:
 def _is_evidence(column: Column, labels: list[Column]) -> bool:
     if not column.is_numeric or column.is_id or column in labels:
         return False
-    if column.role == "label" and column.is_categorical:
+    if column.role == "label" and not column.has_fractions:
         return False
     # Among a handful of rows, an honest column may follow the label by chance.
     return not any(len(label.filled) > 2 * label.class_count and column.repeats(label) for label in labels)

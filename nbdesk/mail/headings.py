@@ -20,9 +20,9 @@ _NAMES = {
     "date": "date|datetime|date time|timestamp|time|sent|received|date sent|date received|sent at|received at"
     "|created|created at|datum|fecha|data|дата|日期",
     "label": "label|labels|class|category|categories|target|spam|is spam|spam ham|ham spam|spam or ham|spam or not"
-    "|v1|y|species|prediction|outcome|classification|sentiment|kategorie|kategorien|klasse|catégorie|catégories"
+    "|cls|lbl|species|prediction|outcome|classification|sentiment|kategorie|kategorien|klasse|catégorie|catégories"
     "|classe|étiquette|categoría|categoria|clase|etiqueta|categorie|kategoria|класс|метка|标签|类别|ラベル",
-    "kind": "type|kind|result|folder|tag|topic|group|variety|diagnosis|verdict|intent|status",
+    "kind": "type|kind|result|folder|tag|topic|group|variety|diagnosis|verdict|intent|status|v1|y",
     "id": "|id|no|nr|#|index|idx|key|row|uid|uuid|file|filename|file name|path|unnamed 0|s no",
     "other": "cc|bcc|importance|sensitivity|split|fold|mileage|billing information",
 }
@@ -44,7 +44,7 @@ def role(name: str) -> str | None:
     if words[0] in ("label", "class", "target", "category") or (first == "text" and last == "kind"):
         return "label"
     if len(words) == 2 and (first == "text" or words[1] in ("text", "body", "label", "class", "category", "id")):
-        return last
+        return None if words[1] == "de" else last  # text_de is in German
     return first if first in ("text", "subject") and words[1:] in (["line"], ["plain"]) else None
 
 
@@ -118,7 +118,7 @@ def _known_names(row: list[str], rows: Sequence[list[str]]) -> int:
 
 
 def _stands_out(row: list[str], rows: Sequence[list[str]]) -> bool:
-    """Whether a row is unlike those below it: a word above numbers, or above a few values that keep coming."""
+    """Whether a row is unlike those below it: a word above numbers, sentences, or a few values that recur."""
     if len(row) > 1 and [cell for cell in row if cell] == [str(index) for index in range(len(row) - (not row[0]))]:
         return True  # pandas numbers its nameless columns
     if not all(map(_is_name, row)):
@@ -127,9 +127,11 @@ def _stands_out(row: list[str], rows: Sequence[list[str]]) -> bool:
         below = _below(index, rows[:200])
         if cell.strip() and below and sum(map(_is_number, below)) > len(below) / 2:
             return True
-    for index, cell in enumerate(row):
-        counts = Counter(_below(index, rows))
-        is_new = cell.strip().lower() not in (*counts, "", "spam", "ham")
-        if is_new and counts and counts.total() >= 2 * len(counts) and not any(map(is_prose, row)):
-            return True
-    return False
+    if any(map(is_prose, row)) or {"spam", "ham"}.intersection(cell.strip().lower() for cell in row):
+        return False
+    columns = [_below(index, rows) for index in range(len(row))]
+    if len(row) < 2 or any(cell.strip().lower() in below for cell, below in zip(row, columns, strict=True)):
+        return False
+    if not rows:
+        return len(row) > 2
+    return any(below and (len(below) >= 2 * len(set(below)) or all(map(is_prose, below))) for below in columns)

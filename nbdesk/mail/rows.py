@@ -32,7 +32,7 @@ def _getter(column: Column | None) -> Callable[[Row], str]:
     return itemgetter(column.index) if column else lambda _: ""
 
 
-def text_reader(layout: Layout, spill: int | None, separator: str) -> Reader:
+def text_reader(layout: Layout, spill: slice | None, separator: str) -> Reader:
     indexes = [column.index for column in layout.text]
     only = indexes[0] if len(indexes) == 1 else None
     may_be_raw = only is not None and any(map(_is_raw, layout.text[0].filled))
@@ -43,8 +43,8 @@ def text_reader(layout: Layout, spill: int | None, separator: str) -> Reader:
 
     def read(row: Row, _: int) -> tuple[bytes | Message, int]:
         text = row[only] if only is not None else "\n\n".join(filter(None, (row[index] for index in indexes)))
-        if spill and any(row[spill:]):
-            text = separator.join(filter(None, [text, *row[spill:]]))
+        if spill and any(row[spill]):
+            text = separator.join(filter(None, [text, *row[spill]]))
         if "\r" in text:
             text = text.replace("\r\n", "\n").replace("\r", "\n")
         if may_be_raw and _is_raw(text):
@@ -84,6 +84,8 @@ def numbers_reader(layout: Layout) -> Reader:
                 values = read_slowly(row)
         except ValueError:
             values = read_slowly(row)
+        if not values and not subject_of(row).strip():  # such as a row of units under the header
+            raise ValueError("a row without numbers")
         subject = cells.label(subject_of(row)) or f"Row {place}"
         return Message(subject, date=read_date(date_of(row)), numbers=values), hash((*values.values(), *values))
 

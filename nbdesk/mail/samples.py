@@ -6,6 +6,8 @@ from functools import cached_property
 
 from nbdesk.mail import cells, headings
 
+FEW = 20  # distinct numbers that may still be classes, where no name says so
+
 
 class Column:
     def __init__(self, index: int, name: str, heading: str | None, sample: Sequence[str]) -> None:
@@ -91,12 +93,14 @@ class Column:
         return self.index == 0 and all(cell == str(first + step) for step, cell in enumerate(self.filled))
 
     @property
+    def has_fractions(self) -> bool:
+        return self.is_numeric and not all((name or "0").lstrip("-+").isdecimal() for name in set(self.classes))
+
+    @property
     def is_categorical(self) -> bool:
-        if self.is_stray or self.is_id or self.length > 40:
+        if self.is_stray or self.is_id or self.length > 40 or self.has_fractions:
             return False
-        if self.is_numeric and not all((name or "0").lstrip("-+").isdecimal() for name in set(self.classes)):
-            return False
-        return self.class_count <= (20 if self.is_numeric else 200) and (
+        return self.class_count <= (FEW if self.is_numeric and self.heading else 200) and (
             self.class_count * 2 <= len(self.filled) or (len(self.sample) <= 10 and not self.is_prose)
         )
 

@@ -102,7 +102,7 @@ class Reading:
         self._columns = columns
         self._start = start
         self._refusal: NbdeskError | None = None  # of a table in an archive; it stands if nothing else is read
-        self._allowance = archives.Allowance(file.size)
+        self._allowance = archives.Allowance(lambda: self.position)
         self._disk: BinaryIO | None = None
 
     @property

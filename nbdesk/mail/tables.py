@@ -15,6 +15,7 @@ from nbdesk.mail.streams import Unreadable
 SAMPLE_ROWS = 2000
 SAMPLE_CHARACTERS = 1_000_000
 MAX_COLUMNS = 20_000
+MAX_EMPTY_ROWS = 2_000_000  # beyond one for each filled row; Excel may save its whole million
 _FENCE = re.compile(r"```\w*")
 
 
@@ -80,6 +81,8 @@ class Table:
         place = 0  # among the rows that hold something, so that a title or an empty row changes nothing
         for number, row in enumerate(chain(self._sample, self._rest), self._first_number):
             if not (len(row) > 1 and row[0].strip()) and not _is_filled(row):
+                if number - place > MAX_EMPTY_ROWS + place:
+                    raise Unreadable("a table with millions of empty rows")
                 continue
             if row == heading:
                 yield Skipped(f"{where}, row {number}", "the header again")
@@ -101,13 +104,15 @@ class Table:
             yield Record(content, "", place, None, label, tuple(row), copy)
         yield from self._left_out
 
-    def _spill(self) -> int | None:
-        """Where the nameless columns start that catch what ran over from the text, if there are any."""
-        if len(self.layout.text) != 1 or self.layout.numbers or not self.has_header:
+    def _spill(self) -> slice | None:
+        """The nameless columns that catch what ran over from the text, if there are any."""
+        if len(self.layout.text) != 1:
             return None
-        start = self.layout.text[0].index + 1
-        used = self.layout.label and self.layout.label.index >= start
-        return None if used or start == len(self.header) or _is_filled(self._heading[start:]) else start
+        start = end = self.layout.text[0].index + 1
+        label_at = self.layout.label.index if self.layout.label else None
+        while end < len(self._heading) and end != label_at and not self._heading[end].strip():
+            end += 1
+        return slice(start, end) if end > start else None
 
     def _fitted(self, row: Row) -> Row:
         """Pads a short row. A long one has separators in its text that nobody quoted."""

@@ -113,6 +113,11 @@ def test_labels_are_stripped_and_whole_numbers_lose_their_point(table):
     assert [label for label, _ in pairs(path)] == ["1", "1", None, "Spam"]
 
 
+def test_endless_empty_rows_end_the_reading(table, monkeypatch):
+    monkeypatch.setattr("nbdesk.mail.tables.MAX_EMPTY_ROWS", 100)
+    assert reasons(table(spelled(ROWS) + "\n" * 200)) == ["a table with millions of empty rows"]
+
+
 def test_equal_rows_are_counted(table):
     assert [record.copy for record in read(table(spelled(ROWS[:2] * 3)))] == [0, 0, 1, 1, 2, 2]
 
@@ -147,6 +152,16 @@ def test_headerless_numbers_end_with_their_label_and_may_have_gaps(table):
     assert records(path)[0].content.subject == "Row 1"
 
 
+def test_a_column_called_label_is_the_label_whatever_else_could_be(table):
+    path = table("x,y,label\n" + "".join(f"{n % 2},{n % 3},{n % 40 + 5}\n" for n in range(60)))
+    assert numbers(path)[1] == ("6", {"x": 1, "y": 1})
+
+
+def test_a_translation_beside_the_text_is_no_sender(table):
+    [record] = read(table("text,text_de\nSee you soon,Bis bald dann\n"))
+    assert (record.content.text, record.content.sender_name) == ("See you soon", "")
+
+
 def test_a_counted_word_is_not_taken_for_a_columns_role(table):
     words = ["the", "to", "class", "text", "id", "date", *(f"w{n}" for n in range(120))]
     rows = [(f"Email {n}", *((n + k) % 5 for k in range(len(words))), n % 2) for n in range(8)]
@@ -155,9 +170,9 @@ def test_a_counted_word_is_not_taken_for_a_columns_role(table):
 
 
 def test_units_are_dropped_and_rows_that_are_no_numbers_are_reported(table):
-    path = table("weight,class\n2 kg,a\n3.5 kg,a\n4 kg,b\nheavy,b\n5 kg,b\nTotal,\n")
+    path = table("weight,class\n2 kg,a\n3.5 kg,a\n4 kg,b\nheavy,b\n5 kg,b\n-,\nTotal,\n")
     assert [values["weight"] for _, values in numbers(path)] == [2, 3.5, 4, 5]
-    assert reasons(path) == ["no number in the column “weight”", "a row of totals"]
+    assert reasons(path) == ["no number in the column “weight”", "a row without numbers", "a row of totals"]
 
 
 @pytest.mark.parametrize(
