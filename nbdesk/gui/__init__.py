@@ -1,0 +1,1 @@
+"""The window. Its widgets show and ask; the workspace computes, on background lanes."""

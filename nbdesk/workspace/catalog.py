@@ -170,6 +170,9 @@ class Catalog:
     def name_of(self, number: int) -> str | None:
         return found.name if (found := self.classes.get(number)) else None
 
+    def colour_of(self, name: str | None) -> str:
+        return found.colour if name and (found := self.find_class(name)) else ""
+
     def find_class(self, name: str, or_former: bool = False) -> MailClass | None:
         return self._by_name.get(plain(name)) or (self._by_former_name.get(plain(name)) if or_former else None)
 
@@ -183,7 +186,11 @@ class Catalog:
 
     def source_named(self, name: str | int | Path) -> Source:
         """By number, path or file name."""
-        for means in (lambda s: str(s.number) == str(name), lambda s: Path(s.path) == Path(str(name)).resolve()):
+
+        def is_same(path: str, other: object) -> bool:
+            return Path(path).resolve() == Path(str(other)).resolve()
+
+        for means in (lambda s: str(s.number) == str(name), lambda s: is_same(s.path, name)):
             if found := next(filter(means, self.sources), None):
                 return found
         named = [source for source in self.sources if plain(source.name) == plain(str(name))]

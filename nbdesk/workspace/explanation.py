@@ -108,7 +108,7 @@ class Explanation:
     def headline(self) -> str:
         prediction = self.prediction
         if prediction.decided_by:
-            return f"{prediction.verdict}, by {prediction.decided_by}"
+            return f"{prediction.verdict}, by a rule"
         return UNSURE if prediction.verdict == UNSURE else f"{prediction.verdict}, {percent(prediction.confidence)}"
 
     def sentence(self, against: str | None = None) -> str:
@@ -119,7 +119,9 @@ class Explanation:
         share, reasons = percent(prediction.confidence), listing([row.wording for row in self.reasons(against)])
         because = f", mostly because of {reasons}" if reasons else ""
         if prediction.decided_by:
-            return f"A rule outranks the model, which says {prediction.predicted} ({share})."
+            return (
+                f"That is {prediction.decided_by}. It outranks the model, which says {prediction.predicted} ({share})."
+            )
         if prediction.verdict != UNSURE:
             return f"It is {prediction.predicted} rather than {self.rival(against)}{because}."
         if sum(row.is_token for row in self.contributions) < 2:

@@ -42,6 +42,10 @@ def moment(seconds: int) -> datetime:
     return datetime(1970, 1, 1, tzinfo=UTC) + timedelta(seconds=min(max(seconds, -(2**35)), 2**37))
 
 
+def local_time(seconds: int) -> datetime:
+    return moment(seconds).astimezone() if 86_400 < seconds < 2**34 else moment(seconds)
+
+
 def inert(text: str) -> str:
     """Text that cannot steer a terminal or reverse what is beside it. Every character keeps its place."""
     return _ACTIVE.sub(" ", text)

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from platformdirs import user_data_path
 
+from nbdesk.store.database import FILE_NAME
 from nbdesk.workspace.phrases import safe_file_name
 
 
@@ -22,6 +23,10 @@ def unused_workspace(name: str) -> Path:
     stem = safe_file_name(name)
     folders = (default_workspace().with_name(f"{stem} {copy}" if copy > 1 else stem) for copy in count(1))
     return next(folder for folder in folders if not folder.exists())
+
+
+def is_workspace(folder: Path) -> bool:
+    return (folder / FILE_NAME).exists()
 
 
 def sample_folder() -> Path:

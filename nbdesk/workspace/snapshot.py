@@ -9,6 +9,7 @@ from msgspec import Struct
 from numpy.typing import NDArray
 
 from nbdesk.bayes.model import NO_LABEL, Labels
+from nbdesk.bayes.textbook import COUNT_MODELS
 from nbdesk.mail.message import Message
 from nbdesk.store import messages
 from nbdesk.text.runs import Indices
@@ -92,6 +93,10 @@ class Snapshot:
         return is_same and bool((self.guesses.predicted[self.state.ids] != NO_LABEL).all())
 
     @property
+    def is_recounted(self) -> bool:
+        return all(self.is_trained(name) for name in self.catalog.models if name in COUNT_MODELS)
+
+    @property
     def is_up_to_date(self) -> bool:
         is_calibrated = self.classifier.trained.is_calibrated if self.classifier.trained else not self.teacher.can_train
         return is_calibrated and self.is_trained(self.catalog.model()) and self.is_rescored
@@ -118,6 +123,27 @@ class Snapshot:
     def piles(self) -> Labels:
         """Where each message belongs: by its label, else by its verdict."""
         return np.where(self.state.labels != NO_LABEL, self.state.labels, self.verdicts)
+
+    @cached_property
+    def pile_sizes(self) -> dict[int, int]:
+        return self.tally(self.piles)
+
+    @cached_property
+    def label_sizes(self) -> dict[int, int]:
+        return self.tally(self.state.labels)
+
+    @cached_property
+    def has_senders(self) -> bool:
+        return bool(self.state.ledger.sender.any())
+
+    @cached_property
+    def has_dates(self) -> bool:
+        return bool(self.state.ledger.date.any())
+
+    def prepared(self) -> "Snapshot":
+        """With everything that reads all messages worked out, so that the window's thread need not."""
+        _ = self.pile_sizes, self.label_sizes, self.has_senders, self.has_dates, self.is_up_to_date, self.teacher.stamp
+        return self
 
     def tally(self, by_id: Labels, ids: Indices | None = None) -> dict[int, int]:
         """How many messages have each class number, or NO_LABEL."""

@@ -16,6 +16,8 @@ from nbdesk.text.runs import Indices, runs
 from nbdesk.workspace.explanation import Explanation
 from nbdesk.workspace.snapshot import Row, Snapshot
 
+TO_REVIEW = 50
+
 
 @dataclass(frozen=True)
 class Doubtful:
@@ -41,7 +43,7 @@ class Stakes:
         return f"{lost:,} of {good:,} good messages would be called spam, and {missed:,} of {spam:,} spam would not be."
 
 
-def to_review(snapshot: Snapshot, task: Task, count: int = 50) -> Indices:
+def to_review(snapshot: Snapshot, task: Task, count: int = TO_REVIEW) -> Indices:
     """The unlabelled messages whose labels would teach most."""
     state = snapshot.state
     unlabelled = np.flatnonzero(state.visible & (state.labels == NO_LABEL) & (snapshot.ruling < 0))

@@ -2,7 +2,7 @@
 
 import threading
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, fields, replace
 from typing import Any
@@ -56,7 +56,7 @@ class Trainer:
     """Safe to use from several threads: each model trains under its own lock."""
 
     def __init__(self, store: Store) -> None:
-        self.models: dict[str, Trained] = {}
+        self.models: Mapping[str, Trained] = {}  # replaced, never altered, so that snapshots can share it
         self.rescored: Rescored | None = None
         self._store = store
         self._counted: _Counted | None = None
@@ -68,7 +68,7 @@ class Trainer:
         if name in FITTED_MODELS and name not in self.models and (found := self._store.recall(name, _ModelNote)):
             note, arrays = found
             with suppress(TypeError):  # another version's arrays
-                self.models[name] = Trained(name, note.stamp, FITTED_MODELS[name](**arrays), note.calibration, True)
+                self._keep(Trained(name, note.stamp, FITTED_MODELS[name](**arrays), note.calibration, True))
 
     def recall_guesses(self) -> None:
         if not self.rescored and (found := self._store.recall("guesses", str)):
@@ -102,14 +102,13 @@ class Trainer:
         stale = [name for name in names if name in COUNT_MODELS and not self._is_current(name, state)]
         if not (stale and state.can_train):
             return
-        counts, options = self.counts(state, task), state.catalog.settings.options
+        counts, options, fresh = self.counts(state, task), state.catalog.settings.options, []
         for name in stale:
             model = training.fit(name, state.examples, options, task, counts)
             earlier = self.models.get(name) or ((found := self._store.recall(name, _ModelNote)) and found[0])
             is_calibrated = bool(earlier and earlier.stamp == state.stamp)
-            self.models[name] = Trained(
-                name, state.stamp, model, earlier.calibration if earlier else None, is_calibrated
-            )
+            fresh.append(Trained(name, state.stamp, model, earlier.calibration if earlier else None, is_calibrated))
+        self._keep(*fresh)
 
     def train(self, state: State, name: str, task: Task) -> Trained | None:
         """A model that is up to date and calibrated; None until two classes have labels."""
@@ -125,9 +124,7 @@ class Trainer:
             model, held_out = training.train(name, state.examples, state.catalog.settings.options, task, counts)
             trained = Trained(name, state.stamp, model, calibration := held_out.calibration(state.examples), True)
             meanwhile = self.models.get(name)
-            self.models[name] = (
-                trained if not meanwhile or meanwhile is before else replace(meanwhile, calibration=calibration)
-            )
+            self._keep(trained if not meanwhile or meanwhile is before else replace(meanwhile, calibration=calibration))
             self._store.remember(name, _ModelNote(state.stamp, calibration), {} if counts else arrays_of(model))
             return trained
 
@@ -147,6 +144,10 @@ class Trainer:
             if len(missing):
                 self._store.remember("guesses", classifier.stamp, arrays_of(guesses))
             return self.rescored
+
+    def _keep(self, *trained: Trained) -> None:
+        with self._locks["models"]:
+            self.models = {**self.models, **{each.name: each for each in trained}}
 
     def _is_current(self, name: str, state: State) -> bool:
         return name in self.models and self.models[name].stamp == state.stamp

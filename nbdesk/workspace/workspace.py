@@ -23,6 +23,7 @@ from nbdesk.workspace.groups import Group, GroupKind, Groups
 from nbdesk.workspace.library import Ids, Library
 from nbdesk.workspace.quality import Quality, Split
 from nbdesk.workspace.reading import PathName, Paths, as_paths
+from nbdesk.workspace.receipt import Receipt
 from nbdesk.workspace.snapshot import Row, Snapshot
 from nbdesk.workspace.teaching import Doubtful
 from nbdesk.workspace.trainer import Trainer
@@ -39,6 +40,7 @@ class Workspace(Library):
         self.teacher: Snapshot | None = None  # whose models judge this workspace, if not its own
         self._trainer = Trainer(self._store)
         self._trainer.recall_guesses()
+        self._last: Snapshot | None = None
 
     @classmethod
     def temporary(cls) -> Self:
@@ -50,10 +52,14 @@ class Workspace(Library):
     @classmethod
     def sample(cls) -> Self:
         """The sample mailbox, in a temporary workspace."""
-        workspace, mailboxes = cls.temporary(), sorted(places.sample_folder().glob("*.mbox"))
-        classes = {mailbox.stem: mailbox.stem for mailbox in mailboxes if mailbox.stem != "inbox"}
-        workspace.import_mail(mailboxes, Labelling("mapping", folders=classes))
+        workspace = cls.temporary()
+        workspace.import_sample()
         return workspace
+
+    def import_sample(self, task: Task | None = None) -> Receipt:
+        mailboxes = sorted(places.sample_folder().glob("*.mbox"))
+        classes = {mailbox.stem: mailbox.stem for mailbox in mailboxes if mailbox.stem != "inbox"}
+        return self.import_mail(mailboxes, Labelling("mapping", folders=classes), task=task)
 
     def close(self) -> None:
         self._store.close()
@@ -68,11 +74,12 @@ class Workspace(Library):
 
     def snapshot(self) -> Snapshot:
         """The present state with the latest models, however far they lag. It trains nothing."""
-        state, teacher = self.state(), self.teacher
-        if teacher:
-            return Snapshot(state, teacher.models, self._trainer.rescored, teacher.state)
+        state, teacher, last = self.state(), self.teacher, self._last
         self._trainer.recall(state.catalog.model())
-        return Snapshot(state, dict(self._trainer.models), self._trainer.rescored, state)
+        models, rescored = teacher.models if teacher else self._trainer.models, self._trainer.rescored
+        if not (last and last.state is state and last.models is models and last.rescored is rescored):
+            last = self._last = Snapshot(state, models, rescored, teacher.state if teacher else state)
+        return last
 
     def recount(self, task: Task | None = None) -> Snapshot:
         """Retrain the count models, which is quick."""

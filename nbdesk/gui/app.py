@@ -1,0 +1,45 @@
+"""Starting the window."""
+
+import gc
+import signal
+import sys
+from pathlib import Path
+
+from PySide6.QtCore import QTimer
+from PySide6.QtWidgets import QApplication
+
+from nbdesk.gui import theme
+from nbdesk.gui.memory import Memory
+from nbdesk.gui.window import Window
+
+SECONDS_BETWEEN_THREAD_SWITCHES = 0.0002  # Python's 5 ms would be paid on each call that painting makes.
+
+
+def prepare(app: QApplication, memory: Memory) -> None:
+    app.setApplicationName("nbdesk")
+    app.setDesktopFileName("nbdesk")
+    theme.apply(memory.appearance)
+    app.styleHints().colorSchemeChanged.connect(lambda: theme.apply(memory.appearance))
+    sys.setswitchinterval(SECONDS_BETWEEN_THREAD_SWITCHES)
+    gc.disable()  # A collection on a worker thread could destroy a widget there.
+    gc.freeze()
+    collector = QTimer(app, interval=2000)
+    collector.timeout.connect(lambda: gc.collect(0 if gc.get_count()[1] < 10 else 2))
+    collector.start()
+
+
+def run(workspace: Path | None, paths: list[Path], with_sample: bool) -> None:
+    app, memory = QApplication(sys.argv[:1]), Memory.load()
+    prepare(app, memory)
+    window = Window(memory)
+    sys.excepthook = lambda _, error, __: window.show_error(error)
+    for ending in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(ending, lambda *_: QTimer.singleShot(0, window.close))
+    if with_sample:
+        window.opener.try_sample()
+    else:
+        window.start(workspace)
+    window.show()
+    if paths:
+        window.opener.open_paths(paths)
+    app.exec()

@@ -1,0 +1,189 @@
+"""One open workspace: its sidebar, its tabs and its status line."""
+
+from functools import partial
+
+from PySide6.QtCore import Qt, QTimer
+from PySide6.QtGui import QAction
+from PySide6.QtWidgets import QFrame, QWidget
+
+from nbdesk.gui.memory import Place
+from nbdesk.gui.messages.piles import Pile
+from nbdesk.gui.messages.tab import MessagesTab
+from nbdesk.gui.organising import Organiser
+from nbdesk.gui.parts import (
+    STRETCH,
+    Choice,
+    Pages,
+    Text,
+    column,
+    frame,
+    pop_up,
+    row,
+    search_box,
+    split,
+    tab_bar,
+    tip,
+    tool,
+)
+from nbdesk.gui.quality.tab import QualityTab
+from nbdesk.gui.session import Session
+from nbdesk.gui.sidebar import Sidebar, entries_of
+from nbdesk.gui.status import StatusLine
+from nbdesk.gui.table import Table
+from nbdesk.gui.try_tab import TryTab
+from nbdesk.gui.words.tab import WordsTab
+from nbdesk.workspace.phrases import counted
+from nbdesk.workspace.snapshot import Changes
+
+TABS = ("Messages", "Words", "Quality", "Try it")
+MILLISECONDS_AFTER_TYPING = 120
+SEARCH_HINT = (
+    'Words, "a phrase", from: subject: list: label: verdict: before:2026-03-31 after: has:attachment. A minus negates.'
+)
+
+
+class Desk(QFrame):
+    def __init__(self, session: Session, welcome: QWidget, place: Place) -> None:
+        super().__init__()
+        self.session, self.organiser = session, Organiser(session, self)
+        self._doubtful: int | None = None  # how many, once the pile has been opened
+        self.sidebar, self.status, self.banner = Sidebar(), StatusLine(session), Text()
+        self.messages, self.words = MessagesTab(session), WordsTab(session)
+        self.quality, self.try_it = QualityTab(session), TryTab(session)
+        self.browser = self.messages.browser
+        self.tabs, self.search = tab_bar("Views", TABS, "main"), search_box("Search")
+        self.model = Choice("Model", chosen=self._choose_model)
+        self._lay_out(welcome)
+        self._connect()
+        self.browser.usual_order, self.browser.wanted_id = place.order, place.message
+        pile = Pile(*place.pile) if place.pile[0] in ("review", "unsure", "class", "source") else Pile()
+        self.browser.show_pile(pile if pile.name(session.snapshot) else Pile())
+        self.tabs.setCurrentIndex(place.tab)
+        self._refresh()
+
+    def _lay_out(self, welcome: QWidget) -> None:
+        self._pages, self._tools = Pages(self.messages, self.words, self.quality, self.try_it), row(spacing=2)
+        self.search.setToolTip(tip(SEARCH_HINT))
+        self.search.setMinimumWidth(160)
+        self.search.setMaximumWidth(340)
+        self._model_row = row(Text("Model", "soft", wraps=False), self.model)
+        bar = row(
+            self._tools,
+            STRETCH,
+            self.tabs,
+            STRETCH,
+            self.search,
+            self._model_row,
+            margins=(8, 0, 10, 0),
+            spacing=12,
+            grows=self.search,
+        )
+        self._banner = frame(row(self.banner, margins=(14, 5, 10, 5)), "banner")
+        panes = split("sidebar", Qt.Orientation.Horizontal, (self.sidebar, 190, 0), (self._pages, 1090, 1))
+        self._work = frame(column(frame(bar, "bar"), self._banner, panes, self.status, spacing=0, grows=panes), "")
+        self._work.setFocusProxy(self._pages)
+        self._body = Pages(welcome, self._work)
+        self.setFocusProxy(self._body)
+        self.setLayout(column(self._body))
+        self._banner.hide()
+        self.tabs.setTabVisible(2, not self.session.is_scored_only)
+        self.model.setDisabled(self.session.is_scored_only)
+
+    def _connect(self) -> None:
+        typing = QTimer(self, singleShot=True, interval=MILLISECONDS_AFTER_TYPING)
+        typing.timeout.connect(self._search)
+        self.search.textChanged.connect(lambda: typing.start())
+        self.search.returnPressed.connect(self.browser.setFocus)
+        self.tabs.currentChanged.connect(lambda index: self._pages.turn_to(self._pages.pages[index]))
+        self.sidebar.chosen.connect(self._choose_pile)
+        self.sidebar.add_class.connect(self.organiser.add_class)
+        self.sidebar.dropped.connect(self.messages.labeller.label)
+        if not self.session.is_scored_only:
+            self.sidebar.wants_menu.connect(lambda pile, at: pop_up(self, at, partial(self.organiser.fill, pile=pile)))
+        self.browser.pile_changed.connect(self._refresh)
+        self.session.changed.connect(self._refresh)
+        self.session.taught.connect(self._tell_changes)
+        self.session.wants_pile.connect(self.show_pile)
+
+    @property
+    def place(self) -> Place:
+        browser = self.browser
+        order = browser.messages.order if browser.messages.order[0] else browser.usual_order
+        return Place(
+            self.tabs.currentIndex(), (browser.pile.kind, browser.pile.number), order, browser.table.current_id
+        )
+
+    @property
+    def is_welcoming(self) -> bool:
+        return self._body.currentIndex() == 0
+
+    def shown_table(self) -> Table:
+        """The one that the keys are in, else the main one in view."""
+        focused = self.focusWidget()
+        return (
+            focused
+            if isinstance(focused, Table)
+            else self.words.table
+            if self.words.isVisible()
+            else self.browser.table
+        )
+
+    def add_tools(self, *actions: QAction) -> None:
+        for index, action in enumerate(actions):
+            self._tools.addWidget(tool(action, with_text=index < 2))
+
+    def announce(self, text: str) -> None:
+        self.banner.setText(text)
+        self._banner.show()
+
+    def show_pile(self, pile: Pile) -> None:
+        if pile.kind == "given":
+            self.search.clear()
+            self.browser.text = ""
+        self.tabs.setCurrentIndex(0)
+        self.browser.show_pile(pile)
+        if not self.sidebar.hasFocus():
+            self.browser.setFocus()
+
+    def show_tab(self, index: int) -> None:
+        self.tabs.setCurrentIndex(index)
+        self._pages.setFocus()
+
+    def start_search(self) -> None:
+        self.search.setFocus()
+        self.search.selectAll()
+
+    def select_all(self) -> None:
+        self.show_tab(0)
+        self.browser.table.selectAll()
+
+    def _choose_pile(self, pile: Pile) -> None:
+        self.tabs.setCurrentIndex(0)
+        if pile != self.browser.pile:
+            self.show_pile(pile)
+
+    def _search(self) -> None:
+        if self.search.text() != self.browser.text:
+            self.tabs.setCurrentIndex(0)
+            self.browser.search(self.search.text())
+
+    def _choose_model(self) -> None:
+        name = self.model.value
+        self.session.edit(lambda workspace: workspace.configure(model=name))
+
+    def _refresh(self) -> None:
+        snapshot, pile = self.session.snapshot, self.browser.pile
+        if pile.kind == "doubtful" and pile.ids is not None:
+            self._doubtful = len(pile.ids)
+        self._body.turn_to(self._body.pages[bool(snapshot.catalog.sources) or self.session.is_importing])
+        self.sidebar.show_entries(entries_of(snapshot, self._doubtful, not self.session.is_scored_only), pile)
+        self.model.offer([(name.title(), name) for name in snapshot.catalog.models], snapshot.catalog.model())
+
+    def _tell_changes(self, changes: Changes) -> None:
+        if self.browser.pile.kind != "doubtful":
+            self._doubtful = None
+        if not len(changes.ids):
+            self.status.tell("That changed no verdict.")
+            return
+        pile = Pile("given", title="Changed verdicts", ids=changes.ids, note=changes.reason)
+        self.status.tell(f"That changed {counted(len(changes.ids), 'verdict')}.", "Show", lambda: self.show_pile(pile))

@@ -1,0 +1,64 @@
+"""The Help menu's dialogs."""
+
+from importlib.metadata import version
+from pathlib import Path
+
+from PySide6.QtGui import QKeySequence
+from PySide6.QtWidgets import QFormLayout, QMainWindow, QWidget
+
+from nbdesk.gui.dialogs import prompts
+from nbdesk.gui.parts import STRETCH, Text, column, row
+
+IN_THE_LIST = {
+    "1 to 9": "Label the selection",
+    "0": "Clear its label",
+    "A": "Accept its verdict",
+    "Enter": "Open a group, or a word of an explanation",
+    "Tab": "Go to the next pane",
+}
+SEARCH = {
+    'cheap "gift card"': "Beginnings of words, and exact phrases",
+    "from:  subject:  list:": "Words in that part",
+    "label:ham  label:none": "By label",
+    "verdict:spam  verdict:unsure": "By verdict",
+    "after:2026-03  before:2026-03-31": "By date",
+    "confidence:<90": "By how sure the model is",
+    "has:attachment": "With a file attached",
+    "-from:example.com": "A minus leaves out",
+}
+
+
+def _form(heading: str, rows: dict[str, str]) -> QFormLayout:
+    form = QFormLayout(horizontalSpacing=18, verticalSpacing=4)
+    form.addRow(Text(heading, "heading", wraps=False))
+    for key, meaning in rows.items():
+        form.addRow(Text(key, wraps=False), Text(meaning, "soft", wraps=False))
+    return form
+
+
+def show_keys(window: QMainWindow) -> None:
+    """The list is read from the menus, so it cannot go out of date."""
+    menus = [action.menu() for action in window.menuBar().actions()]
+    keys = {
+        action.shortcut().toString(QKeySequence.SequenceFormat.NativeText): action.text().replace("&", "").split(":")[0]
+        for menu in menus
+        if isinstance(menu, QWidget)
+        for action in menu.actions()
+        if len(action.shortcut().toString()) > 1
+    }
+    dialog = prompts.Dialog(window, "")
+    dialog.heading.hide()
+    left = column(_form("In the list", IN_THE_LIST), _form("Search", SEARCH), STRETCH, spacing=18)
+    dialog.lay_out(row(left, _form("Anywhere", keys), spacing=36), buttons=(dialog.dismiss("Close"),))
+    dialog.setMinimumWidth(dialog.sizeHint().width())
+    prompts.show(dialog)
+
+
+def show_about(parent: QWidget, workspace: Path) -> None:
+    prompts.inform(
+        parent,
+        f"nbdesk {version('nbdesk')}",
+        "Sorts your mail on your own computer, shows exactly why, and learns from each correction.\n\n"
+        "Built with Qt for Python (LGPL), NumPy and NLTK. The stopword lists are NLTK’s and Snowball’s.\n\n"
+        f"This workspace is in {workspace}",
+    )

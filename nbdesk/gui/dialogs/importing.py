@@ -1,0 +1,186 @@
+"""The import dialog: what was recognised, a preview, and where the labels will come from."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from typing import Literal
+
+from msgspec.structs import replace
+from PySide6.QtCore import QRect
+from PySide6.QtWidgets import QWidget
+
+from nbdesk.errors import NbdeskError
+from nbdesk.gui.dialogs.mapping import Mapping, class_box
+from nbdesk.gui.dialogs.prompts import Dialog
+from nbdesk.gui.parts import STRETCH, Choice, Text, column, frame, row, scrolling
+from nbdesk.gui.session import Session
+from nbdesk.gui.table import Cell, Column, Table
+from nbdesk.mail.columns import Columns
+from nbdesk.mail.labelling import Labelling, is_spam_name
+from nbdesk.mail.survey import Survey, TablePreview, survey
+from nbdesk.workspace.phrases import counted, listing, one_line
+
+Destination = Literal["add", "score", "new"]
+
+MOST_COLUMNS_SHOWN = 30
+ORIGINS = (("As in this list", "mapping"), ("One class for all", "one"), ("None", "none"))
+
+
+@dataclass(frozen=True)
+class Request:
+    paths: list[Path]
+    labelling: Labelling
+    columns: Columns
+    spam: str  # the class that is spam, if any
+    destination: Destination
+
+
+class ImportDialog(Dialog):
+    def __init__(self, parent: QWidget, session: Session, paths: list[Path], then: Callable[[Request], object]) -> None:
+        super().__init__(parent, f"Import {paths[0].name if len(paths) == 1 else counted(len(paths), 'file')}", 720)
+        self._session, self._paths, self._then = session, paths, then
+        self._columns, self._rows = Columns(), list[tuple[str, ...]]()
+        self.found, self.problem = Text("Looking…", "soft"), Text(role="note")
+        self.preview, self.mapping = Table("Preview", self._cell), Mapping()
+        self.columns = {
+            role: Choice(f"{role.title()} column", chosen=partial(self._choose_column, role))
+            for role in ("text", "subject", "label")
+        }
+        self.origin, self.spam = Choice("Labels", ORIGINS, self._show_origin), Choice("The class that is spam")
+        self.one_class = class_box(
+            "Class for all", [found.name for found in session.snapshot.catalog.classes.values()], ""
+        )
+        self._lay_out()
+        self.mapping.changed.connect(self._offer_spam)
+        self.one_class.editTextChanged.connect(self._offer_spam)
+        self.finished.connect(lambda: session.lanes.drop(self))
+        self._survey()
+
+    def _lay_out(self) -> None:
+        snapshot, workspace = self._session.snapshot, self._session.workspace
+        offered: dict[Destination, str] = {"new" if workspace.is_temporary else "add": "Import"}
+        if len(snapshot.state.ids):
+            offered = {"score": "Score only", "new": "New workspace", "add": "Add"}
+            if workspace.is_temporary:  # Real mail does not belong in a workspace that is thrown away.
+                del offered["add"]
+        self.answers = {to: self.answer(text, partial(self._go, to)) for to, text in offered.items()}
+        if "score" in self.answers:
+            self.answers["score"].setToolTip("Judge it with this workspace’s models, and store nothing")
+        choices = [part for role, choice in self.columns.items() for part in (Text(role.title(), wraps=False), choice)]
+        self._column_row = frame(row(*choices, STRETCH, spacing=8), "")
+        self._map = frame(column(scrolling(self.mapping), margins=4), "card")
+        labels = row(
+            Text("Labels", "heading", wraps=False),
+            self.origin,
+            self.one_class,
+            STRETCH,
+            Text("Spam is", wraps=False),
+            self.spam,
+            spacing=8,
+        )
+        self._body = frame(
+            column(self._column_row, self.preview, labels, self._map, spacing=10, grows=self.preview), ""
+        )
+        self.lay_out(
+            self.found, self.problem, self._body, buttons=(self.dismiss(), *self.answers.values()), grows=self._body
+        )
+        for part in (self._body, self.problem):
+            part.hide()
+
+    def _survey(self) -> None:
+        paths, columns = self._paths, self._columns
+        for answer in self.answers.values():
+            answer.setEnabled(False)
+        self._session.lanes.submit(
+            "surveying", lambda task: survey(paths, columns, task), self._show, key=self, failed=self._failed
+        )
+
+    def _failed(self, error: Exception) -> None:
+        if isinstance(error, NbdeskError):
+            self.found.hide()
+            self.problem.show_if_any(str(error))
+        else:
+            self.reject()
+            self._session.lanes.failed.emit(error)
+
+    def _show(self, found: Survey) -> None:
+        table, is_first = found.table, self._body.isHidden()
+        problem = table.problem if table else ""
+        if not (found.count or problem):
+            self._failed(NbdeskError(f"{listing([path.name for path in self._paths])} holds no mail."))
+            return
+        amount = "at least " * (not found.complete) + counted(found.count, "row" if table else "message")
+        self.found.show_if_any(f"Recognised as {listing(found.formats)}" + f": {amount}" * (not problem) + ".")
+        self.problem.show_if_any(problem)
+        self._column_row.setVisible(table is not None)
+        if table:
+            self._show_table(table)
+        else:
+            self._show_messages(found)
+        self.mapping.show_survey(found, [known.name for known in self._session.snapshot.catalog.classes.values()])
+        self._map.setFixedHeight(min(self.mapping.sizeHint().height() + 14, 230))
+        self._body.show()
+        self._show_origin()
+        for to, answer in self.answers.items():
+            answer.setEnabled(not problem and (to != "score" or self._session.snapshot.state.can_train))
+        if is_first:
+            box = QRect(0, 0, 780, 580)
+            box.moveCenter(self.geometry().center())
+            self.setGeometry(box)
+            list(self.answers.values())[-1].setFocus()
+
+    def _show_messages(self, found: Survey) -> None:
+        self._rows = [(m.sender_name or m.sender_address, m.subject, m.text[:200]) for m in found.preview]
+        self.preview.set_columns([Column("From", 20), Column("Subject", 32), Column("Text", 0)])
+        self.preview.set_count(len(self._rows))
+
+    def _show_table(self, table: TablePreview) -> None:
+        names, chosen = [(name, name) for name in table.header], table.columns
+        whole = (
+            f"{len(chosen.numbers):,} columns of numbers" if chosen.numbers else " + ".join(chosen.text) or "Choose…"
+        )
+        self.columns["text"].offer(
+            [(whole, None)] * (len(chosen.text) != 1) + names, chosen.text[0] if len(chosen.text) == 1 else None
+        )
+        for role, value in (("subject", chosen.subject), ("label", chosen.label)):
+            self.columns[role].offer([("Choose…", None)] * (value is None) + [("None", ""), *names], value)
+        shown = [i for i, name in enumerate(table.header) if i < MOST_COLUMNS_SHOWN or name == chosen.label]
+        self.preview.set_count(0)
+        self._rows = [tuple(cells[i] if i < len(cells) else "" for i in shown) for cells in table.rows]
+        widths = [
+            max(len(one_line(text[:80])) for text in texts)
+            for texts in zip([table.header[i] for i in shown], *self._rows, strict=True)
+        ]
+        self.preview.set_columns(
+            [Column(table.header[i], min(width + 1, 52)) for i, width in zip(shown, widths, strict=True)]
+        )
+        self.preview.set_count(len(self._rows))
+
+    def _cell(self, index: int, column_index: int) -> Cell:
+        return Cell(self._rows[index][column_index])
+
+    def _choose_column(self, role: str) -> None:
+        if (value := self.columns[role].value) is not None:
+            self._columns = replace(self._columns, **{role: (value,) if role == "text" else value})
+            self._survey()
+
+    def _show_origin(self) -> None:
+        self._map.setVisible(self.origin.value == "mapping" and bool(self.mapping.boxes))
+        self.one_class.setVisible(self.origin.value == "one")
+        self._offer_spam()
+
+    def _offer_spam(self) -> None:
+        names = {"mapping": self.mapping.classes(), "one": [self.one_class.currentText().strip()], "none": []}[
+            self.origin.value
+        ]
+        chosen = self.spam.value if self.spam.value in names else next(filter(is_spam_name, names), "")
+        self.spam.offer(
+            [("none of these", "")] * (not is_spam_name(chosen)) + [(name, name) for name in names if name], chosen
+        )
+
+    def _go(self, destination: Destination) -> None:
+        name, labelling = self.one_class.currentText().strip(), self.mapping.labelling()
+        if self.origin.value != "mapping":
+            labelling = Labelling("one", name) if self.origin.value == "one" and name else Labelling("none")
+        self._then(Request(self._paths, labelling, self._columns, self.spam.value or "", destination))

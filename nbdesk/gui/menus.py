@@ -1,0 +1,158 @@
+"""The menu bar. Every action is in it, most with a key."""
+
+from functools import partial
+from typing import TYPE_CHECKING
+
+from PySide6.QtGui import QActionGroup, QKeySequence
+from PySide6.QtWidgets import QMenu
+
+from nbdesk.gui import theme
+from nbdesk.gui.desk import TABS
+from nbdesk.gui.dialogs import about, exporting, prompts
+from nbdesk.gui.dialogs.settings import SettingsDialog
+from nbdesk.gui.messages.piles import TITLES, Pile
+from nbdesk.gui.parts import add_action, caption, live_menu, tip
+from nbdesk.workspace.workspace import Workspace
+
+if TYPE_CHECKING:
+    from nbdesk.gui.window import Window
+
+Key = QKeySequence.StandardKey
+
+
+class Menus:
+    """Built for each desk, and deleted with it."""
+
+    def __init__(self, window: "Window") -> None:
+        self._window, self._desk, self._session = window, window.desk, window.desk.session
+        self._is_editable = not self._session.is_scored_only
+        window.menuBar().clear()
+        self._file(self._menu("&File"))
+        self._edit(self._menu("&Edit"))
+        if self._is_editable:
+            live_menu(self._menu("&Label"), self._desk.messages.labeller.fill)
+            live_menu(self._menu("&Classes"), self._desk.organiser.fill_all)
+        self._view(self._menu("&View"))
+        self._help(self._menu("&Help"))
+        for action, icon, text in (
+            (self.open, "open", "Open…"),
+            (self.export, "export", "Export…"),
+            (self.undo, "undo", "Undo"),
+            (self.redo, "redo", "Redo"),
+        ):
+            action.setIcon(theme.icon(icon))
+            action.setIconVisibleInMenu(False)
+            action.setIconText(text)
+        self._desk.add_tools(self.open, self.export, self.undo, self.redo)
+        self._session.changed.connect(self._refresh)
+        self._refresh()
+
+    def _menu(self, title: str) -> QMenu:
+        self._window.menuBar().addMenu(menu := QMenu(title, self._desk))
+        return menu
+
+    def _file(self, menu: QMenu) -> None:
+        window, session, opener = self._window, self._session, self._window.opener
+        self.open = add_action(menu, "&Open mail…", opener.choose_files, Key.Open)
+        add_action(menu, "Open a &folder of mail…", opener.choose_folder, "Ctrl+Shift+O")
+        live_menu(menu.addMenu("Mail on this &computer"), self._fill_stores)
+        add_action(menu, "Check for new &mail", session.look_at_sources, "F5")
+        menu.addSeparator()
+        add_action(menu, "&New workspace…", window.ask_for_new_workspace, Key.New)
+        add_action(menu, "Open &workspace…", window.ask_for_workspace)
+        live_menu(menu.addMenu("&Recent workspaces"), self._fill_recent)
+        add_action(menu, "Try the &sample", opener.try_sample)
+        for action in menu.actions():
+            action.setEnabled(self._is_editable)
+        menu.addSeparator()
+        self.export = add_action(
+            menu,
+            "&Export…",
+            lambda: prompts.show(exporting.ExportDialog(window, session, self._desk.browser.listed_ids())),
+            "Ctrl+E",
+        )
+        self._save_model = add_action(menu, "Save the mo&del…", lambda: exporting.save_model(window, session))
+        menu.addSeparator()
+        add_action(menu, "&Quit" if self._is_editable else "Cl&ose", window.close, "Ctrl+Q")
+
+    def _edit(self, menu: QMenu) -> None:
+        desk, session = self._desk, self._session
+        self.undo = add_action(
+            menu, "&Undo", lambda: session.edit(Workspace.undo, partial(self._tell, "Undone")), Key.Undo
+        )
+        self.redo = add_action(
+            menu, "&Redo", lambda: session.edit(Workspace.redo, partial(self._tell, "Redone")), Key.Redo
+        )
+        menu.addSeparator()
+        add_action(menu, "&Find", desk.start_search, Key.Find)
+        add_action(menu, "Select &all messages", desk.select_all, "Ctrl+Shift+A")
+        add_action(
+            menu,
+            "&Copy the explanation",
+            lambda: (desk.try_it if desk.try_it.isVisible() else desk.messages).why.copy(),
+            "Ctrl+Shift+C",
+        )
+        menu.addSeparator()
+        settings = add_action(menu, "&Settings…", lambda: prompts.show(SettingsDialog(self._window, session)), "Ctrl+,")
+        settings.setEnabled(self._is_editable)
+
+    def _view(self, menu: QMenu) -> None:
+        desk = self._desk
+        for index, title in enumerate(TABS):
+            action = add_action(menu, title, partial(desk.show_tab, index), f"Ctrl+{index + 1}")
+            action.setEnabled(desk.tabs.isTabVisible(index))
+        menu.addSeparator()
+        for (kind, title), key in zip(TITLES.items(), "LRUD", strict=True):
+            action = add_action(menu, title, partial(desk.show_pile, Pile(kind)), f"Ctrl+{key}")
+            action.setEnabled(self._is_editable or kind in ("all", "unsure"))
+        menu.addSeparator()
+        add_action(menu, "&Group by sender, by list, or not", desk.browser.next_grouping, "Ctrl+G")
+        live_menu(menu.addMenu("&Sort by"), self._fill_sorting)
+        appearances = menu.addMenu("A&ppearance")
+        group = QActionGroup(appearances)
+        for name in theme.APPEARANCES:
+            is_chosen = name == self._window.memory.appearance
+            group.addAction(
+                add_action(appearances, name.title(), partial(self._window.set_appearance, name), checked=is_chosen)
+            )
+
+    def _help(self, menu: QMenu) -> None:
+        add_action(menu, "&Keys and search", lambda: about.show_keys(self._window), "F1")
+        add_action(menu, "&About nbdesk", lambda: about.show_about(self._window, self._session.workspace.folder))
+
+    def _fill_stores(self, menu: QMenu) -> None:
+        for store in self._window.stores:
+            add_action(menu, caption(store.name, 60), partial(self._window.opener.open_paths, [store.path]))
+        if menu.isEmpty():
+            menu.addAction("None found").setEnabled(False)
+
+    def _fill_recent(self, menu: QMenu) -> None:
+        for folder in self._window.memory.workspaces():
+            is_open = folder == self._session.workspace.folder
+            add_action(menu, caption(folder.name), partial(self._window.open_workspace, folder), checked=is_open)
+
+    def _fill_sorting(self, menu: QMenu) -> None:
+        table = self._desk.shown_table()
+        for index, column in enumerate(table.columns):
+            if column.sort:
+                add_action(
+                    menu,
+                    caption(column.title),
+                    partial(table.sort_by_column, index),
+                    checked=column.sort == table.order[0],
+                )
+
+    def _tell(self, done: str, step: str | None) -> None:
+        self._session.noticed.emit(f"{done}: {step}." if step else "")
+
+    def _refresh(self) -> None:
+        snapshot = self._session.snapshot
+        for action, verb, step in (
+            (self.undo, "Undo", snapshot.state.to_undo),
+            (self.redo, "Redo", snapshot.state.to_redo),
+        ):
+            action.setEnabled(bool(step) and self._is_editable)
+            action.setText(f"&{verb}: {caption(step, 60)}" if step else f"&{verb}")
+            action.setToolTip(tip(f"{verb}: {step}" if step else verb))
+        self.export.setEnabled(bool(len(snapshot.state.ids)))
+        self._save_model.setEnabled(snapshot.state.can_train)

@@ -1,0 +1,1 @@
+"""The Messages tab: finding, reading and labelling."""

@@ -1,0 +1,223 @@
+"""The upper half of the Messages tab: the filters, and the messages or groups that they leave."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QFrame
+
+from nbdesk.errors import Cancelled, NbdeskError
+from nbdesk.gui.messages.group_table import GroupTable
+from nbdesk.gui.messages.message_table import COLUMNS, MessageTable
+from nbdesk.gui.messages.piles import EMPTY, Pile
+from nbdesk.gui.parts import STRETCH, Choice, Empty, Line, Pages, Text, column, frame, row
+from nbdesk.gui.session import Session
+from nbdesk.task import Task
+from nbdesk.text.runs import Indices
+from nbdesk.workspace import query
+from nbdesk.workspace.groups import GroupKind, Groups
+from nbdesk.workspace.phrases import counted
+from nbdesk.workspace.snapshot import Snapshot
+
+LABELS = (("Any label", ""), ("Unlabelled", "label:none"), ("Labelled", "-label:none"))
+CONFIDENCES = (
+    ("Any confidence", ""),
+    ("Over 99%", "confidence:>99"),
+    ("Over 90%", "confidence:>90"),
+    ("Under 90%", "confidence:<90"),
+    ("Under 70%", "confidence:<70"),
+)
+GROUPINGS = (("Not grouped", None), ("By sender", "sender"), ("By mailing list", "list"))
+
+
+@dataclass(frozen=True)
+class _Request:
+    snapshot: Snapshot
+    pile: Pile
+    text: str
+    grouping: GroupKind | None
+    order: tuple[str, bool]
+    listed: Indices | None  # what the list holds, where it is being refreshed and not replaced
+    selected: Indices
+
+    def answer(self, task: Task) -> tuple[Pile, Indices, Groups | None]:
+        pile = self.pile.gathered(self.snapshot, task)
+        ids = pile.find(self.snapshot, self.text, task)
+        if self.grouping:
+            groups = Groups.of(self.snapshot, ids, self.grouping)
+            by = groups.sizes if self.order[0] == "size" else groups.counts
+            return pile, groups.ids, groups.ordered_by(-by if self.order[1] else by)
+        return pile, self._arranged(ids), None
+
+    def _arranged(self, ids: Indices) -> Indices:
+        """A refresh never takes away, or moves, what the person is looking at."""
+        state = self.snapshot.state
+        if self.listed is None:
+            return query.sort(self.snapshot, ids, *self.order) if self.order[0] else ids
+        kept = self.selected[state.visible[self.selected]]
+        if self.pile.kind == "review" and not self.order[0]:
+            return np.concatenate([kept, ids[~np.isin(ids, kept)]])
+        is_wanted = np.zeros_like(state.visible)
+        is_wanted[ids] = is_wanted[kept] = True
+        staying = self.listed[is_wanted[self.listed]]
+        is_wanted[staying] = False
+        joined = np.concatenate([staying, np.flatnonzero(is_wanted)])
+        is_settled = len(joined) == len(staying) or self.order[0] in ("", "label", "verdict")
+        return joined if is_settled else query.sort(self.snapshot, joined, *self.order)
+
+
+class Browser(QFrame):
+    selection_changed = Signal()
+    pile_changed = Signal()
+
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self.pile, self.text = Pile(), ""
+        self.wanted_id: int | None = None  # to select once it is listed
+        self._session = session
+        self._listed_for: Snapshot | None = None
+        self.messages, self.groups, self.empty = MessageTable(session), GroupTable(session), Empty()
+        self.title, self.size_text = Line(role="heading"), Text(role="soft", wraps=False)
+        self.labels = Choice("Filter by label", LABELS, self.relist, "quiet")
+        self.confidence = Choice("Filter by confidence", CONFIDENCES, self.relist, "quiet")
+        self.grouping = Choice("Group", GROUPINGS, self.relist, "quiet")
+        self._pages = Pages(self.messages, self.groups, self.empty)
+        self.setFocusProxy(self._pages)
+        for table in (self.messages, self.groups):
+            table.sort_changed.connect(self.relist)
+            table.selection_changed.connect(self.selection_changed)
+        self.groups.activated.connect(self._open_group)
+        filters = self.labels, self.confidence, self.grouping
+        bar = frame(row(self.title, self.size_text, STRETCH, *filters, margins=(10, 4, 6, 2), spacing=6))
+        self.setLayout(column(bar, self._pages, spacing=0, grows=self._pages))
+        self.usual_order = ("date", True)  # of piles that bring no order of their own
+        session.changed.connect(self._refresh)
+
+    @property
+    def table(self) -> MessageTable | GroupTable:
+        return self.groups if self._pages.current is self.groups else self.messages
+
+    def listed_ids(self) -> Indices:
+        return self.groups.groups.ids if self.table is self.groups and self.groups.groups else self.messages.ids
+
+    def show_pile(self, pile: Pile) -> None:
+        if self.pile.kind not in ("review", "doubtful", "given") and self.messages.order[0]:
+            self.usual_order = self.messages.order
+        self.pile = pile
+        self.messages.set_order(*(("", False) if pile.kind in ("review", "doubtful", "given") else self.usual_order))
+        if pile.kind in ("review", "doubtful", "given"):
+            for choice in (self.labels, self.confidence, self.grouping):
+                choice.choose(None)
+        if pile.kind in ("review", "doubtful"):
+            self._say("Looking…")
+        self.pile_changed.emit()
+        self.relist()
+
+    def search(self, text: str) -> None:
+        self.text = text
+        self.relist()
+
+    def next_grouping(self) -> None:
+        self.grouping.setCurrentIndex((self.grouping.currentIndex() + 1) % self.grouping.count())
+        self.relist()
+
+    def relist(self) -> None:
+        self._request(is_refresh=False)
+
+    def move_on(self) -> None:
+        if self.table is self.messages and self.pile.is_queue and len(rows := self.messages.selected_rows()):
+            self.messages.go_to(min(int(rows[-1]) + 1, self.messages.count - 1))
+
+    def _refresh(self) -> None:
+        """One request at a time, so that a slow search still ends while snapshots keep coming."""
+        snapshot = self._session.snapshot
+        self.messages.redraw()
+        if self.pile.name(snapshot) is None:
+            self.show_pile(Pile())
+        elif snapshot is not self._listed_for and not self._session.lanes.is_busy("searching"):
+            is_waiting = self.pile.kind == "review" and not snapshot.is_up_to_date
+            if not is_waiting:
+                self._request(is_refresh=True)
+
+    def _request(self, is_refresh: bool) -> None:
+        snapshot = self._listed_for = self._session.snapshot
+        request = _Request(
+            snapshot,
+            self.pile,
+            f"{self.labels.value} {self.confidence.value} {self.text}",
+            self.grouping.value,
+            (self.groups if self.grouping.value else self.messages).order,
+            self.messages.ids if is_refresh and len(self.messages.ids) else None,
+            self.messages.selected_ids(),
+        )
+        title = "Checking the labels" if self.pile.kind == "doubtful" else "Searching"
+        self._session.lanes.submit(
+            "searching",
+            request.answer,
+            lambda answer: self._show(request, *answer, is_refresh),
+            key=self,
+            title="" if is_refresh else title,
+            failed=self._failed,
+        )
+
+    def _show(self, request: _Request, pile: Pile, ids: Indices, groups: Groups | None, is_refresh: bool) -> None:
+        if (
+            request.listed is not None
+            and groups is None
+            and not np.array_equal(request.selected, self.messages.selected_ids())
+        ):
+            self._listed_for = None  # The person has moved on meanwhile, and their row must stay.
+            self._refresh()
+            return
+        self.pile, before = pile, self.table.current_id
+        self.title.setText(pile.name(request.snapshot) or "")
+        if groups is not None:
+            self.groups.show_groups(groups, is_refresh)
+            self.size_text.setText(counted(len(groups), groups.kind))
+        else:
+            self._list(request.snapshot, ids, is_refresh)
+        if len(ids):
+            self._pages.turn_to(self.groups if groups is not None else self.messages)
+        elif request.text.strip() or groups is not None:
+            self._say("No message matches", "Try fewer words, or other filters. Help lists what you can search for.")
+        else:
+            self._say(*EMPTY.get(pile.kind, ("No messages here", "Open or drop some mail.")))
+        self.pile_changed.emit()
+        if not is_refresh or before != self.table.current_id:
+            self.selection_changed.emit()
+        self._refresh()
+
+    def _list(self, snapshot: Snapshot, ids: Indices, is_refresh: bool) -> None:
+        table, unused = self.messages, {"note"} if not self.pile.note else {"from", "date"}
+        unused |= {
+            key for key, has_any in (("from", snapshot.has_senders), ("date", snapshot.has_dates)) if not has_any
+        }
+        table.note = self.pile.note
+        table.show_ids(ids, is_refresh, [key for key in COLUMNS if key not in unused])
+        self.size_text.setText(f"{len(ids):,}")
+        wanted = np.flatnonzero(ids == (self.wanted_id or 0))
+        if len(wanted):
+            table.go_to(int(wanted[0]))
+        elif len(ids) and (table.current_id is None or (self.pile.is_queue and not is_refresh)):
+            table.go_to(0)
+        self.wanted_id = None
+
+    def _failed(self, error: Exception) -> None:
+        if isinstance(error, Cancelled):
+            self._say("Stopped", "Choose a pile on the left to go on.")
+        elif isinstance(error, NbdeskError):
+            self._say("Cannot search for that", str(error))
+        else:
+            self._session.lanes.failed.emit(error)
+
+    def _say(self, heading: str, advice: str = "") -> None:
+        self.title.setText(self.pile.name(self._session.snapshot) or "")
+        self.size_text.setText("")
+        self.messages.show_ids(np.empty(0, np.intp), False, list(COLUMNS))
+        self.empty.say(heading, advice)
+        self._pages.turn_to(self.empty)
+        self.selection_changed.emit()
+
+    def _open_group(self) -> None:
+        name = self.groups.cell_at(self.groups.currentIndex().row(), 0).text
+        self.show_pile(Pile("given", title=name or "Group", ids=self.groups.selected_ids()[::-1]))

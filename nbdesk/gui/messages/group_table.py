@@ -1,0 +1,84 @@
+"""The list of senders, or of mailing lists."""
+
+import numpy as np
+
+from nbdesk.gui.session import Session
+from nbdesk.gui.table import Cell, Column, Table
+from nbdesk.text.runs import Indices
+from nbdesk.workspace.catalog import UNSURE
+from nbdesk.workspace.groups import Group, Groups
+from nbdesk.workspace.phrases import byte_size
+
+
+class GroupTable(Table):
+    def __init__(self, session: Session) -> None:
+        super().__init__("Groups", self._cell, selects_many=True)
+        self.groups: Groups | None = None
+        self._session = session
+        self._described: dict[int, Group] = {}  # by key
+        self._asked = range(0)
+        self.set_order("count", True)
+
+    def selected_ids(self) -> Indices:
+        return self.groups.members(self.selected_rows()) if self.groups else np.empty(0, np.intp)
+
+    @property
+    def current_id(self) -> int | None:
+        """The newest message of the current group."""
+        row = self.currentIndex().row()
+        return int(self.groups.members(np.array([row]))[-1]) if self.groups and row >= 0 else None
+
+    def show_groups(self, groups: Groups, keeps_place: bool) -> None:
+        """Where the selected group has gone, as when it was labelled, the next takes its place."""
+        row, top = max(self.currentIndex().row(), 0), self.verticalScrollBar().value()
+        keys = self.groups.keys[self.selected_rows()] if self.groups else groups.keys[:0]
+        self.set_count(0)
+        self.groups, self._asked = groups, range(0)
+        self.set_columns(
+            [
+                Column("Sender" if groups.kind == "sender" else "Mailing list", 0),
+                Column("Messages", 9.5, is_number=True, sort="count", descends_first=True),
+                Column("Unlabelled", 9, is_number=True),
+                Column("Size", 7, is_number=True, sort="size", descends_first=True),
+                Column("Verdicts", 25),
+            ]
+        )
+        self.set_count(len(groups))
+        selected = np.flatnonzero(np.isin(groups.keys, keys) & keeps_place)
+        if not len(selected):
+            selected = np.arange(len(groups))[min(row * keeps_place, len(groups) - 1) :][:1]
+        if len(selected):
+            self.restore(selected, row if row in selected else int(selected[0]), top * keeps_place)
+
+    def _cell(self, row: int, column: int) -> Cell:
+        if row not in self._asked:
+            self._ask()
+        if not (self.groups and (group := self._described.get(int(self.groups.keys[row])))):
+            return Cell()
+        commonest = next(iter(group.verdicts))
+        return (
+            Cell(group.name or group.address, aside=group.address * bool(group.name)),
+            Cell(f"{group.count:,}"),
+            Cell(f"{group.unlabelled:,}", "plain" if group.unlabelled else "soft"),
+            Cell(byte_size(group.size), "soft"),
+            Cell(
+                group.mix, "ring" if commonest == UNSURE else "dot", self._session.snapshot.catalog.colour_of(commonest)
+            ),
+        )[column]
+
+    def _ask(self) -> None:
+        if not (groups := self.groups):
+            return
+        in_view, snapshot = self.rows_in_view(), self._session.snapshot
+        self._asked = range(max(0, in_view.start - 20), min(len(groups), in_view.stop + 20))
+        places = np.array(self._asked, np.intp)
+        self._session.lanes.submit(
+            "reading",
+            lambda _: dict(zip(groups.keys[places].tolist(), groups.describe(snapshot, places), strict=True)),
+            self._take,
+            key=self,
+        )
+
+    def _take(self, described: dict[int, Group]) -> None:
+        self._described = described
+        self.redraw()

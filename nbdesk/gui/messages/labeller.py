@@ -1,0 +1,164 @@
+"""Labelling the selection: the same actions serve the keys, the buttons, the menus and dragging."""
+
+from collections.abc import Callable
+from functools import partial
+
+from PySide6.QtCore import QObject, Signal
+from PySide6.QtGui import QAction, QKeySequence, QResizeEvent
+from PySide6.QtWidgets import QFrame, QMenu, QWidget
+
+from nbdesk.gui import theme
+from nbdesk.gui.dialogs import prompts
+from nbdesk.gui.messages.browser import Browser
+from nbdesk.gui.parts import STRETCH, Text, button, caption, clear, live_menu, row, styled
+from nbdesk.gui.session import Session
+from nbdesk.mail.message import Message
+from nbdesk.workspace.catalog import RuleKind
+from nbdesk.workspace.phrases import counted
+
+KEYS = 9
+SUGGESTED = ("ham", "spam")  # offered until there are two classes
+
+
+class Labeller(QObject):
+    changed = Signal()
+
+    def __init__(self, session: Session, browser: Browser) -> None:
+        super().__init__(browser)
+        self.by_class: list[QAction] = []
+        self.message: Message | None = None  # the one in view, for rules
+        self._session, self._browser = session, browser
+        self._offered: list[tuple[str, str]] = []
+        self.clear = self._action("Clear label", lambda: self.label(None), "0")
+        self.accept = self._action("Accept verdict", self._accept, "A")
+        self.new_class = self._action("New class…", self._label_as_new)
+        session.changed.connect(self._offer_classes)
+        browser.selection_changed.connect(self.enable)
+        self._offer_classes()
+
+    def label(self, name: str | None) -> None:
+        if len(ids := self._browser.table.selected_ids()) and not self._session.is_scored_only:
+            self._session.edit(lambda workspace: workspace.label(ids, name))
+            self._browser.move_on()
+
+    def enable(self) -> None:
+        table = self._browser.table
+        can = table.selectionModel().hasSelection() and self._browser.isVisible() and not self._session.is_scored_only
+        for action in (*self.by_class, self.clear, self.accept, self.new_class):
+            action.setEnabled(can)
+
+    def fill(self, menu: QMenu) -> None:
+        menu.addActions([*self.by_class, self.new_class])
+        menu.addSeparator()
+        menu.addActions([self.accept, self.clear])
+        if not (message := self.message) or not self.clear.isEnabled():
+            return
+        menu.addSeparator()
+        host = message.sender_address.rpartition("@")[2]
+        scopes: list[tuple[RuleKind, str]] = [("sender", message.sender_address * ("@" in message.sender_address))]
+        scopes += [("domain", host), ("list", message.mailing_list)]
+        for kind, value in scopes:
+            if value and self._session.snapshot.catalog.classes:
+                self._fill_rule(
+                    menu.addMenu(caption(f"Always sort {'list' if kind == 'list' else 'mail from'} {value} as", 70)),
+                    kind,
+                    value,
+                )
+
+    def _fill_rule(self, menu: QMenu, kind: RuleKind, value: str) -> None:
+        def set_rule(name: str) -> Callable[[], None]:
+            return lambda: self._session.edit(lambda workspace: workspace.set_rule(kind, value, name))
+
+        for found in self._session.snapshot.catalog.classes.values():
+            menu.addAction(theme.dot(found.colour), caption(found.name)).triggered.connect(set_rule(found.name))
+
+    def _action(self, text: str, triggered: Callable[[], object], key: str = "") -> QAction:
+        action = QAction(text, self, shortcut=QKeySequence(key), autoRepeat=False)
+        action.triggered.connect(lambda: triggered())
+        self._browser.addAction(action)
+        return action
+
+    def _offer_classes(self) -> None:
+        catalog = self._session.snapshot.catalog
+        offered = [(found.name, found.colour) for found in catalog.classes.values()]
+        if len(offered) < len(SUGGESTED):
+            has_spam = bool(catalog.spam_numbers)
+            offered = [
+                *offered,
+                *(
+                    (name, "")
+                    for name in SUGGESTED
+                    if not catalog.find_class(name) and not (has_spam and name == "spam")
+                ),
+            ]
+        if offered == self._offered:
+            return
+        for action in self.by_class:
+            self._browser.removeAction(action)
+            action.setShortcut(QKeySequence())
+            action.deleteLater()
+        self._offered, self.by_class = offered, []
+        for key, (name, colour) in enumerate(offered, 1):
+            self.by_class.append(self._action(caption(name), partial(self.label, name), str(key) * (key <= KEYS)))
+            self.by_class[-1].setIcon(theme.dot(colour or theme.colours.faint))
+        self.enable()
+        self.changed.emit()
+
+    def _accept(self) -> None:
+        """The verdicts that the person sees, and not ones that come later."""
+        ids, session = self._browser.table.selected_ids(), self._session
+        snapshot = session.snapshot
+        session.edit(
+            lambda workspace: workspace.accept_from(snapshot, ids),
+            lambda count: session.noticed.emit(
+                f"Accepted {counted(count, 'verdict')}."
+                if count
+                else "Nothing to accept: each has a label, or is unsure."
+            ),
+        )
+        self._browser.move_on()
+
+    def _label_as_new(self) -> None:
+        prompts.ask_text(self._browser, "New class", "Label the selection as:", "", self.label)
+
+
+class LabelBar(QFrame):
+    """As many classes as fit get a button, and the rest are in its menu."""
+
+    def __init__(self, labeller: Labeller) -> None:
+        super().__init__()
+        self.buttons: list[QWidget] = []
+        self.subject = Text("Label as", "soft", wraps=False)
+        self._labeller, self._row = labeller, row()
+        self._more = button("More…")
+        self._more.setMenu(live_menu(QMenu(self), labeller.fill))
+        styled(self, "foot").setLayout(
+            row(self.subject, self._row, STRETCH, self._more, margins=(12, 6, 8, 6), spacing=8)
+        )
+        self.setMinimumWidth(1)
+        labeller.changed.connect(self._rebuild)
+        self._rebuild()
+
+    def show_count(self, count: int) -> None:
+        self.subject.setText(f"Label all {count:,} as" if count > 1 else "Label as")
+        self.setEnabled(bool(count))
+        self._fit()
+
+    def resizeEvent(self, _: QResizeEvent) -> None:
+        self._fit()
+
+    def _rebuild(self) -> None:
+        clear(self._row)
+        self.buttons = []
+        for key, action in enumerate(self._labeller.by_class[:KEYS], 1):
+            made = button(f"{key}  {caption(action.text().replace('&&', '&'), 18)}", action.trigger)
+            made.setIcon(action.icon())
+            made.setToolTip(f"Press {key}")
+            self.buttons.append(made)
+            self._row.addWidget(made)
+        self._fit()
+
+    def _fit(self) -> None:
+        room = self.width() - self.subject.sizeHint().width() - self._more.sizeHint().width() - 40
+        for made in self.buttons:
+            made.setVisible((room := room - made.sizeHint().width() - 6) >= 0)

@@ -1,0 +1,135 @@
+"""The list of messages. It holds ids, and reads only the rows in view."""
+
+from collections.abc import Callable
+from datetime import datetime
+
+import numpy as np
+from PySide6.QtCore import QMimeData, Qt
+from PySide6.QtGui import QDrag
+
+from nbdesk.gui.parts import Text
+from nbdesk.gui.session import Session
+from nbdesk.gui.table import Cell, Column, Table
+from nbdesk.text.runs import Indices
+from nbdesk.workspace.catalog import UNSURE, Catalog
+from nbdesk.workspace.phrases import counted, local_time, percent, sender_of, title_of
+from nbdesk.workspace.snapshot import Row, Snapshot
+
+Rows = dict[int, dict[str, Cell]]  # by id and column
+
+DRAGGED = "application/x-nbdesk-selection"
+MOST_CACHED = 2000
+COLUMNS = {
+    "label": Column("Label", 10.5, sort="label"),
+    "verdict": Column("Verdict", 16.5, sort="verdict"),
+    "from": Column("From", 16, sort="from"),
+    "subject": Column("Subject", 0, sort="subject"),
+    "note": Column("Note", 0),
+    "date": Column("Date", 10.5, is_number=True, sort="date", descends_first=True),
+}
+
+
+def short_date(seconds: int | None) -> str:
+    if seconds is None:
+        return ""
+    when = local_time(seconds)
+    return f"{when.day} {when:%b}" + f" {when.year}" * (when.year != datetime.now().year)
+
+
+def cells_of(row: Row, catalog: Catalog) -> dict[str, Cell]:
+    message, colour = row.message, catalog.colour_of(row.verdict)
+    verdict = Cell(row.verdict, "dot", colour, "rule" if row.decided_by else percent(row.confidence))
+    if row.verdict == UNSURE:
+        leaning = f"It leans to {row.predicted} ({percent(row.confidence)})." if row.predicted else ""
+        verdict = Cell(
+            UNSURE, "ring", catalog.colour_of(row.predicted), percent(row.confidence) * bool(leaning), tip=leaning
+        )
+    return {
+        "verdict": verdict,
+        "from": Cell(message.sender_name or message.sender_address, tip=sender_of(message)),
+        "subject": Cell(title) if (title := title_of(message)) else Cell("(no subject)", "soft"),
+        "date": Cell(short_date(message.date), "soft"),
+    }
+
+
+class MessageTable(Table):
+    def __init__(self, session: Session) -> None:
+        super().__init__("Messages", self._cell, selects_many=True)
+        self.ids = np.empty(0, np.intp)
+        self.note: Callable[[int], str] | None = None
+        self._session = session
+        self._keys: list[str] = []
+        self._cache: Rows = {}
+        self._stale: Rows = {}  # shown until fresh rows arrive, so that nothing flickers
+        self._asked: set[int] = set()
+        self._shown = session.snapshot
+        self.setDragEnabled(True)
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+
+    @property
+    def current_id(self) -> int | None:
+        return int(self.ids[row]) if (row := self.currentIndex().row()) >= 0 else None
+
+    def selected_ids(self) -> Indices:
+        return self.ids[self.selected_rows()]
+
+    def show_ids(self, ids: Indices, keeps_place: bool, keys: list[str]) -> None:
+        """What was selected stays so, where it is still listed."""
+        if keys == self._keys and np.array_equal(ids, self.ids):
+            return
+        selected, current, top = self.selected_ids(), self.current_id or 0, self.verticalScrollBar().value()
+        places = np.full(max(self.ids.max(initial=0), ids.max(initial=0)) + 1, -1)
+        places[ids] = np.arange(len(ids))
+        in_view = places[self.ids[top : top + 50]]
+        anchor = int(np.argmax(in_view >= 0)) if (in_view >= 0).any() else None
+        self.set_count(0)
+        self.ids, self._keys = ids, keys
+        self.set_columns([COLUMNS[key] for key in keys])
+        self.set_count(len(ids))
+        top = 0 if not (keeps_place and top) else top if anchor is None else int(in_view[anchor]) - anchor
+        self.restore(np.sort(places[selected][places[selected] >= 0]), int(places[current]), top)
+        if not keeps_place and places[current] >= 0:
+            self.scrollTo(self.currentIndex())
+
+    def reader(self, snapshot: Snapshot) -> Callable[[], Rows]:
+        """The work of reading the rows in view, for a background lane."""
+        in_view = self.rows_in_view()
+        margin = 20 * snapshot.is_rescored  # Rows that must be scored afresh cost more.
+        ids = self.ids[max(0, in_view.start - margin) : in_view.stop + margin]
+        return lambda: {
+            row.id: cells_of(row, snapshot.catalog) for row in snapshot.rows(ids[ids < len(snapshot.state.labels)])
+        }
+
+    def take_rows(self, snapshot: Snapshot, rows: Rows) -> None:
+        if snapshot is not self._shown or len(self._cache) > MOST_CACHED:
+            self._shown, self._stale, self._cache, self._asked = snapshot, self._cache, {}, set()
+        self._cache |= rows
+        self.redraw()
+
+    def startDrag(self, _: Qt.DropAction) -> None:
+        data, drag = QMimeData(), QDrag(self)
+        data.setData(DRAGGED, b"")
+        drag.setMimeData(data)
+        drag.setPixmap(Text(counted(len(self.selected_rows()), "message"), "note", wraps=False).grab())
+        drag.exec(Qt.DropAction.CopyAction)
+
+    def _cell(self, row: int, column: int) -> Cell:
+        id_, key, latest = int(self.ids[row]), self._keys[column], self._session.snapshot
+        if key == "label":  # straight from the newest snapshot, so that a label shows at once
+            found = latest.catalog.classes.get(int(latest.state.labels[id_]))
+            return Cell(found.name, "chip", found.colour) if found else Cell()
+        if key == "note":
+            return Cell(self.note(id_) if self.note else "", "soft")
+        if id_ not in self._cache and id_ not in self._asked:
+            self._ask()
+        return (self._cache.get(id_) or self._stale.get(id_, {})).get(key) or Cell()
+
+    def _ask(self) -> None:
+        snapshot, in_view = self._shown, self.rows_in_view()
+        self._asked, read = set(self.ids[in_view.start : in_view.stop].tolist()), self.reader(snapshot)
+
+        def done(rows: Rows) -> None:
+            if snapshot is self._shown:
+                self.take_rows(snapshot, rows)
+
+        self._session.lanes.submit("reading", lambda _: read(), done, key=self)

@@ -1,0 +1,72 @@
+"""The Messages tab: the list, the message that is current in it, and why it got its verdict."""
+
+from PySide6.QtCore import QPoint, Qt
+from PySide6.QtGui import QHideEvent, QShowEvent
+from PySide6.QtWidgets import QFrame
+
+from nbdesk.gui.messages.browser import Browser
+from nbdesk.gui.messages.labeller import LabelBar, Labeller
+from nbdesk.gui.messages.message_table import Rows
+from nbdesk.gui.parts import column, frame, pop_up, split
+from nbdesk.gui.session import Session
+from nbdesk.gui.why.page import Page, page_of
+from nbdesk.gui.why.panel import WhyPanel
+from nbdesk.gui.why.reader import Reader
+from nbdesk.task import Task
+from nbdesk.workspace.explanation import Explanation, explain
+
+
+class MessagesTab(QFrame):
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self._session = session
+        self.browser, self.reader = Browser(session), Reader()
+        self.why = WhyPanel(
+            session, self.reader.text, ("Select a message", "Its verdict will be explained here, word by word.")
+        )
+        self.labeller = Labeller(session, self.browser)
+        self.label_bar = LabelBar(self.labeller)
+        below = frame(column(self.reader, self.label_bar, spacing=0, grows=self.reader))
+        middle = split("list", Qt.Orientation.Vertical, (self.browser, 290, 2), (below, 330, 3))
+        self.setLayout(column(split("why", Qt.Orientation.Horizontal, (middle, 690, 3), (self.why, 400, 1))))
+        self.label_bar.setHidden(session.is_scored_only)
+        self.setFocusProxy(self.browser)
+        for table in (self.browser.messages, self.browser.groups):
+            table.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
+            table.customContextMenuRequested.connect(self._show_menu)
+        self.browser.selection_changed.connect(self._selection_changed)
+        self.why.model_changed.connect(self._read)
+        session.changed.connect(self._read)
+
+    def showEvent(self, _: QShowEvent) -> None:
+        self.labeller.enable()
+
+    def hideEvent(self, _: QHideEvent) -> None:
+        self.labeller.enable()
+
+    def _selection_changed(self) -> None:
+        self.label_bar.show_count(len(self.browser.table.selected_ids()))
+        self._read()
+
+    def _read(self) -> None:
+        """The rows in view and the explanation come from one snapshot, and are shown together."""
+        snapshot, id_, model = self._session.snapshot, self.browser.table.current_id, self.why.model_to_explain()
+        read_rows = self.browser.messages.reader(snapshot)
+
+        def work(_: Task) -> tuple[Rows, tuple[Explanation, Page] | None]:
+            if id_ is None or not snapshot.state.visible[id_]:
+                return read_rows(), None
+            explanation = explain(snapshot, snapshot.message(id_), model)
+            return read_rows(), (explanation, page_of(explanation))
+
+        def done(result: tuple[Rows, tuple[Explanation, Page] | None]) -> None:
+            rows, explained = result
+            self.browser.messages.take_rows(snapshot, rows)
+            self.labeller.message = explained[0].message if explained else None
+            self.reader.show_page(explained[1] if explained else None)
+            self.why.show_explanation(snapshot, explained[0] if explained else None, id_)
+
+        self._session.lanes.submit("reading", work, done, key=self)
+
+    def _show_menu(self, place: QPoint) -> None:
+        pop_up(self, self.browser.table.viewport().mapToGlobal(place), self.labeller.fill)

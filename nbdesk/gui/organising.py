@@ -1,0 +1,95 @@
+"""What can be done to a class or a source."""
+
+from functools import partial
+
+from PySide6.QtGui import QColor
+from PySide6.QtWidgets import QColorDialog, QMenu, QWidget
+
+from nbdesk.gui import theme
+from nbdesk.gui.dialogs import prompts
+from nbdesk.gui.messages.piles import Pile
+from nbdesk.gui.parts import add_action, caption
+from nbdesk.gui.session import Session
+from nbdesk.workspace.catalog import MailClass, Source
+from nbdesk.workspace.phrases import counted, quoted
+
+
+class Organiser:
+    def __init__(self, session: Session, parent: QWidget) -> None:
+        self._session, self._parent = session, parent
+
+    def add_class(self) -> None:
+        prompts.ask_text(
+            self._parent, "Add a class", "Name:", "", lambda name: self._session.edit(lambda w: w.add_class(name))
+        )
+
+    def fill(self, menu: QMenu, pile: Pile) -> None:
+        catalog = self._session.snapshot.catalog
+        if pile.kind == "class":
+            self._fill_class(menu, catalog.classes[pile.number])
+        elif pile.kind == "source":
+            self._fill_source(menu, catalog.source_named(pile.number))
+
+    def fill_all(self, menu: QMenu) -> None:
+        """Every class and source, for the menu bar."""
+        catalog = self._session.snapshot.catalog
+        add_action(menu, "&Add class…", self.add_class)
+        for found in catalog.classes.values():
+            self._fill_class(menu.addMenu(theme.dot(found.colour), caption(found.name)), found)
+        menu.addSeparator()
+        for source in catalog.sources:
+            self._fill_source(menu.addMenu(theme.icon("source"), caption(source.name)), source)
+
+    def _fill_class(self, menu: QMenu, found: MailClass) -> None:
+        name, edit = found.name, self._session.edit
+
+        def rename(new_name: str) -> None:
+            edit(lambda workspace: workspace.rename_class(name, new_name))
+
+        def merge(into: str) -> None:
+            edit(lambda workspace: workspace.merge_class(name, into))
+
+        add_action(menu, "Rename…", lambda: prompts.ask_text(self._parent, "Rename the class", "Name:", name, rename))
+        add_action(menu, "Colour…", lambda: self._recolour(found))
+        add_action(
+            menu, "Treat as spam", lambda: edit(lambda w: w.set_spam(name, not found.is_spam)), checked=found.is_spam
+        )
+        others = menu.addMenu("Merge into")
+        for other in self._session.snapshot.catalog.classes.values():
+            if other != found:
+                add_action(others, caption(other.name), partial(merge, other.name)).setIcon(theme.dot(other.colour))
+        others.setEnabled(not others.isEmpty())
+        menu.addSeparator()
+        told = f"Deleted {name}. Its messages stay, unlabelled, and Undo brings it back."
+        add_action(
+            menu, "Delete", lambda: edit(lambda w: w.delete_class(name), lambda _: self._session.noticed.emit(told))
+        )
+
+    def _recolour(self, found: MailClass) -> None:
+        dialog = QColorDialog(QColor(found.colour), self._parent)
+        dialog.colorSelected.connect(
+            lambda colour: self._session.edit(lambda w: w.recolour_class(found.name, colour.name()))
+        )
+        prompts.show(dialog)
+
+    def _fill_source(self, menu: QMenu, source: Source) -> None:
+        session = self._session
+
+        def remove() -> None:
+            session.job(
+                f"Removing {source.name}",
+                lambda workspace, _: workspace.remove_source(source.number),
+                lambda count: session.noticed.emit(f"Removed {counted(count, 'message')}."),
+            )
+
+        def confirm() -> None:
+            text = "Its messages and labels leave this workspace for good. The source itself is not touched."
+            prompts.confirm(self._parent, f"Remove {quoted(source.name)}?", text, "Remove", remove)
+
+        add_action(
+            menu,
+            "Read new mail as it arrives",
+            lambda: session.edit(lambda workspace: workspace.follow(source.number, not source.followed)),
+            checked=source.followed,
+        )
+        add_action(menu, "Remove from the workspace…", confirm)

@@ -1,0 +1,107 @@
+"""An evaluation: the models side by side, one model's confusion matrix, and the curves."""
+
+from PySide6.QtCore import QEvent, Qt
+from PySide6.QtSvgWidgets import QSvgWidget
+from PySide6.QtWidgets import QFrame, QGridLayout
+
+from nbdesk.gui import theme
+from nbdesk.gui.messages.piles import Pile
+from nbdesk.gui.parts import STRETCH, Text, clear, column, frame, styled
+from nbdesk.gui.session import Session
+from nbdesk.gui.table import Cell, Column, Table
+from nbdesk.workspace.charts import Chart, svg
+from nbdesk.workspace.quality import Quality
+
+MOST_ROWS_IN_VIEW = 14
+
+
+def _fit_height(table: Table) -> None:
+    rows = min(table.count, MOST_ROWS_IN_VIEW) * table.verticalHeader().defaultSectionSize()
+    table.setFixedHeight(rows + table.horizontalHeader().sizeHint().height() + 12 * (len(table.columns) > 8))
+
+
+class Results(QFrame):
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self.quality: Quality | None = None
+        self._session = session
+        self._figures: list[list[str]] = []
+        self._charts: list[Chart] = []
+        self.models, self.matrix = Table("Models side by side", self._figure), Table("Confusion matrix", self._count)
+        self.matrix.setSelectionBehavior(Table.SelectionBehavior.SelectItems)
+        self.matrix.setCursor(Qt.CursorShape.PointingHandCursor)
+        self.method, self._matrix_title, self._grid = Text(role="soft"), Text(role="heading"), QGridLayout()
+        hint = Text(
+            "A row for each label, and a column for each prediction. Click a number to see its messages.", "soft"
+        )
+        self.setLayout(
+            column(
+                frame(column(Text("Side by side", "heading"), self.method, self.models, margins=14), "card"),
+                frame(column(self._matrix_title, hint, self.matrix, margins=14), "card"),
+                self._grid,
+                spacing=12,
+            )
+        )
+        self.models.selection_changed.connect(self._show_matrix)
+        for signal in (self.matrix.clicked, self.matrix.activated):
+            signal.connect(lambda index: self._open(index.row(), index.column() - 1))
+
+    def show_quality(self, quality: Quality, charts: list[Chart]) -> None:
+        for table in (self.models, self.matrix):
+            table.set_count(0)
+        self.quality, self._charts, (header, self._figures) = quality, charts, quality.figures()
+        self.method.setText(quality.evaluation.method)
+        widths = [0, 10, 16, *[10] * (len(header) - 3)]
+        self.models.set_columns(
+            [Column(title, width, bool(width)) for title, width in zip(header, widths, strict=True)]
+        )
+        self.matrix.set_columns([Column("", 22), *(Column(name, 11, True) for name in quality.names)])
+        for table, count in ((self.models, len(self._figures)), (self.matrix, len(quality.names))):
+            table.set_count(count)
+            _fit_height(table)
+        self.models.go_to(0)
+        self._draw_charts()
+
+    def changeEvent(self, event: QEvent) -> None:
+        if event.type() == QEvent.Type.PaletteChange and getattr(self, "quality", None):
+            self._draw_charts()
+
+    @property
+    def _chosen(self) -> int:
+        return max(self.models.currentIndex().row(), 0)
+
+    def _draw_charts(self) -> None:
+        clear(self._grid)
+        for index, chart in enumerate(self._charts):
+            picture = styled(QSvgWidget(), name=chart.title)
+            picture.load(svg(chart, theme.colours.text, theme.colours.rule).encode())
+            picture.renderer().setAspectRatioMode(Qt.AspectRatioMode.KeepAspectRatio)
+            picture.setMinimumHeight(picture.sizeHint().height())
+            self._grid.addWidget(
+                frame(column(picture, Text(chart.caption, "soft"), STRETCH, margins=14), "card"), index // 2, index % 2
+            )
+
+    def _show_matrix(self) -> None:
+        self._matrix_title.setText(f"Where {self._figures[self._chosen][0]} goes wrong")
+        self.matrix.redraw()
+
+    def _figure(self, index: int, column_index: int) -> Cell:
+        return Cell(self._figures[index][column_index])
+
+    def _count(self, label: int, column_index: int) -> Cell:
+        assert self.quality
+        name = self.quality.names[label]
+        if not column_index:
+            return Cell(name, "dot", self._session.snapshot.catalog.colour_of(name))
+        count = self.quality.evaluation.results[self._chosen].confusion[label, column_index - 1]
+        return Cell(f"{count:,}", "strong" if count and label != column_index - 1 else "soft")
+
+    def _open(self, label: int, predicted: int) -> None:
+        if (
+            (quality := self.quality)
+            and predicted >= 0
+            and len(ids := quality.messages_in(self._chosen, label, predicted))
+        ):
+            title = f"{quality.names[label]}, predicted {quality.names[predicted]}"
+            note = f"Unseen, it was taken for {quality.names[predicted]}."
+            self._session.wants_pile.emit(Pile("given", title=title, ids=ids, note=lambda _: note))

@@ -1,0 +1,86 @@
+"""The line at the foot of the window: how things stand, what just happened, and long work with its progress."""
+
+from collections.abc import Callable
+
+from PySide6.QtCore import QTimer
+from PySide6.QtWidgets import QFrame, QProgressBar
+
+from nbdesk.bayes.model import NO_LABEL
+from nbdesk.gui.lanes import Job
+from nbdesk.gui.parts import STRETCH, Line, button, row, styled
+from nbdesk.gui.session import Session
+from nbdesk.workspace.phrases import counted
+
+MILLISECONDS_BEFORE_PROGRESS = 200  # Quick work should not flash a bar.
+
+
+class StatusLine(QFrame):
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self._session = session
+        self._follow_up: Callable[[], object] | None = None
+        self.state, self.notice, self.doing = Line(role="soft"), Line(), Line(role="soft")
+        self.more, self.cancel = button("", self._go_on, "link"), button("Cancel", self._cancel, "link")
+        self.bar = styled(QProgressBar(textVisible=False), name="Progress")
+        self.bar.setFixedWidth(140)
+        parts = self.state, self.notice, self.more, STRETCH, self.doing, self.bar, self.cancel
+        styled(self, "foot").setLayout(row(*parts, margins=(14, 1, 8, 1), spacing=10))
+        self.setMinimumHeight(self.cancel.sizeHint().height() + 4)
+        self._delay = QTimer(self, singleShot=True, interval=MILLISECONDS_BEFORE_PROGRESS)
+        self._delay.timeout.connect(self._show_progress)
+        session.changed.connect(self._show_state)
+        session.noticed.connect(self.tell)
+        session.lanes.activity.connect(self._on_activity)
+        self.tell("")
+        self._show_state()
+        self._show_progress()
+
+    def tell(self, text: str, link: str = "", follow_up: Callable[[], object] | None = None) -> None:
+        self.notice.setText(text)
+        self.more.setText(link)
+        self.more.setVisible(bool(link))
+        self._follow_up = follow_up
+
+    def _show_state(self) -> None:
+        snapshot = self._session.snapshot
+        count = len(snapshot.state.ids)
+        parts = [counted(count, "message")]
+        if not self._session.is_scored_only:
+            parts.append(f"{count - snapshot.label_sizes.get(NO_LABEL, 0):,} labelled")
+            model = snapshot.catalog.model()
+            if self._session.is_importing:
+                parts.append("learning starts when the import ends")
+            elif snapshot.needs():
+                parts.append("two classes need labels")
+            elif not snapshot.is_trained(model):
+                parts.append(f"refitting {model}…")
+            else:
+                parts.append("models up to date" if snapshot.is_up_to_date else "updating verdicts…")
+        self.state.setText(" · ".join(parts))
+
+    def _job(self) -> Job | None:
+        return next((job for job in reversed(self._session.lanes.jobs) if job.title and not job.is_superseded), None)
+
+    def _on_activity(self) -> None:
+        if self.bar.isVisible():
+            self._show_progress()
+        elif not self._delay.isActive():
+            self._delay.start()
+
+    def _show_progress(self) -> None:
+        job = self._job()
+        for part in (self.doing, self.bar, self.cancel):
+            part.setVisible(job is not None)
+        if job:
+            share = job.progress.share if job.progress else None
+            self.doing.setText(job.progress.doing if job.progress else job.title)
+            self.bar.setRange(0, 0 if share is None else 1000)
+            self.bar.setValue(int(1000 * (share or 0)))
+
+    def _cancel(self) -> None:
+        if job := self._job():
+            job.task.cancel()
+
+    def _go_on(self) -> None:
+        if self._follow_up:
+            self._follow_up()

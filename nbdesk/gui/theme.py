@@ -1,0 +1,122 @@
+"""Colours, icons and the style sheet, in light and in dark."""
+
+from dataclasses import asdict, dataclass
+from functools import cache
+from importlib.resources import files
+from pathlib import Path
+from string import Template
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QColor, QFont, QIcon, QPainter, QPalette, QPixmap
+from PySide6.QtWidgets import QApplication
+
+APPEARANCES = ("system", "light", "dark")
+ICONS = Path(str(files("nbdesk.resources") / "icons"))
+
+
+@dataclass(frozen=True)
+class Colours:
+    window: str
+    base: str
+    button: str
+    text: str
+    soft: str
+    faint: str
+    rule: str
+    edge: str
+    hover: str
+    selection: str
+    accent: str
+    primary: str
+    note: str
+
+
+LIGHT = Colours(
+    window="#f4f5f7",
+    base="#ffffff",
+    button="#ffffff",
+    text="#1d2129",
+    soft="#5d6572",
+    faint="#9aa1ac",
+    rule="#e1e4e9",
+    edge="#cbd0d8",
+    hover="#e9ecf0",
+    selection="#dce8fa",
+    accent="#1f5fc4",
+    primary="#2563c9",
+    note="#fdf3d7",
+)
+DARK = Colours(
+    window="#1a1c20",
+    base="#222429",
+    button="#2c2f35",
+    text="#e6e8ec",
+    soft="#a2a9b5",
+    faint="#6b727e",
+    rule="#33373e",
+    edge="#464b55",
+    hover="#31353c",
+    selection="#2d4160",
+    accent="#7db0fb",
+    primary="#2f6fd8",
+    note="#3b3422",
+)
+
+colours = LIGHT
+
+
+def apply(appearance: str) -> None:
+    global colours
+    app = QApplication.instance()
+    assert isinstance(app, QApplication)
+    system_is_dark = app.styleHints().colorScheme() == Qt.ColorScheme.Dark
+    colours = DARK if appearance == "dark" or (appearance == "system" and system_is_dark) else LIGHT
+    palette, role = QPalette(QColor(colours.button), QColor(colours.window)), QPalette.ColorRole
+    for roles, colour in (
+        ((role.WindowText, role.Text, role.ButtonText, role.HighlightedText, role.ToolTipText), colours.text),
+        ((role.Base, role.ToolTipBase), colours.base),
+        ((role.Highlight,), colours.selection),
+        ((role.PlaceholderText,), colours.soft),
+        ((role.Accent, role.Link), colours.accent),
+    ):
+        for each in roles:
+            palette.setColor(each, QColor(colour))
+    for each in (role.WindowText, role.Text, role.ButtonText):
+        palette.setColor(QPalette.ColorGroup.Disabled, each, QColor(colours.faint))
+    sheet = Template((files("nbdesk.gui") / "style.qss").read_text("utf-8"))
+    app.setStyleSheet("")  # or widgets would keep the palette that the old sheet was resolved against
+    app.setStyle("Fusion")
+    app.setPalette(palette)
+    app.setStyleSheet(
+        sheet.substitute(asdict(colours), icons=ICONS.as_posix(), title=round(app.font().pointSizeF() * 1.6))
+    )
+
+
+def icon(name: str) -> QIcon:
+    return QIcon(str(ICONS / f"{name}.svg"))
+
+
+@cache
+def dot(colour: str) -> QIcon:
+    """A class's mark."""
+    pixmap = QPixmap(64, 64)
+    pixmap.fill(Qt.GlobalColor.transparent)
+    with QPainter(pixmap) as painter:
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        painter.setPen(Qt.PenStyle.NoPen)
+        painter.setBrush(QColor(colour))
+        painter.drawEllipse(13, 13, 38, 38)
+    return QIcon(pixmap)
+
+
+def tint(colour: str, opacity: float) -> QColor:
+    tinted = QColor(colour)
+    tinted.setAlphaF(opacity)
+    return tinted
+
+
+def font_like(font: QFont, scale: float = 1, is_bold: bool = False) -> QFont:
+    other = QFont(font)
+    other.setPointSizeF(font.pointSizeF() * scale)
+    other.setWeight(QFont.Weight.DemiBold if is_bold else QFont.Weight.Normal)
+    return other

@@ -1,0 +1,91 @@
+"""The Try it tab: a verdict that follows each keystroke."""
+
+from pathlib import Path
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QDragEnterEvent, QDropEvent
+from PySide6.QtWidgets import QFrame
+
+from nbdesk.gui.parts import STRETCH, Text, button, column, dropped_paths, frame, row, split
+from nbdesk.gui.session import Session
+from nbdesk.gui.why.page import Page, page_of, typed_page
+from nbdesk.gui.why.panel import WhyPanel
+from nbdesk.gui.why.reader import Reader
+from nbdesk.mail.message import Message
+from nbdesk.task import Task
+from nbdesk.workspace import scoring
+from nbdesk.workspace.explanation import Explanation, explain
+
+
+class TryTab(QFrame):
+    """Plain text is tinted where it is typed. A raw message or a file is shown below, as a reader would see it."""
+
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self.setAcceptDrops(True)
+        self._session = session
+        self._dropped: Message | None = None
+        self.editor, self.reader = Reader("Text to try", is_editable=True), Reader("The message as read")
+        self.editor.text.setPlaceholderText("Type or paste some text or a raw message, or drop an .eml file here.")
+        self.why = WhyPanel(
+            session, self.editor.text, ("Nothing to judge yet", "The verdict will follow each keystroke.")
+        )
+        self.why.watch(self.reader.text)
+        head = row(
+            Text("Nothing here is stored or learned from.", "soft", wraps=False),
+            STRETCH,
+            button("Clear", self._clear, "link"),
+            margins=(12, 6, 8, 0),
+        )
+        texts = split("try", Qt.Orientation.Vertical, (self.editor, 200, 1), (self.reader, 400, 2))
+        left = frame(column(head, texts, spacing=0, grows=texts))
+        self.setLayout(column(split("try why", Qt.Orientation.Horizontal, (left, 690, 3), (self.why, 400, 1))))
+        self.setFocusProxy(self.editor)
+        self.reader.hide()
+        self.editor.text.textChanged.connect(self._typed)
+        self.why.model_changed.connect(self._judge)
+        session.changed.connect(self._judge)
+
+    def try_file(self, path: Path) -> None:
+        def read(message: Message) -> None:
+            self.editor.text.clear()
+            self._dropped = message
+            self._judge()
+
+        self._session.lanes.submit("looking", lambda _: scoring.one_message(path), read)
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        if len(paths := dropped_paths(event)) == 1 and paths[0].suffix.lower() in (".eml", ".emlx", ".msg"):
+            event.acceptProposedAction()
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        self.try_file(dropped_paths(event)[0])
+
+    def _clear(self) -> None:
+        self.editor.text.clear()
+        self._typed()
+
+    def _typed(self) -> None:
+        self._dropped = None
+        self._judge()
+
+    def _judge(self) -> None:
+        snapshot, model = self._session.snapshot, self.why.model_to_explain()
+        text, dropped = self.editor.text.toPlainText(), self._dropped
+
+        def work(_: Task) -> tuple[Explanation | None, Page | None, bool]:
+            if not (dropped or text.strip()):
+                return None, None, True
+            message = dropped or scoring.typed_message(text)
+            explanation, is_typed = explain(snapshot, message, model), message.text == text and not dropped
+            return explanation, typed_page(explanation) if is_typed else page_of(explanation), is_typed
+
+        def done(result: tuple[Explanation | None, Page | None, bool]) -> None:
+            explanation, page, is_typed = result
+            self.editor.show_page(page if is_typed else None)
+            self.reader.show_page(None if is_typed else page)
+            self.reader.setHidden(is_typed)
+            self.why.text = (self.editor if is_typed else self.reader).text
+            self.why.show_explanation(snapshot, explanation)
+
+        self._session.lanes.submit("reading", work, done, key=self)

@@ -1,0 +1,66 @@
+"""What an empty workspace shows."""
+
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QFrame
+
+from nbdesk.gui import theme
+from nbdesk.gui.parts import STRETCH, Text, button, caption, column, row, styled, tip
+from nbdesk.mail.stores import Store
+
+MOST_STORES = 4
+
+
+class Welcome(QFrame):
+    def __init__(
+        self, open_mail: Callable[[], object], open_folder: Callable[[], object], try_sample: Callable[[], object]
+    ) -> None:
+        super().__init__()
+        mark = Text(wraps=False)
+        mark.setPixmap(theme.icon("nbdesk").pixmap(88, 88))
+        self.open_mail, self.try_sample = (
+            button("Open mail…", open_mail, "primary"),
+            button("Try the sample", try_sample),
+        )
+        texts = (
+            mark,
+            Text("Sort your mail, and see why", "title"),
+            Text(
+                "nbdesk learns from the labels that you give, and shows which words decided each verdict.\n"
+                "Your mail never leaves this computer, and is never changed.",
+                "soft",
+            ),
+            Text(
+                "Or drop it here: mbox, Maildir, Gmail Takeout, Thunderbird, Apple Mail, Outlook, .eml, CSV or Excel.",
+                "soft",
+            ),
+        )
+        for text in texts:
+            text.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self._stores = column(spacing=2)
+        buttons = row(
+            STRETCH,
+            self.open_mail,
+            button("Open a folder…", open_folder),
+            self.try_sample,
+            STRETCH,
+            margins=(0, 10, 0, 6),
+            spacing=10,
+        )
+        styled(self, "page").setLayout(
+            column(STRETCH, *texts[:3], buttons, texts[3], self._stores, STRETCH, margins=(24, 0, 24, 60), spacing=12)
+        )
+        self.setFocusProxy(self.open_mail)
+
+    def offer(self, stores: list[Store], chosen: Callable[[list[Path]], object]) -> None:
+        if stores:
+            self._stores.addLayout(
+                row(STRETCH, Text("Found on this computer", "heading", wraps=False), STRETCH, margins=(0, 16, 0, 4))
+            )
+        for store in stores[:MOST_STORES]:
+            link = button(caption(store.name, 70), partial(chosen, [store.path]), "link")
+            link.setToolTip(tip(str(store.path)))
+            self._stores.addLayout(row(STRETCH, link, STRETCH))

@@ -1,0 +1,1 @@
+"""One message explained: the tinted text, and the reasons beside it."""

@@ -1,0 +1,202 @@
+"""The verdict in a sentence, what each model says, and the evidence one step further in."""
+
+from functools import partial
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtWidgets import QApplication, QPushButton, QSizePolicy, QStackedWidget
+
+from nbdesk.gui import theme
+from nbdesk.gui.parts import (
+    STRETCH,
+    Choice,
+    Empty,
+    Line,
+    Text,
+    button,
+    caption,
+    clear,
+    column,
+    frame,
+    icon_button,
+    row,
+    scrolling,
+    split,
+    tab_bar,
+)
+from nbdesk.gui.session import Session
+from nbdesk.gui.why.contributions import Contributions
+from nbdesk.gui.why.examples import Examples
+from nbdesk.gui.why.pulls import Pulls
+from nbdesk.gui.why.tinted_text import TintedText
+from nbdesk.gui.why.word_card import WordCard
+from nbdesk.workspace import teaching
+from nbdesk.workspace.counterfactual import fewest_removals
+from nbdesk.workspace.explanation import Explanation
+from nbdesk.workspace.phrases import inert, percent
+from nbdesk.workspace.snapshot import Snapshot
+from nbdesk.workspace.words import word_in
+
+VIEWS = ("Contributions", "What would change it", "Similar")
+
+
+class WhyPanel(QStackedWidget):
+    model_changed = Signal()
+
+    def __init__(self, session: Session, text: TintedText, when_empty: tuple[str, str]) -> None:
+        super().__init__()
+        self.explanation: Explanation | None = None
+        self._session, self.text, self._when_empty = session, text, when_empty
+        self._snapshot = session.snapshot
+        self._id: int | None = None
+        self._model: str | None = None  # where it is not the chosen one
+        self._word: tuple[str, str] | None = None  # the token and field on the card
+        self.model_buttons: dict[str, QPushButton] = {}
+        self.empty, self.mark, self.headline = Empty(*when_empty), Text(wraps=False), Line(role="title")
+        self.sentence, self.label_note, self.notes = Text(), Text(role="soft"), Text(role="note")
+        self.rival = Choice("Why not another class?", chosen=self._compare, role="quiet")
+        self.views, self._pages = tab_bar("Evidence", VIEWS), QStackedWidget()
+        self.contributions, self.flip, self.similar = Contributions(), Text(), Examples(session)
+        self.card, self._models = WordCard(session), row()
+        self._lay_out()
+        self.views.currentChanged.connect(self._show_view)
+        self.card.closed.connect(lambda: self._choose(-1))
+        self.watch(text)
+        self.contributions.pointed.connect(lambda index: self.text.point_at(index, self.contributions.table.hasFocus()))
+        self.contributions.chosen.connect(self._choose)
+
+    def watch(self, text: TintedText) -> None:
+        text.pointed.connect(self.contributions.point_at)
+        text.chosen.connect(self._choose)
+
+    def _lay_out(self) -> None:
+        self._similar_note = Text(
+            "The labelled messages most like this one. A wrong label here is a likely cause.", "soft"
+        )
+        flip_note = Text("nbdesk took these words out and scored the message again, to be certain.", "soft")
+        self._pages.addWidget(self.contributions)
+        for page in (
+            column(self.flip, flip_note, STRETCH, margins=12),
+            column(self._similar_note, self.similar, STRETCH, margins=12),
+        ):
+            self._pages.addWidget(scrolling(frame(page)))
+        copy = icon_button("copy", "Copy the explanation", self.copy, self)
+        head = column(
+            row(self.mark, self.headline, self.rival, copy, spacing=4, grows=self.headline),
+            *(self.sentence, self.label_note, self._models, self.notes),
+            margins=(12, 8, 10, 4),
+            spacing=7,
+        )
+        evidence = split("word", Qt.Orientation.Vertical, (self._pages, 200, 1), (self.card, 270, 1))
+        self.card.hide()
+        self.addWidget(self.empty)
+        self.addWidget(
+            frame(column(head, row(self.views, STRETCH, margins=(4, 0, 0, 0)), evidence, spacing=0, grows=evidence))
+        )
+        self.setMinimumWidth(self.views.sizeHint().width() + 20)
+
+    def model_to_explain(self) -> str | None:
+        """A model beside the chosen one is calibrated when it is first asked for."""
+        snapshot = self._session.snapshot
+        if self._model is None or self._model not in snapshot.catalog.shown_models[1:] or snapshot.needs():
+            return None
+        if not ((trained := snapshot.trained(self._model)) and trained.is_calibrated):
+            self._session.calibrate(self._model)
+        return self._model if trained and trained.calibration else None
+
+    def show_explanation(self, snapshot: Snapshot, explanation: Explanation | None, id_: int | None = None) -> None:
+        is_same = id_ == self._id and self.explanation is not None
+        self._snapshot, self.explanation, self._id = snapshot, explanation, id_
+        if not (explanation and explanation.prediction.predicted):
+            heading = "No verdict yet" if snapshot.needs() else "Learning…"
+            self.empty.say(*((heading, explanation.sentence()) if explanation else self._when_empty))
+            self.setCurrentWidget(self.empty)
+            self.text.show_pulls(None)
+            return
+        self.setCurrentIndex(1)
+        rivals = [(f"Why not {name}?", name) for name in explanation.ranking[1:]]
+        self.rival.offer([("Why not…?", None), *rivals], self.rival.value if is_same else None)
+        self.rival.setVisible(len(rivals) > 1)
+        self._show_verdict(explanation)
+        self._show_models(explanation)
+        self._compare(keeps_place=is_same)
+        rows = [(found.token, found.field) for found in explanation.rows]
+        self._choose(rows.index(self._word) if is_same and self._word in rows else -1, reveals=False)
+
+    def copy(self) -> None:
+        if self.explanation:
+            QApplication.clipboard().setText(inert(self.explanation.as_text(self.rival.value, most_rows=30)))
+            self._session.noticed.emit("Copied the explanation.")
+
+    def _show_verdict(self, explanation: Explanation) -> None:
+        catalog, prediction = self._snapshot.catalog, explanation.prediction
+        self.mark.setPixmap(theme.dot(catalog.colour_of(prediction.verdict) or theme.colours.faint).pixmap(22, 22))
+        self.headline.setText(explanation.headline)
+        self.notes.show_if_any("\n".join(explanation.notes()))
+        label = catalog.name_of(int(self._snapshot.state.labels[self._id])) if self._id else None
+        disagrees = label is not None and label != prediction.verdict
+        self.label_note.show_if_any(f"Its label is {label}, and a label outranks any verdict." * disagrees)
+
+    def _show_models(self, explanation: Explanation) -> None:
+        if list(self.model_buttons) != (names := self._snapshot.catalog.shown_models):
+            clear(self._models)
+            self.model_buttons = {name: button("", partial(self._explain_with, name), "model") for name in names}
+            for name, made in self.model_buttons.items():
+                made.setCheckable(True)
+                made.setToolTip(f"Show the {name} model’s explanation")
+                made.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+                self._models.addWidget(made, 1)
+        for name, made in self.model_buttons.items():
+            opinion = explanation.opinions.get(name, "…")
+            made.setText(f"{name.title()}\n{caption(opinion, 12) if self._snapshot.is_trained(name) else 'refitting…'}")
+            made.setIcon(theme.dot(self._snapshot.catalog.colour_of(opinion) or theme.colours.faint))
+            made.setChecked(name == explanation.model)
+
+    def _explain_with(self, name: str) -> None:
+        self._model = name
+        self.model_changed.emit()
+
+    def _compare(self, keeps_place: bool = False) -> None:
+        if (explanation := self.explanation) and (pulls := Pulls.of(explanation, self.rival.value)):
+            self.sentence.setText(explanation.sentence(self.rival.value))
+            self.contributions.show_rows(explanation, pulls, keeps_place)
+            self.text.show_pulls(pulls)
+            self._show_view()
+
+    def _show_view(self) -> None:
+        view, explanation, snapshot, id_, against = (
+            self.views.currentIndex(),
+            self.explanation,
+            self._snapshot,
+            self._id,
+            self.rival.value,
+        )
+        self._pages.setCurrentIndex(view)
+        submit = self._session.lanes.submit
+        if explanation and view == 1:
+            self.flip.setText("Trying…")
+            never = "Taking words out would not change it: the sender, the headers or the prior decide."
+            submit(
+                "looking",
+                partial(fewest_removals, explanation, against),
+                lambda flip: self.flip.setText(str(flip or never)),
+                key=self,
+            )
+        elif explanation and view == 2:
+            self.similar.show_rows([])
+            submit(
+                "looking",
+                partial(teaching.similar, snapshot, explanation, id_),
+                lambda found: self.similar.show_rows([(other, f"{percent(share)} alike") for other, share in found]),
+                key=self,
+            )
+
+    def _choose(self, index: int, reveals: bool = True) -> None:
+        explanation = self.explanation
+        if not explanation or index < 0 or not explanation.rows[index].is_token:
+            self._word = None
+            self.card.hide()
+            return
+        self._word = explanation.rows[index].token, explanation.rows[index].field
+        self.card.look_up(self._snapshot, partial(word_in, self._snapshot, explanation, index))
+        self.card.show()
+        self.text.point_at(index, reveals)

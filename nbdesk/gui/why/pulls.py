@@ -1,0 +1,50 @@
+"""How an explanation's rows are coloured: toward the predicted class, or toward its rival."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from nbdesk.workspace.explanation import Contribution, Explanation
+
+USES = {
+    "stopword": "a stopword: too common to count",
+    "unknown": "unknown: the model has learned nothing about it",
+    "ignored": "ignored, as you asked",
+    "unused": "not read by this model",
+}
+
+
+@dataclass(frozen=True)
+class Pulls:
+    rows: list[Contribution]
+    values: NDArray[np.float64]  # positive toward the predicted class
+    largest: float  # among the tokens
+    names: tuple[str, str]  # the predicted class, and its rival
+    colours: tuple[str, str]
+
+    @staticmethod
+    def of(explanation: Explanation, against: str | None) -> "Pulls | None":
+        predicted, rival = explanation.prediction.predicted, explanation.rival(against)
+        if not (predicted and rival):
+            return None
+        values = np.array([row.pull(predicted, rival) for row in explanation.rows])
+        largest = np.abs(values[[row.is_token for row in explanation.rows]]).max(initial=0) or np.abs(values).max() or 1
+        colour_of = explanation.classifier.catalog.colour_of
+        return Pulls(explanation.rows, values, largest, (predicted, rival), (colour_of(predicted), colour_of(rival)))
+
+    def strength(self, row: int) -> float:
+        """From 0 to 1."""
+        return min(1.0, float(abs(self.values[row])) / self.largest)
+
+    def colour(self, row: int) -> str:
+        return self.colours[int(self.values[row] < 0)]
+
+    def describe(self, row: int) -> str:
+        found, value = self.rows[row], self.values[row]
+        what = f"{found.wording[0].upper()}{found.wording[1:]}"
+        return (
+            f"{what} is {USES[found.use]}."
+            if found.use in USES
+            else f"{what} pulls {abs(value):.3g} toward {self.names[int(value < 0)]}."
+        )

@@ -1,0 +1,55 @@
+"""The message, and the key to its tints."""
+
+from PySide6.QtCore import QRectF, Qt
+from PySide6.QtGui import QColor, QPainter, QPaintEvent
+from PySide6.QtWidgets import QApplication, QFrame, QWidget
+
+from nbdesk.gui import theme
+from nbdesk.gui.parts import Line, button, column, frame, row, styled
+from nbdesk.gui.why.page import NO_PAGE, Page
+from nbdesk.gui.why.tinted_text import TintedText, paint_idle, paint_tint
+from nbdesk.workspace.phrases import one_line
+
+
+class Legend(QWidget):
+    def __init__(self, text: TintedText) -> None:
+        super().__init__()
+        self._text = text
+        styled(self, name="Key to the tints").setFont(theme.font_like(self.font(), 0.9))
+        self.setFixedHeight(self.fontMetrics().height() + 10)
+        text.retinted.connect(self.update)
+
+    def paintEvent(self, _: QPaintEvent) -> None:
+        if not (pulls := self._text.pulls):
+            return
+        uses = {row.use for row in pulls.rows}
+        keys = [f"toward {one_line(name)[:24]}" for name in pulls.names]
+        keys += [use for use in ("stopword", "unknown", "ignored") if use in uses]
+        with QPainter(self) as painter:
+            left = 12.0
+            for index, key in enumerate(keys):
+                box = QRectF(left, 5, self.fontMetrics().horizontalAdvance(key) + 8, self.height() - 10)
+                painter.setRenderHint(QPainter.RenderHint.Antialiasing, index < 2)
+                if index < 2:
+                    paint_tint(painter, box, pulls.colours[index], 0.45, is_against=bool(index))
+                painter.setPen(QColor(theme.colours.text))
+                painter.drawText(box, Qt.AlignmentFlag.AlignCenter, key)
+                paint_idle(painter, box.adjusted(3, 0, -3, 0), key, theme.colours.base)
+                left = box.right() + 8
+
+
+class Reader(QFrame):
+    def __init__(self, name: str = "Message", is_editable: bool = False) -> None:
+        super().__init__()
+        self.text, self.unsubscribe = TintedText(name, is_editable), Line(role="soft")
+        copy = button("Copy", lambda: QApplication.clipboard().setText(one_line(self.text.page.unsubscribe)), "link")
+        copy.setAccessibleName("Copy the unsubscribe address")
+        self._strip = frame(row(self.unsubscribe, copy, margins=(12, 0, 8, 0), grows=self.unsubscribe))
+        styled(self, "page").setLayout(column(self.text, self._strip, Legend(self.text), spacing=0, grows=self.text))
+        self.setFocusProxy(self.text)
+        self._strip.hide()
+
+    def show_page(self, page: Page | None) -> None:
+        self.text.show_page(page := page or NO_PAGE)
+        self.unsubscribe.setText(f"To unsubscribe: {page.unsubscribe}")
+        self._strip.setVisible(bool(page.unsubscribe))

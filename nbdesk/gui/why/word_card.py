@@ -1,0 +1,129 @@
+"""One word: its figures in each class, the arithmetic, what taught it, and what the user can do about it."""
+
+from collections.abc import Callable
+
+import numpy as np
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtWidgets import QFrame
+
+from nbdesk.gui import theme
+from nbdesk.gui.messages.piles import Pile
+from nbdesk.gui.parts import (
+    STRETCH,
+    Line,
+    Text,
+    button,
+    caption,
+    clear,
+    column,
+    frame,
+    icon_button,
+    row,
+    scrolling,
+    styled,
+)
+from nbdesk.gui.session import Session
+from nbdesk.gui.why.contributions import figure
+from nbdesk.gui.why.examples import Examples, class_menu
+from nbdesk.task import Task
+from nbdesk.workspace.phrases import counted, quoted
+from nbdesk.workspace.snapshot import Row, Snapshot
+from nbdesk.workspace.words import WordDetail
+
+MOST_CLASSES = 8
+MOST_EXAMPLES = 6
+_PLACES = {
+    "body": "in the text",
+    "hidden": "in hidden text",
+    "link": "as a link",
+    "column": "a column",
+    "markup": "",
+    "header": "",
+}
+
+
+def _examples(snapshot: Snapshot, detail: WordDetail) -> list[Row]:
+    """The newest of each class in turn, the rarest class first: a stray label is likeliest there."""
+    ids, labels = detail.taught_by[::-1], snapshot.state.labels[detail.taught_by[::-1]]
+    by_class = sorted((ids[labels == number] for number in np.unique(labels)), key=len)
+    turns = [some[turn] for turn in range(MOST_EXAMPLES) for some in by_class if turn < len(some)]
+    return list(snapshot.rows(np.array(turns[:MOST_EXAMPLES], np.intp)))
+
+
+class WordCard(QFrame):
+    closed = Signal()
+
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self.detail: WordDetail | None = None
+        self._session = session
+        self.title, self.place = Line(role="heading"), Text(role="soft", wraps=False)
+        self.ignore, self.lean = button("Ignore", self._toggle_ignored, "small"), button("Lean toward…", role="small")
+        self.lean.setMenu(class_menu(session, self, self._lean, "No lean"))
+        self.ignore.setToolTip("Leave this word out of every model")
+        self.lean.setToolTip("Make a class likelier wherever this word stands")
+        self._figures, self.examples = column(spacing=2), Examples(session)
+        self.taught, self.show_all = Text(role="heading", wraps=False), button("Show all", self._show_all, "link")
+        close = icon_button("close", "Close", self.closed.emit, self)
+        head = row(self.title, self.place, STRETCH, self.ignore, self.lean, close, margins=(12, 4, 4, 4))
+        body = column(
+            self._figures, row(self.taught, STRETCH, self.show_all), self.examples, STRETCH, margins=(12, 6, 10, 8)
+        )
+        area = scrolling(frame(body))
+        area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        styled(self, "page").setLayout(column(frame(head, "bar"), area, spacing=0, grows=area))
+
+    def look_up(self, snapshot: Snapshot, find: Callable[[Task], WordDetail]) -> None:
+        def work(task: Task) -> tuple[WordDetail, list[Row]]:
+            detail = find(task)
+            return detail, _examples(snapshot, detail)
+
+        self._session.lanes.submit("looking", work, lambda found: self._show(snapshot, *found), key=self)
+
+    def _show(self, snapshot: Snapshot, detail: WordDetail, examples: list[Row]) -> None:
+        self.detail, catalog, field = detail, snapshot.catalog, detail.field.name.lower()
+        self.title.setText(quoted(detail.title))
+        self.place.setText(_PLACES.get(field, f"in the {field}"))
+        self.ignore.setText("Count again" if self._is_ignored() else "Ignore")
+        leaning = next((catalog.name_of(lean.class_number) for lean in catalog.leans if lean.word == detail.word), None)
+        self.lean.setText(caption(f"Leans to {leaning}", 20) if leaning else "Lean toward…")
+        self.ignore.setHidden(self._session.is_scored_only)
+        self.lean.setHidden(self._session.is_scored_only or catalog.content != "text")
+        clear(self._figures)
+        for found in sorted(detail.classes, key=lambda found: -(found.probability or 0))[:MOST_CLASSES]:
+            mark = Text(wraps=False)
+            mark.setPixmap(theme.dot(catalog.colour_of(found.name)).pixmap(14, 14))
+            figures = Line(found.figures)
+            self._figures.addLayout(row(mark, Line(found.name, "heading"), figures, spacing=5, grows=figures))
+            if found.arithmetic:
+                self._figures.addLayout(row(Text(found.arithmetic, "soft"), margins=(19, 0, 0, 3)))
+        if any(found.probability for found in detail.classes):
+            self._figures.addWidget(
+                Text(f"Its probability in each class, as the {detail.model} model works it out.", "soft")
+            )
+        for name, by_class in detail.parts:
+            toward = max(by_class, key=lambda other: by_class[other])
+            self._figures.addWidget(Text(f"In tuned, {name}: {figure(by_class[toward])} to {toward}."))
+        self.taught.show_if_any(f"Taught by {counted(len(detail.taught_by), 'message')}" * bool(len(detail.taught_by)))
+        self.show_all.setVisible(len(detail.taught_by) > 1)
+        self.examples.show_rows([(found, "") for found in examples])
+
+    def _is_ignored(self) -> bool:
+        return bool(
+            self.detail and self.detail.word.casefold() in self._session.snapshot.catalog.settings.options.ignored
+        )
+
+    def _toggle_ignored(self) -> None:
+        if detail := self.detail:
+            is_ignored = not self._is_ignored()
+            self._session.edit(lambda workspace: workspace.ignore(detail.word, is_ignored))
+
+    def _lean(self, name: str | None) -> None:
+        if detail := self.detail:
+            self._session.edit(lambda workspace: workspace.lean(detail.word, name))
+
+    def _show_all(self) -> None:
+        if detail := self.detail:
+            self._session.wants_pile.emit(
+                Pile("given", title=f"Taught {quoted(detail.title)}", ids=detail.taught_by[::-1])
+            )

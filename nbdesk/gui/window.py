@@ -1,0 +1,153 @@
+"""The main window, which holds one workspace at a time."""
+
+from pathlib import Path
+
+from PySide6.QtCore import QSize, Qt
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
+from PySide6.QtWidgets import QMainWindow, QSplitter
+
+from nbdesk.errors import DamagedWorkspace, NbdeskError
+from nbdesk.gui import theme
+from nbdesk.gui.desk import Desk
+from nbdesk.gui.dialogs import prompts
+from nbdesk.gui.memory import Memory, Place
+from nbdesk.gui.menus import Menus
+from nbdesk.gui.opening import Opener
+from nbdesk.gui.parts import dropped_paths
+from nbdesk.gui.session import Session
+from nbdesk.gui.welcome import Welcome
+from nbdesk.mail.stores import Store, find_stores
+from nbdesk.workspace import places
+from nbdesk.workspace.phrases import one_line
+from nbdesk.workspace.workspace import Workspace
+
+
+class Window(QMainWindow):
+    desk: Desk
+    menus: Menus
+
+    def __init__(self, memory: Memory) -> None:
+        super().__init__()
+        self.setAcceptDrops(True)
+        self.memory, self.opener = memory, Opener(self)
+        self.stores: list[Store] = []
+        self.others: list[Window] = []  # files that are being scored
+        self._is_open = False
+        self.setWindowIcon(theme.icon("nbdesk"))
+        if not self.restoreGeometry(memory.geometry):
+            self.resize(self.screen().availableSize().boundedTo(QSize(1360, 860)))
+
+    def start(self, folder: Path | None) -> None:
+        """Open the workspace asked for, else the last one. Where that fails, stand on a temporary one."""
+        if not self.open_workspace(folder or next(iter(self.memory.workspaces()), places.default_workspace())):
+            self.show_workspace(Workspace.temporary())
+
+    def open_workspace(self, folder: Path) -> bool:
+        try:
+            self.show_workspace(Workspace(folder))
+        except NbdeskError as error:
+            self.show_error(error)
+            return False
+        return True
+
+    def show_workspace(self, workspace: Workspace, title: str = "") -> None:
+        try:
+            session = Session(workspace, self)
+        except BaseException:
+            workspace.close()
+            raise
+        self._leave()
+        self.welcome = Welcome(self.opener.choose_files, self.opener.choose_folder, self.opener.try_sample)
+        self.desk = Desk(session, self.welcome, self.memory.recent.get(str(workspace.folder), Place()))
+        session.setParent(self.desk)
+        self.menus, self._is_open = Menus(self), True
+        self.setCentralWidget(self.desk)
+        for splitter in self.desk.findChildren(QSplitter):
+            if sizes := self.memory.splitters.get(splitter.objectName()):
+                splitter.setSizes(sizes)
+        name = title or ("Temporary workspace" if workspace.is_temporary else workspace.folder.name)
+        self.setWindowTitle(f"{one_line(name).replace('[*]', '[*][*]')} – nbdesk")
+        session.lanes.failed.connect(self.show_error)
+        session.lanes.submit("looking", lambda _: find_stores(), self._offer_stores)
+        self._remember()
+        self.desk.setFocus()
+
+    def open_beside(self, workspace: Workspace, title: str) -> "Window":
+        other = Window(self.memory)
+        other.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        other.setGeometry(self.geometry().translated(32, 32))
+        other.setAcceptDrops(False)
+        other.show_workspace(workspace, title)
+        other.show()
+        self.others = [window for window in self.others if window._is_open] + [other]
+        return other
+
+    def ask_for_new_workspace(self) -> None:
+        prompts.ask_text(
+            self, "New workspace", "Name:", "", lambda name: self.open_workspace(places.unused_workspace(name))
+        )
+
+    def ask_for_workspace(self) -> None:
+        def chosen(folder: Path) -> None:
+            if places.is_workspace(folder):
+                self.open_workspace(folder)
+            else:
+                prompts.inform(
+                    self, f"{folder.name} is not a workspace", "To read mail in it, use Open a folder of mail."
+                )
+
+        prompts.choose_folder(self, "Open a workspace", chosen, places.default_workspace().parent)
+
+    def set_appearance(self, appearance: str) -> None:
+        self.memory.appearance = appearance
+        theme.apply(appearance)
+
+    def show_error(self, error: BaseException) -> None:
+        if isinstance(error, DamagedWorkspace):
+            text = f"{error.folder} has been left as it is. Its labels can be restored into a new workspace."
+            prompts.confirm(self, "The workspace is damaged", text, "Restore", lambda: self._restore(error.folder))
+        else:
+            prompts.show_error(self, error)
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        event.setAccepted(bool(dropped_paths(event)))
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        event.acceptProposedAction()
+        self.opener.open_paths(dropped_paths(event))
+
+    def closeEvent(self, _: QCloseEvent) -> None:
+        self.hide()
+        self._leave()
+
+    def _restore(self, damaged: Path) -> None:
+        if self.open_workspace(places.unused_workspace(f"{damaged.name} restored")):
+            self.desk.session.job(
+                "Restoring",
+                lambda workspace, task: workspace.restore(damaged, task),
+                lambda restored: prompts.inform(self, "Restored", restored.summary()),
+            )
+
+    def _offer_stores(self, stores: list[Store]) -> None:
+        self.stores = stores
+        self.welcome.offer(stores, self.opener.open_paths)
+
+    def _remember(self) -> None:
+        if not (workspace := self.desk.session.workspace).is_temporary:
+            self.memory.note(workspace.folder, self.desk.place)
+        if not self.desk.session.is_scored_only:
+            self.memory.geometry = bytes(self.saveGeometry().data())
+            self.memory.save()
+
+    def _leave(self) -> None:
+        if not self._is_open:
+            return
+        self._is_open = False
+        for other in self.others:
+            if other._is_open:
+                other.close()
+        for splitter in self.desk.findChildren(QSplitter):
+            if splitter.property("is_moved") and all(splitter.sizes()):
+                self.memory.splitters[splitter.objectName()] = splitter.sizes()
+        self._remember()
+        self.desk.session.close()

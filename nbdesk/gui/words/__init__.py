@@ -1,0 +1,1 @@
+"""The Words tab: the vocabulary, and the user's own rules."""

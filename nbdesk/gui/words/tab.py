@@ -1,0 +1,157 @@
+"""The Words tab."""
+
+import numpy as np
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QShowEvent
+from PySide6.QtWidgets import QFrame, QStackedWidget
+
+from nbdesk.gui.parts import STRETCH, Choice, Empty, Text, column, frame, row, search_box, split
+from nbdesk.gui.session import Session
+from nbdesk.gui.table import Cell, Column, Table
+from nbdesk.gui.why.word_card import WordCard
+from nbdesk.gui.words.rules import Rules
+from nbdesk.gui.words.telling import MOST_CLASSES, WORDS_A_CLASS, Telling, word_cell
+from nbdesk.task import Task
+from nbdesk.text.keys import Field
+from nbdesk.text.runs import Indices
+from nbdesk.workspace.phrases import counted
+from nbdesk.workspace.vocabulary import Vocabulary, Word
+from nbdesk.workspace.words import word_detail
+
+MOST_CLASS_COLUMNS = 4
+
+
+class WordsTab(QFrame):
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self._session = session
+        self._vocabulary: Vocabulary | None = None
+        self._made_for: object = None
+        self._places = np.empty(0, np.intp)
+        self._words: dict[int, Word] = {}
+        self._names: list[str] = []
+        self._word: Word | None = None
+        self.telling, self.table = Telling(), Table("Vocabulary", self._cell)
+        self.card, self.rules, self.empty = WordCard(session), Rules(session), Empty()
+        self.search, self.size_text = search_box("Find a word"), Text(role="soft", wraps=False)
+        self.favours = Choice("Only words that favour", chosen=self._relist, role="quiet")
+        self.table.set_order("strength", True)
+        bar = frame(row(self.search, self.size_text, STRETCH, self.favours, margins=(10, 6, 6, 6), spacing=10), "foot")
+        self._pages = QStackedWidget()
+        self._pages.addWidget(self.empty)
+        self._pages.addWidget(frame(column(self.telling, bar, self.table, spacing=0, grows=self.table)))
+        side = split("rules", Qt.Orientation.Vertical, (self.card, 400, 2), (self.rules, 220, 1))
+        self.setLayout(column(split("words", Qt.Orientation.Horizontal, (self._pages, 690, 3), (side, 400, 1))))
+        self.setFocusProxy(self.search)
+        self.card.hide()
+        self.search.textChanged.connect(self._relist)
+        self.table.sort_changed.connect(self._relist)
+        self.table.selection_changed.connect(lambda: self._choose(self._word_at(self.table.currentIndex().row())))
+        self.telling.chosen.connect(self._choose)
+        self.card.closed.connect(lambda: self._choose(None))
+        session.changed.connect(self._refresh)
+
+    def showEvent(self, _: QShowEvent) -> None:
+        self._refresh()
+
+    def _refresh(self) -> None:
+        """The vocabulary is gathered only while it is in view."""
+        snapshot = self._session.snapshot
+        if not self.isVisible():
+            return
+        self._choose(self._word)
+        is_ready = snapshot.is_recounted and (
+            snapshot.catalog.content == "text" or snapshot.is_trained(snapshot.catalog.model())
+        )
+        if snapshot.needs() or not (self._vocabulary or is_ready):
+            self.empty.say("No words yet", snapshot.needs() or "The models are learning.")
+            self._pages.setCurrentIndex(0)
+            self._made_for = None
+        elif is_ready and self._made_for != (
+            recipe := (snapshot.teacher.stamp, snapshot.catalog.classes, snapshot.catalog.model())
+        ):
+            self._made_for = recipe
+            self.empty.say("Gathering the words…")
+
+            def gather(task: Task) -> tuple[Vocabulary, dict[str, list[Word]]]:
+                vocabulary = Vocabulary.of(snapshot, task)
+                names = [
+                    snapshot.catalog.classes[number].name
+                    for number in vocabulary.source.classes[:MOST_CLASSES].tolist()
+                ]
+                return vocabulary, {name: vocabulary.most_telling(name, WORDS_A_CLASS) for name in names}
+
+            self._session.lanes.submit(
+                "words", gather, lambda found: self._show(*found), key=self, title="Gathering the words"
+            )
+
+    def _show(self, vocabulary: Vocabulary, telling: dict[str, list[Word]]) -> None:
+        catalog = vocabulary.snapshot.catalog
+        self.telling.show_words(catalog, telling)
+        self.favours.offer(
+            [("Any class", None), *((f"Favouring {c.name}", c.name) for c in catalog.classes.values())],
+            self.favours.value,
+        )
+        self._list(vocabulary, keeps_place=True)
+
+    def _relist(self) -> None:
+        if self._vocabulary is not None:
+            self._list(self._vocabulary, keeps_place=False)
+
+    def _list(self, vocabulary: Vocabulary, keeps_place: bool) -> None:
+        text, favours, order = self.search.text(), self.favours.value, self.table.order
+
+        def done(places: Indices) -> None:
+            top, catalog = self.table.verticalScrollBar().value() * keeps_place, vocabulary.snapshot.catalog
+            self.table.set_count(0)
+            self._vocabulary, self._places, self._words = vocabulary, places, {}
+            names = [catalog.classes[number].name for number in vocabulary.source.classes.tolist()]
+            self._names = names if len(names) <= MOST_CLASS_COLUMNS else []
+            self.table.set_columns(
+                [
+                    Column("Word", 0, sort="word"),
+                    Column("Favours", 12, sort="class"),
+                    Column("Strength", 9, True, "strength", descends_first=True),
+                    Column("Messages", 9.5, True, "messages", descends_first=True),
+                    *(Column(name, 7.5, True) for name in self._names),
+                ]
+            )
+            self.table.set_count(len(places))
+            self.table.verticalScrollBar().setValue(top)
+            self.size_text.setText(counted(len(places), "word"))
+            self._pages.setCurrentIndex(1)
+
+        self._session.lanes.submit(
+            "words", lambda _: vocabulary.sort(vocabulary.find(text, favours), *order), done, key=self.table
+        )
+
+    def _word_at(self, index: int) -> Word | None:
+        if self._vocabulary is None or index < 0:
+            return None
+        if index not in self._words:
+            self._words = dict(
+                enumerate(self._vocabulary.words(self._places[max(0, index - 40) : index + 60]), max(0, index - 40))
+            )
+        return self._words[index]
+
+    def _cell(self, index: int, column_index: int) -> Cell:
+        if not (word := self._word_at(index)):
+            return Cell()
+        return (
+            word_cell(word),
+            Cell(word.favours, "dot", self._session.snapshot.catalog.colour_of(word.favours)),
+            Cell(f"{word.strength:.3f}"),
+            Cell(f"{word.messages:,}"),
+            *(
+                Cell(f"{word.by_class[name]:,.{3 if word.by_class[name] < 100 else 7}g}", "soft")
+                for name in self._names
+            ),
+        )[column_index]
+
+    def _choose(self, word: Word | None) -> None:
+        self._word, snapshot = word, self._session.snapshot
+        self.card.setVisible(word is not None)
+        if word:
+            self.card.look_up(
+                snapshot, lambda task: word_detail(snapshot, word.word, Field[word.field.upper()], None, task)
+            )
