@@ -4,6 +4,7 @@ import os
 import sys
 from argparse import Namespace
 
+from nbdesk.cli import system_packages
 from nbdesk.cli.listing import show_rows
 from nbdesk.cli.output import show
 from nbdesk.errors import NbdeskError
@@ -20,10 +21,12 @@ def _has_display() -> bool:
 def open_window(options: Namespace, with_sample: bool = False) -> None:
     if not (_has_display() or os.environ.get("QT_QPA_PLATFORM")):
         raise NbdeskError("There is no display to open the window on. `nbdesk demo` and `nbdesk --help` work here.")
+    if missing := system_packages.missing(system_packages.qt_platform()):  # Qt would abort the process.
+        raise NbdeskError(f"The window cannot open. {system_packages.advice(missing)}")
     try:
         from nbdesk.gui.app import run
     except ImportError as error:
-        raise NbdeskError(f"Qt cannot start ({error}). docs/install.md names the packages that it needs.") from error
+        raise NbdeskError(f"Qt cannot start: {error}.") from error
     run(options.workspace, options.paths, with_sample)
 
 
