@@ -66,6 +66,7 @@ class Environment:
         if not (created and succeeds(*pip, "--prefer-binary", "--editable", self.requirement)):
             sys.exit("nbdesk: Setting up failed, for the reason above. Run the same command to try again.")
         self.stamp.write_bytes(self.wanted)
+        self.installed = self.wanted
 
     def start(self, program: str, *arguments: str) -> NoReturn:
         command = [str(self.programs / program), *arguments]

@@ -1,0 +1,20 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<component type="desktop-application">
+  <id>nbdesk</id>
+  <name>nbdesk</name>
+  <summary>Sort your mail and see exactly why</summary>
+  <description>
+    <p>
+      Open a mailbox, and nbdesk sorts its messages into spam and wanted mail, or into classes of your own. It shows how
+      much each word counted towards a verdict, and learns from each correction.
+    </p>
+    <p>It reads mbox, Maildir, .eml, Outlook files and tables. It runs on your own computer and never uses the network.</p>
+  </description>
+  <launchable type="desktop-id">nbdesk.desktop</launchable>
+  <provides>
+    <binary>nbdesk</binary>
+    <mediatype>application/mbox</mediatype>
+    <mediatype>message/rfc822</mediatype>
+  </provides>
+  <content_rating type="oars-1.1"/>
+</component>
