@@ -6,6 +6,7 @@ from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QFrame, QWidget
 
+from nbdesk.gui.keyboard import give_keys, lead_keys
 from nbdesk.gui.memory import Place
 from nbdesk.gui.messages.piles import Pile
 from nbdesk.gui.messages.tab import MessagesTab
@@ -81,9 +82,9 @@ class Desk(QFrame):
         self._banner = frame(row(self.banner, margins=(14, 5, 10, 5)), "banner")
         panes = split("sidebar", Qt.Orientation.Horizontal, (self.sidebar, 190, 0), (self._pages, 1090, 1))
         self._work = frame(column(frame(bar, "bar"), self._banner, panes, self.status, spacing=0, grows=panes), "")
-        self._work.setFocusProxy(self._pages)
+        lead_keys(self._work, self._pages)
         self._body = Pages(welcome, self._work)
-        self.setFocusProxy(self._body)
+        lead_keys(self, self._body)
         self.setLayout(column(self._body))
         self._banner.hide()
         self.tabs.setTabVisible(2, not self.session.is_scored_only)
@@ -93,7 +94,7 @@ class Desk(QFrame):
         typing = QTimer(self, singleShot=True, interval=MILLISECONDS_AFTER_TYPING)
         typing.timeout.connect(self._search)
         self.search.textChanged.connect(lambda: typing.start())
-        self.search.returnPressed.connect(self.browser.setFocus)
+        self.search.returnPressed.connect(lambda: give_keys(self.browser))
         self.tabs.currentChanged.connect(lambda index: self._pages.turn_to(self._pages.pages[index]))
         self.sidebar.chosen.connect(self._choose_pile)
         self.sidebar.add_class.connect(self.organiser.add_class)
@@ -143,11 +144,11 @@ class Desk(QFrame):
         self.tabs.setCurrentIndex(0)
         self.browser.show_pile(pile)
         if not self.sidebar.hasFocus():
-            self.browser.setFocus()
+            give_keys(self.browser)
 
     def show_tab(self, index: int) -> None:
         self.tabs.setCurrentIndex(index)
-        self._pages.setFocus()
+        give_keys(self._pages)
 
     def start_search(self) -> None:
         self.search.setFocus()
@@ -175,15 +176,15 @@ class Desk(QFrame):
         snapshot, pile = self.session.snapshot, self.browser.pile
         if pile.kind == "doubtful" and pile.ids is not None:
             self._doubtful = len(pile.ids)
-        self._body.turn_to(self._body.pages[bool(snapshot.catalog.sources) or self.session.is_importing])
+        if self.is_welcoming == (bool(snapshot.catalog.sources) or self.session.is_importing):
+            self._body.turn_to(self._body.pages[self.is_welcoming])
+            give_keys(self)
         self.sidebar.show_entries(entries_of(snapshot, self._doubtful, not self.session.is_scored_only), pile)
         self.model.offer([(name.title(), name) for name in snapshot.catalog.models], snapshot.catalog.model())
 
     def _tell_changes(self, changes: Changes) -> None:
         if self.browser.pile.kind != "doubtful":
             self._doubtful = None
-        if not len(changes.ids):
-            self.status.tell("That changed no verdict.")
-            return
-        pile = Pile("given", title="Changed verdicts", ids=changes.ids, note=changes.reason)
-        self.status.tell(f"That changed {counted(len(changes.ids), 'verdict')}.", "Show", lambda: self.show_pile(pile))
+        count, pile = len(changes.ids), Pile("given", title="Changed verdicts", ids=changes.ids, note=changes.reason)
+        text = f"{self.status.notice.text()} That changed {counted(count, 'verdict') if count else 'no verdict'}."
+        self.status.tell(text, "Show" * bool(count), lambda: self.show_pile(pile))

@@ -28,6 +28,7 @@ from PySide6.QtWidgets import (
 )
 
 from nbdesk.gui import theme
+from nbdesk.gui.keyboard import give_keys, lead_keys
 from nbdesk.workspace.phrases import inert, one_line
 
 STRETCH = None
@@ -281,7 +282,7 @@ class Pages(QStackedWidget):
         self.pages = pages
         for page in pages:
             self.addWidget(page)
-        self.setFocusProxy(pages[0])
+        lead_keys(self, pages[0])
 
     @property
     def current(self) -> QWidget:
@@ -290,6 +291,6 @@ class Pages(QStackedWidget):
     def turn_to(self, page: QWidget) -> None:
         had_focus = page is not self.current and self.isAncestorOf(QApplication.focusWidget() or self.window())
         self.setCurrentWidget(page)
-        self.setFocusProxy(page)
+        lead_keys(self, page)
         if had_focus:
-            page.setFocus()
+            give_keys(page)

@@ -56,6 +56,7 @@ class Session(QObject):
         """Edits run in order, and none is ever dropped."""
         if not self._before_edits and self.snapshot.is_up_to_date and self.snapshot.classifier.trained:
             self._before_edits = self.snapshot
+        self.noticed.emit("")
         self._run("edits", lambda _: change(self.workspace), done)
 
     def job(

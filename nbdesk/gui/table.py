@@ -80,7 +80,9 @@ class _Model(QAbstractTableModel):
             return None
         if role == Role.TextAlignmentRole:
             return (Align.AlignRight if self.columns[section].is_number else Align.AlignLeft) | Align.AlignVCenter
-        return one_line(self.columns[section].title) if role == Role.DisplayRole else None
+        column, (sort, descending) = self.columns[section], self.table.order
+        arrow = (" ↓" if descending else " ↑") * (bool(sort) and column.sort == sort)
+        return one_line(column.title) + arrow if role == Role.DisplayRole else None
 
 
 class _Painter(QStyledItemDelegate):
@@ -195,7 +197,6 @@ class Table(QTableView):
             )
             if column.width:
                 header.resizeSection(index, int(column.width * letter) + 2 * PADDING)
-        self.set_order(*self.order)
 
     def set_count(self, count: int) -> None:
         """Show other rows. The selection is cleared, silently."""
@@ -207,18 +208,12 @@ class Table(QTableView):
         self.updateGeometries()
 
     def set_order(self, sort: str, descending: bool) -> None:
-        self.order, header = (sort, descending), self.horizontalHeader()
-        section = next((index for index, column in enumerate(self.columns) if sort and column.sort == sort), -1)
-        header.setSortIndicatorShown(section >= 0)
-        header.setSortIndicator(section, Qt.SortOrder.DescendingOrder if descending else Qt.SortOrder.AscendingOrder)
+        self.order = sort, descending
+        self.horizontalHeader().viewport().update()
 
     def sort_by_column(self, section: int) -> None:
-        column = self.columns[section]
-        is_same = column.sort == self.order[0]
-        self.set_order(
-            *((column.sort, not self.order[1] if is_same else column.descends_first) if column.sort else self.order)
-        )
-        if column.sort:
+        if (column := self.columns[section]).sort:
+            self.set_order(column.sort, not self.order[1] if column.sort == self.order[0] else column.descends_first)
             self.sort_changed.emit()
 
     def rows_in_view(self) -> range:

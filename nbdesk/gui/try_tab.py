@@ -6,6 +6,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QFrame
 
+from nbdesk.gui.keyboard import lead_keys
 from nbdesk.gui.parts import STRETCH, Text, button, column, dropped_paths, frame, row, split
 from nbdesk.gui.session import Session
 from nbdesk.gui.why.page import Page, page_of, typed_page
@@ -40,7 +41,7 @@ class TryTab(QFrame):
         texts = split("try", Qt.Orientation.Vertical, (self.editor, 200, 1), (self.reader, 400, 2))
         left = frame(column(head, texts, spacing=0, grows=texts))
         self.setLayout(column(split("try why", Qt.Orientation.Horizontal, (left, 690, 3), (self.why, 400, 1))))
-        self.setFocusProxy(self.editor)
+        lead_keys(self, self.editor)
         self.reader.hide()
         self.editor.text.textChanged.connect(self._typed)
         self.why.model_changed.connect(self._judge)

@@ -8,6 +8,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFrame
 
 from nbdesk.gui import theme
+from nbdesk.gui.keyboard import lead_keys
 from nbdesk.gui.parts import STRETCH, Text, button, caption, column, row, styled, tip
 from nbdesk.mail.stores import Store
 
@@ -53,7 +54,7 @@ class Welcome(QFrame):
         styled(self, "page").setLayout(
             column(STRETCH, *texts[:3], buttons, texts[3], self._stores, STRETCH, margins=(24, 0, 24, 60), spacing=12)
         )
-        self.setFocusProxy(self.open_mail)
+        lead_keys(self, self.open_mail)
 
     def offer(self, stores: list[Store], chosen: Callable[[list[Path]], object]) -> None:
         if stores:

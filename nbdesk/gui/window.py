@@ -10,6 +10,7 @@ from nbdesk.errors import DamagedWorkspace, NbdeskError
 from nbdesk.gui import theme
 from nbdesk.gui.desk import Desk
 from nbdesk.gui.dialogs import prompts
+from nbdesk.gui.keyboard import chain_in_reading_order, give_keys
 from nbdesk.gui.memory import Memory, Place
 from nbdesk.gui.menus import Menus
 from nbdesk.gui.opening import Opener
@@ -70,7 +71,7 @@ class Window(QMainWindow):
         session.lanes.failed.connect(self.show_error)
         session.lanes.submit("looking", lambda _: find_stores(), self._offer_stores)
         self._remember()
-        self.desk.setFocus()
+        give_keys(self.desk)
 
     def open_beside(self, workspace: Workspace, title: str) -> "Window":
         other = Window(self.memory)
@@ -108,6 +109,10 @@ class Window(QMainWindow):
             prompts.confirm(self, "The workspace is damaged", text, "Restore", lambda: self._restore(error.folder))
         else:
             prompts.show_error(self, error)
+
+    def focusNextPrevChild(self, forward: bool) -> bool:
+        chain_in_reading_order(self.desk)
+        return super().focusNextPrevChild(forward)
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         event.setAccepted(bool(dropped_paths(event)))

@@ -22,6 +22,9 @@ from nbdesk.workspace.snapshot import Snapshot
 
 PRIOR, ABSENT, LEAN = "prior", "absent", "lean"  # the fields of rows that are no token's
 
+_KINDS = dict.fromkeys(("body", "subject"), "its words") | dict.fromkeys(("sender", "address"), "its sender")
+_KINDS |= {"hidden": "its hidden text", "link": "its links", "markup": "its formatting", "column": "its values"}
+_NAMED_FIELDS = ("body", "subject", "hidden", "link", "column")
 _NAMED_HOST = re.compile(
     r"(?:https?://|www\.)([\w.-]+\.[a-z]{2,})|^\s*([\w.-]+\.[a-z]{2,6})(?:/\S*)?\s*$", re.IGNORECASE
 )
@@ -45,16 +48,13 @@ class Contribution(Struct, frozen=True, omit_defaults=True):
     @property
     def wording(self) -> str:
         """How a sentence names it."""
-        if self.field in ("body", "subject", "hidden"):
-            return quoted(self.token)
-        forms = {"sender": "the sender’s “{}”", "link": "a link to {}", LEAN: "your lean on “{}”"}
-        forms |= {
-            PRIOR: "how common the class is",
+        forms = {
+            "link": "a link to {}",
+            LEAN: "your lean on “{}”",
+            PRIOR: "the prior",
             ABSENT: "the words that it lacks",
-            "header": "“{}”",
-            "markup": "“{}”",
         }
-        return forms.get(self.field, "{}").format(self.token)
+        return forms.get(self.field, "“{}”").format(self.token)
 
 
 @dataclass(frozen=True)
@@ -100,9 +100,22 @@ class Explanation:
         predicted, rival = self.prediction.predicted, self.rival(against)
         return sorted(self.contributions, key=lambda row: -abs(row.pull(predicted, rival)))
 
-    def reasons(self, against: str | None = None, count: int = 3) -> list[Contribution]:
+    def reasons(self, against: str | None = None) -> list[str]:
+        """The kinds of evidence that do most for the prediction, with the strongest words by name."""
         predicted, rival = self.prediction.predicted, self.rival(against)
-        return [row for row in self.strongest(against) if row.pull(predicted, rival) > 0][:count]
+        pulls: defaultdict[str, float] = defaultdict(float)
+        examples = defaultdict(list)
+        for row in self.strongest(against):
+            kind = _KINDS.get(row.field, "its headers") if row.is_token else row.wording
+            pulls[kind] += (pull := row.pull(predicted, rival))
+            if pull > 0 and row.field in _NAMED_FIELDS and (row.token.isalnum() or row.field in ("link", "column")):
+                examples[kind].append(quoted(row.token[:30]))
+        kinds = sorted(pulls, key=lambda kind: -pulls[kind])[:2]
+        return [
+            f"{kind} ({', '.join(list(dict.fromkeys(examples[kind]))[:3])})" if examples[kind] else kind
+            for kind in kinds
+            if pulls[kind] > max(0, pulls[kinds[0]] / 5)
+        ]
 
     @property
     def headline(self) -> str:
@@ -116,7 +129,7 @@ class Explanation:
         prediction = self.prediction
         if not prediction.predicted:
             return self.needs or ""
-        share, reasons = percent(prediction.confidence), listing([row.wording for row in self.reasons(against)])
+        share, reasons = percent(prediction.confidence), listing(self.reasons(against))
         because = f", mostly because of {reasons}" if reasons else ""
         if prediction.decided_by:
             return (
@@ -126,7 +139,7 @@ class Explanation:
             return f"It is {prediction.predicted} rather than {self.rival(against)}{because}."
         if sum(row.is_token for row in self.contributions) < 2:
             return "Hardly any of it is known yet. Label it, or mail like it."
-        return f"It leans to {prediction.predicted} ({share}){because}, but not enough. A label would settle it."
+        return f"It leans to {prediction.predicted} ({share}){because}. That is too little; a label would settle it."
 
     @cached_property
     def marks(self) -> list[Mark]:

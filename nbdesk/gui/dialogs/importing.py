@@ -7,7 +7,6 @@ from pathlib import Path
 from typing import Literal
 
 from msgspec.structs import replace
-from PySide6.QtCore import QRect
 from PySide6.QtWidgets import QWidget
 
 from nbdesk.errors import NbdeskError
@@ -85,8 +84,12 @@ class ImportDialog(Dialog):
         self.lay_out(
             self.found, self.problem, self._body, buttons=(self.dismiss(), *self.answers.values()), grows=self._body
         )
+        policy = self._body.sizePolicy()
+        policy.setRetainSizeWhenHidden(True)
+        self._body.setSizePolicy(policy)
         for part in (self._body, self.problem):
             part.hide()
+        self.resize(780, 580)
 
     def _survey(self) -> None:
         paths, columns = self._paths, self._columns
@@ -97,8 +100,8 @@ class ImportDialog(Dialog):
         )
 
     def _failed(self, error: Exception) -> None:
-        if isinstance(error, NbdeskError):
-            self.found.hide()
+        """A column that will not do can be chosen again; a file that cannot be read ends the dialog."""
+        if isinstance(error, NbdeskError) and not self._body.isHidden():
             self.problem.show_if_any(str(error))
         else:
             self.reject()
@@ -125,9 +128,6 @@ class ImportDialog(Dialog):
         for to, answer in self.answers.items():
             answer.setEnabled(not problem and (to != "score" or self._session.snapshot.state.can_train))
         if is_first:
-            box = QRect(0, 0, 780, 580)
-            box.moveCenter(self.geometry().center())
-            self.setGeometry(box)
             list(self.answers.values())[-1].setFocus()
 
     def _show_messages(self, found: Survey) -> None:

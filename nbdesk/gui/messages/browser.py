@@ -7,6 +7,7 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QFrame
 
 from nbdesk.errors import Cancelled, NbdeskError
+from nbdesk.gui.keyboard import lead_keys
 from nbdesk.gui.messages.group_table import GroupTable
 from nbdesk.gui.messages.message_table import COLUMNS, MessageTable
 from nbdesk.gui.messages.piles import EMPTY, Pile
@@ -82,7 +83,7 @@ class Browser(QFrame):
         self.confidence = Choice("Filter by confidence", CONFIDENCES, self.relist, "quiet")
         self.grouping = Choice("Group", GROUPINGS, self.relist, "quiet")
         self._pages = Pages(self.messages, self.groups, self.empty)
-        self.setFocusProxy(self._pages)
+        lead_keys(self, self._pages)
         for table in (self.messages, self.groups):
             table.sort_changed.connect(self.relist)
             table.selection_changed.connect(self.selection_changed)
@@ -141,12 +142,13 @@ class Browser(QFrame):
 
     def _request(self, is_refresh: bool) -> None:
         snapshot = self._listed_for = self._session.snapshot
+        order = (self.groups if self.grouping.value else self.messages).order
         request = _Request(
             snapshot,
             self.pile,
             f"{self.labels.value} {self.confidence.value} {self.text}",
             self.grouping.value,
-            (self.groups if self.grouping.value else self.messages).order,
+            ("id", False) if order[0] == "date" and not snapshot.has_dates else order,
             self.messages.ids if is_refresh and len(self.messages.ids) else None,
             self.messages.selected_ids(),
         )

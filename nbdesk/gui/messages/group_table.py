@@ -37,7 +37,7 @@ class GroupTable(Table):
         self.set_columns(
             [
                 Column("Sender" if groups.kind == "sender" else "Mailing list", 0),
-                Column("Messages", 9.5, is_number=True, sort="count", descends_first=True),
+                Column("Messages", 11, is_number=True, sort="count", descends_first=True),
                 Column("Unlabelled", 9, is_number=True),
                 Column("Size", 7, is_number=True, sort="size", descends_first=True),
                 Column("Verdicts", 25),

@@ -1,7 +1,9 @@
 """The list of messages. It holds ids, and reads only the rows in view."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from datetime import datetime
+from itertools import islice
 
 import numpy as np
 from PySide6.QtCore import QMimeData, Qt
@@ -20,9 +22,9 @@ Rows = dict[int, dict[str, Cell]]  # by id and column
 DRAGGED = "application/x-nbdesk-selection"
 MOST_CACHED = 2000
 COLUMNS = {
-    "label": Column("Label", 10.5, sort="label"),
-    "verdict": Column("Verdict", 16.5, sort="verdict"),
-    "from": Column("From", 16, sort="from"),
+    "label": Column("Label", 2, sort="label"),
+    "verdict": Column("Verdict", 8.5, sort="verdict"),
+    "from": Column("From", 18, sort="from"),
     "subject": Column("Subject", 0, sort="subject"),
     "note": Column("Note", 0),
     "date": Column("Date", 10.5, is_number=True, sort="date", descends_first=True),
@@ -44,10 +46,11 @@ def cells_of(row: Row, catalog: Catalog) -> dict[str, Cell]:
         verdict = Cell(
             UNSURE, "ring", catalog.colour_of(row.predicted), percent(row.confidence) * bool(leaning), tip=leaning
         )
+    values = "  ".join(f"{value:g}" for value in islice(message.numbers.values(), 20))
     return {
         "verdict": verdict,
         "from": Cell(message.sender_name or message.sender_address, tip=sender_of(message)),
-        "subject": Cell(title) if (title := title_of(message)) else Cell("(no subject)", "soft"),
+        "subject": Cell(title, aside=values) if (title := title_of(message)) else Cell("(no subject)", "soft"),
         "date": Cell(short_date(message.date), "soft"),
     }
 
@@ -75,7 +78,8 @@ class MessageTable(Table):
 
     def show_ids(self, ids: Indices, keeps_place: bool, keys: list[str]) -> None:
         """What was selected stays so, where it is still listed."""
-        if keys == self._keys and np.array_equal(ids, self.ids):
+        columns = self._columns_for(keys)
+        if columns == self.columns and np.array_equal(ids, self.ids):
             return
         selected, current, top = self.selected_ids(), self.current_id or 0, self.verticalScrollBar().value()
         places = np.full(max(self.ids.max(initial=0), ids.max(initial=0)) + 1, -1)
@@ -84,7 +88,7 @@ class MessageTable(Table):
         anchor = int(np.argmax(in_view >= 0)) if (in_view >= 0).any() else None
         self.set_count(0)
         self.ids, self._keys = ids, keys
-        self.set_columns([COLUMNS[key] for key in keys])
+        self.set_columns(columns)
         self.set_count(len(ids))
         top = 0 if not (keeps_place and top) else top if anchor is None else int(in_view[anchor]) - anchor
         self.restore(np.sort(places[selected][places[selected] >= 0]), int(places[current]), top)
@@ -112,6 +116,14 @@ class MessageTable(Table):
         drag.setMimeData(data)
         drag.setPixmap(Text(counted(len(self.selected_rows()), "message"), "note", wraps=False).grab())
         drag.exec(Qt.DropAction.CopyAction)
+
+    def _columns_for(self, keys: list[str]) -> list[Column]:
+        """Labels and verdicts take as much room as the class names need."""
+        metrics, names = self.fontMetrics(), [found.name for found in self._session.snapshot.catalog.classes.values()]
+        longest = min(13, max(map(metrics.horizontalAdvance, [*names, UNSURE])) / metrics.horizontalAdvance("0"))
+        return [
+            replace(COLUMNS[key], width=COLUMNS[key].width + longest * (key in ("label", "verdict"))) for key in keys
+        ]
 
     def _cell(self, row: int, column: int) -> Cell:
         id_, key, latest = int(self.ids[row]), self._keys[column], self._session.snapshot

@@ -4,6 +4,7 @@ from PySide6.QtCore import QPoint, Qt
 from PySide6.QtGui import QHideEvent, QShowEvent
 from PySide6.QtWidgets import QFrame
 
+from nbdesk.gui.keyboard import lead_keys
 from nbdesk.gui.messages.browser import Browser
 from nbdesk.gui.messages.labeller import LabelBar, Labeller
 from nbdesk.gui.messages.message_table import Rows
@@ -30,7 +31,7 @@ class MessagesTab(QFrame):
         middle = split("list", Qt.Orientation.Vertical, (self.browser, 290, 2), (below, 330, 3))
         self.setLayout(column(split("why", Qt.Orientation.Horizontal, (middle, 690, 3), (self.why, 400, 1))))
         self.label_bar.setHidden(session.is_scored_only)
-        self.setFocusProxy(self.browser)
+        lead_keys(self, self.browser)
         for table in (self.browser.messages, self.browser.groups):
             table.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
             table.customContextMenuRequested.connect(self._show_menu)

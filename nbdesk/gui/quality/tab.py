@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QFrame
 
 from nbdesk.errors import NbdeskError
 from nbdesk.gui.dialogs import prompts
+from nbdesk.gui.keyboard import lead_keys
 from nbdesk.gui.parts import STRETCH, Choice, Text, button, column, frame, row, scrolling
 from nbdesk.gui.quality.results import Results
 from nbdesk.gui.quality.threshold import Threshold
@@ -34,7 +35,7 @@ class QualityTab(QFrame):
         self.setLayout(
             column(scrolling(frame(column(self.threshold, head, self.results, STRETCH, margins=14, spacing=12), "")))
         )
-        self.setFocusProxy(self.run)
+        lead_keys(self, self.run)
         self.results.hide()
         session.changed.connect(self._refresh)
 

@@ -9,7 +9,7 @@ from nbdesk.gui.table import PADDING, Cell, Column, Table
 from nbdesk.gui.why.pulls import Pulls
 from nbdesk.workspace.explanation import Explanation
 
-_FIELDS = {"body": "", "column": "", "prior": "", "absent": "", "markup": "", "header": "", "lean": "your lean"}
+_NAMED_FIELDS = {"subject": "subject", "hidden": "hidden", "sender": "sender", "link": "link", "lean": "your lean"}
 
 
 def figure(value: float) -> str:
@@ -40,8 +40,7 @@ class Contributions(QFrame):
         self.total.horizontalHeader().hide()
         self.total.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.total.setSelectionMode(Table.SelectionMode.NoSelection)
-        for table in (self.table, self.total):
-            table.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOn)  # so that their columns line up
+        self.total.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOn)  # so that the columns line up
         self.table.horizontalHeader().sectionResized.connect(
             lambda index, _, width: self.total.setColumnWidth(index, width)
         )
@@ -80,9 +79,13 @@ class Contributions(QFrame):
         """The token, the bar and the two classes that it compares fill the width; other classes lie to the right."""
         letter = self.fontMetrics().horizontalAdvance("0")
         letters = (self.width() - 12 - 4 * 2 * PADDING) / letter
-        number = max(7.5, min(11, letters * 0.17))
-        columns = [Column("Token", (letters - 2 * number) * 0.63, sort="token")]
-        columns.append(Column("Pull", (letters - 2 * number) * 0.37, sort="pull", descends_first=True))
+        number = max(
+            6.5,
+            letters * 0.14,
+            *(min(10, self.fontMetrics().horizontalAdvance(name) / letter + 0.5) for name in self._names[:2]),
+        )
+        columns = [Column("Token", (letters - 2 * number) * 0.73, sort="token")]
+        columns.append(Column("Pull", (letters - 2 * number) * 0.27, sort="pull", descends_first=True))
         columns += [Column(name, number, True, f"class {name}", True) for name in self._names]
         for table in (self.table, self.total):
             table.set_columns(columns)
@@ -104,7 +107,8 @@ class Contributions(QFrame):
         elif name in self._names and by != "pull":
             keys = [row.by_class[name] for row in rows]
         is_listed = [
-            row.use != "unused" and (row.use == "counted" or row.field not in ("header", "markup")) for row in rows
+            row.use != "unused" and (row.use == "counted" or row.field in ("body", "column", *_NAMED_FIELDS))
+            for row in rows
         ]
         order = sorted(np.flatnonzero(is_listed).tolist(), key=keys.__getitem__, reverse=descending)
         self.order = np.array(sorted(order, key=lambda index: rows[index].use != "counted"), np.intp)
@@ -122,7 +126,7 @@ class Contributions(QFrame):
         is_counted = row.use == "counted"
         if column_index == 0:
             amount = f"×{row.count}" * (row.count > 1) if row.value is None else f"{row.value:g}"
-            aside = f"{amount} {_FIELDS.get(row.field, row.field)}".strip()
+            aside = f"{amount} {_NAMED_FIELDS.get(row.field, '')}".strip()
             return Cell(row.token, "plain" if is_counted else "soft", aside=aside, tip=pulls.describe(index))
         if not is_counted:
             return Cell(row.use * (column_index == 1), "soft")

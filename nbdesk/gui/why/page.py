@@ -18,7 +18,7 @@ _LONG_LINE = re.compile(r"[^\n]{1500}[^\n ]{0,500}")  # Qt lays out a line all a
 class Page:
     text: str
     marks: NDArray[np.intp]  # start, end and row of the explanation, in order; counted in UTF-16, as Qt does
-    styles: list[tuple[int, int, str]] = field(default_factory=list)  # "subject" or "soft"
+    styles: list[tuple[int, int, str]] = field(default_factory=list)  # "subject", "small" or "soft"
     unsubscribe: str = ""
 
 
@@ -87,7 +87,7 @@ class _Writer:
             if found := re.search(re.escape(token), free, re.IGNORECASE):
                 self.marks.append((len(self.text) + found.start(), len(self.text) + found.end(), index))
                 free = free[: found.start()] + "\0" * len(found[0]) + free[found.end() :]
-        self.line(text, "soft")
+        self.line(text, "small")
 
 
 def page_of(explanation: Explanation) -> Page:

@@ -1,6 +1,6 @@
 """How an explanation's rows are coloured: toward the predicted class, or toward its rival."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import NDArray
@@ -36,6 +36,10 @@ class Pulls:
     def strength(self, row: int) -> float:
         """From 0 to 1."""
         return min(1.0, float(abs(self.values[row])) / self.largest)
+
+    def among(self, rows: NDArray[np.intp]) -> "Pulls":
+        """With strengths measured against the strongest of these rows."""
+        return replace(self, largest=np.abs(self.values[rows]).max(initial=0) or 1)
 
     def colour(self, row: int) -> str:
         return self.colours[int(self.values[row] < 0)]

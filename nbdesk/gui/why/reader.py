@@ -5,6 +5,7 @@ from PySide6.QtGui import QColor, QPainter, QPaintEvent
 from PySide6.QtWidgets import QApplication, QFrame, QWidget
 
 from nbdesk.gui import theme
+from nbdesk.gui.keyboard import lead_keys
 from nbdesk.gui.parts import Line, button, column, frame, row, styled
 from nbdesk.gui.why.page import NO_PAGE, Page
 from nbdesk.gui.why.tinted_text import TintedText, paint_idle, paint_tint
@@ -46,7 +47,7 @@ class Reader(QFrame):
         copy.setAccessibleName("Copy the unsubscribe address")
         self._strip = frame(row(self.unsubscribe, copy, margins=(12, 0, 8, 0), grows=self.unsubscribe))
         styled(self, "page").setLayout(column(self.text, self._strip, Legend(self.text), spacing=0, grows=self.text))
-        self.setFocusProxy(self.text)
+        lead_keys(self, self.text)
         self._strip.hide()
 
     def show_page(self, page: Page | None) -> None:

@@ -62,7 +62,7 @@ class TintedText(QPlainTextEdit):
             self._style()
 
     def show_pulls(self, pulls: Pulls | None) -> None:
-        self.pulls = pulls
+        self.pulls = pulls and pulls.among(self.page.marks[:, 2])
         self.retinted.emit()
         self.viewport().update()
 

@@ -32,14 +32,7 @@ from nbdesk.workspace.words import WordDetail
 
 MOST_CLASSES = 8
 MOST_EXAMPLES = 6
-_PLACES = {
-    "body": "in the text",
-    "hidden": "in hidden text",
-    "link": "as a link",
-    "column": "a column",
-    "markup": "",
-    "header": "",
-}
+_PLACES = {"body": "in the text", "subject": "in the subject", "hidden": "hidden", "link": "link", "sender": "sender"}
 
 
 def _examples(snapshot: Snapshot, detail: WordDetail) -> list[Row]:
@@ -83,7 +76,7 @@ class WordCard(QFrame):
     def _show(self, snapshot: Snapshot, detail: WordDetail, examples: list[Row]) -> None:
         self.detail, catalog, field = detail, snapshot.catalog, detail.field.name.lower()
         self.title.setText(quoted(detail.title))
-        self.place.setText(_PLACES.get(field, f"in the {field}"))
+        self.place.setText(_PLACES.get(field, ""))
         self.ignore.setText("Count again" if self._is_ignored() else "Ignore")
         leaning = next((catalog.name_of(lean.class_number) for lean in catalog.leans if lean.word == detail.word), None)
         self.lean.setText(caption(f"Leans to {leaning}", 20) if leaning else "Lean toward…")
@@ -98,9 +91,7 @@ class WordCard(QFrame):
             if found.arithmetic:
                 self._figures.addLayout(row(Text(found.arithmetic, "soft"), margins=(19, 0, 0, 3)))
         if any(found.probability for found in detail.classes):
-            self._figures.addWidget(
-                Text(f"Its probability in each class, as the {detail.model} model works it out.", "soft")
-            )
+            self._figures.addWidget(Text(f"Its probability in each class, under {detail.model}.", "soft"))
         for name, by_class in detail.parts:
             toward = max(by_class, key=lambda other: by_class[other])
             self._figures.addWidget(Text(f"In tuned, {name}: {figure(by_class[toward])} to {toward}."))

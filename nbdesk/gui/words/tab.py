@@ -5,6 +5,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QFrame, QStackedWidget
 
+from nbdesk.gui.keyboard import lead_keys
 from nbdesk.gui.parts import STRETCH, Choice, Empty, Text, column, frame, row, search_box, split
 from nbdesk.gui.session import Session
 from nbdesk.gui.table import Cell, Column, Table
@@ -42,7 +43,7 @@ class WordsTab(QFrame):
         self._pages.addWidget(frame(column(self.telling, bar, self.table, spacing=0, grows=self.table)))
         side = split("rules", Qt.Orientation.Vertical, (self.card, 400, 2), (self.rules, 220, 1))
         self.setLayout(column(split("words", Qt.Orientation.Horizontal, (self._pages, 690, 3), (side, 400, 1))))
-        self.setFocusProxy(self.search)
+        lead_keys(self, self.search)
         self.card.hide()
         self.search.textChanged.connect(self._relist)
         self.table.sort_changed.connect(self._relist)
@@ -63,7 +64,7 @@ class WordsTab(QFrame):
         is_ready = snapshot.is_recounted and (
             snapshot.catalog.content == "text" or snapshot.is_trained(snapshot.catalog.model())
         )
-        if snapshot.needs() or not (self._vocabulary or is_ready):
+        if snapshot.needs() or (self._vocabulary is None and not is_ready):
             self.empty.say("No words yet", snapshot.needs() or "The models are learning.")
             self._pages.setCurrentIndex(0)
             self._made_for = None
@@ -79,7 +80,9 @@ class WordsTab(QFrame):
                     snapshot.catalog.classes[number].name
                     for number in vocabulary.source.classes[:MOST_CLASSES].tolist()
                 ]
-                return vocabulary, {name: vocabulary.most_telling(name, WORDS_A_CLASS) for name in names}
+                return vocabulary, {
+                    name: words for name in names if (words := vocabulary.most_telling(name, WORDS_A_CLASS))
+                }
 
             self._session.lanes.submit(
                 "words", gather, lambda found: self._show(*found), key=self, title="Gathering the words"
@@ -113,7 +116,7 @@ class WordsTab(QFrame):
                     Column("Favours", 12, sort="class"),
                     Column("Strength", 9, True, "strength", descends_first=True),
                     Column("Messages", 9.5, True, "messages", descends_first=True),
-                    *(Column(name, 7.5, True) for name in self._names),
+                    *(Column(name, min(max(6, len(name)), 10), True) for name in self._names),
                 ]
             )
             self.table.set_count(len(places))

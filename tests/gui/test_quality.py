@@ -1,0 +1,33 @@
+from PySide6.QtCore import Qt
+from PySide6.QtSvgWidgets import QSvgWidget
+
+
+def test_models_stand_side_by_side_and_a_cell_opens_its_messages(taught, tmp_path):
+    taught.select("Prize 7")
+    taught.press("1")
+    taught.press("Ctrl+3")
+    taught.choose(taught.desk.quality.split, "Test on five folds")
+    results = taught.desk.quality.results
+    assert [name.split()[0] for name in taught.read(results.models, "Model")] == [
+        *("Tuned", "Multinomial", "Bernoulli", "Complement", "Logistic", "Majority")
+    ]
+    assert [picture.renderer().isValid() for picture in results.findChildren(QSvgWidget) if picture.isVisible()] == [
+        True
+    ] * 4
+    taught.click("Save report…")
+    taught.choose_file(tmp_path / "report.html")
+    assert "Multinomial" in (tmp_path / "report.html").read_text("utf-8")
+    taught.click_cell(results.models, 1)
+    taught.click_cell(results.matrix, 0, 2)
+    assert taught.listed() == ["Prize 7"]
+
+
+def test_the_slider_moves_the_threshold_and_shows_both_costs(taught):
+    taught.press("Ctrl+3")
+    threshold = taught.desk.quality.threshold
+    assert "good messages would be called spam" in threshold.cost.text()
+    taught.qtbot.keyClick(threshold.slider, Qt.Key.Key_End)
+    assert "99.9%" in threshold.title.text()
+    taught.until(lambda: taught.desk.session.snapshot.catalog.settings.spam_threshold == 0.999)
+    taught.press("Ctrl+Z")
+    assert "99.9%" not in threshold.title.text()

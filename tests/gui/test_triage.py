@@ -1,0 +1,114 @@
+"""Finding, grouping, following and handing back."""
+
+import mailbox
+from contextlib import closing
+
+from PySide6.QtWidgets import QApplication
+
+from nbdesk.gui import session
+from tests.workspace.invented import WORKED_EXAMPLE, deliver, ham, read_table, spam, write_mbox, write_table
+
+
+def count_in(path):
+    with closing(mailbox.mbox(path, create=False)) as box:
+        return len(box)
+
+
+def test_search_and_filters_narrow_the_list(taught):
+    taught.search("from:desk subject:21")
+    assert taught.listed() == ["Prize 21"]
+    taught.search("before:soon")
+    assert taught.sees("is not a date")
+    taught.search("jackp")
+    taught.choose(taught.desk.browser.labels, "Unlabelled")
+    assert set(taught.listed()) <= {"Prize 20", "Prize 21", "Prize 22"}
+    assert taught.listed()
+
+
+def test_typing_a_digit_into_the_search_labels_nothing(taught):
+    before = taught.desk.session.snapshot.state
+    taught.search("2 a 0")
+    assert taught.desk.session.workspace.state() is before
+
+
+def test_a_sender_is_labelled_at_once_from_the_keyboard(taught, tmp_path):
+    offers = [spam(n, "List-Id: <offers.example.net>\nList-Unsubscribe: <mailto:out@example.net>\n") for n in (30, 31)]
+    taught.import_(write_mbox(tmp_path / "offers.mbox", offers), "Add")
+    taught.choose(taught.desk.browser.labels, "Unlabelled")
+    taught.press("Ctrl+G")
+    assert taught.listed("Messages") == ["5", "3"]
+    taught.press("Ctrl+G")
+    assert taught.listed("Mailing list") == ["offers.example.net"]
+    taught.click("Copy the unsubscribe address")
+    assert "out@example.net" in QApplication.clipboard().text()
+    taught.choose(taught.desk.browser.grouping, "By sender")
+    taught.press("2")
+    assert taught.listed("Sender") == ["Ana ana@example.com"]
+    taught.press("A")
+    assert taught.sees("Accepted 3 verdicts")
+    assert taught.sees("48 labelled")
+
+
+def test_export_writes_each_class_and_asks_before_replacing(taught, tmp_path):
+    (out := tmp_path / "out").mkdir()
+    for is_second in (False, True):
+        taught.press("Ctrl+E")
+        taught.click("Choose where…")
+        taught.choose_file(out)
+        if is_second:
+            assert taught.sees("already exists")
+            taught.click("Replace")
+        assert taught.sees("Exported 46 messages")
+        taught.click("OK")
+    assert sum(map(count_in, out.iterdir())) == 46
+
+
+def test_new_mail_arrives_sorted_and_a_move_relabels(person, tmp_path, monkeypatch):
+    monkeypatch.setattr(session, "SECONDS_BETWEEN_LOOKS", 0)
+    monkeypatch.setattr(session, "SECONDS_QUIET", 0.001)
+    inbox, junk = tmp_path / "box", tmp_path / "box" / ".Junk"
+    for n in range(20):
+        deliver(inbox, f"cur/{n}:2,S", ham(n))
+        deliver(junk, f"cur/{n}:2,S", spam(n))
+    person.import_(inbox)
+    arrived = deliver(inbox, "new/50", spam(50))
+    person.until(lambda: person.sees("1 new message arrived"))
+    person.wait()
+    person.select("Prize 50")
+    assert (person.label_of("Prize 50"), person.why.explanation.prediction.predicted) == ("", "spam")
+    arrived.rename(junk / "cur" / "50:2,")
+    person.until(lambda: person.label_of("Prize 50") == "spam")
+
+
+def test_a_second_table_is_scored_without_being_stored_and_goes_to_a_spreadsheet(person, tmp_path):
+    person.import_(write_table(tmp_path / "train.csv", WORKED_EXAMPLE))
+    person.import_(
+        write_table(tmp_path / "new.csv", [(1, "free cash"), (2, "budget meeting")], ("id", "text")), "Score only"
+    )
+    main, person.window = person.window, person.window.others[0]
+    person.return_to_window()
+    assert person.sees("Scored only")
+    person.select("free cash")
+    assert person.why.explanation.prediction.predicted == "spam"
+    person.press("Ctrl+E")
+    person.click("Choose where…")
+    person.choose_file(tmp_path / "results.csv")
+    person.window = main
+    assert [row["id"] for row in read_table(tmp_path / "results.csv")] == ["1", "2"]
+    assert person.sidebar()["All"] == "4"
+
+
+def test_removing_a_source_asks_first(taught):
+    taught.menu("Classes", "new.mbox", "Remove")
+    taught.click("Cancel")
+    assert taught.sidebar()["All"] == "46"
+    taught.menu("Classes", "new.mbox", "Remove")
+    taught.click("Remove")
+    assert taught.sidebar()["All"] == "40"
+
+
+def test_a_model_is_saved_with_a_word_of_caution(taught, tmp_path):
+    taught.menu("File", "Save the model")
+    taught.choose_file(tmp_path / "mine.nbdesk")
+    assert taught.sees("words and addresses")
+    assert (tmp_path / "mine.nbdesk").exists()

@@ -1,0 +1,200 @@
+"""From a verdict to its cause, and to its cure."""
+
+import pytest
+from PySide6.QtCore import QEvent, QPointF, Qt
+from PySide6.QtGui import QMouseEvent, QTextCursor
+from PySide6.QtWidgets import QApplication, QPushButton
+
+from tests.workspace.invented import message, spam, write_mbox
+
+
+def hover(widget, place):
+    nothing = Qt.MouseButton.NoButton
+    event = QMouseEvent(
+        QEvent.Type.MouseMove, QPointF(place), QPointF(place), nothing, nothing, Qt.KeyboardModifier.NoModifier
+    )
+    QApplication.sendEvent(widget, event)
+
+
+def try_text(person, text):
+    person.press("Ctrl+4")
+    person.type(person.desk.try_it.editor.text, text)
+
+
+def add(person, tmp_path, raw):
+    (path := tmp_path / "one.eml").write_bytes(raw)
+    person.import_(path, "Add")
+    person.go_to("one.eml")
+
+
+@pytest.mark.parametrize("model", ["tuned", "multinomial", "bernoulli"])
+def test_the_rows_shown_add_up_to_the_score(taught, model):
+    taught.select("Prize 21")
+    taught.click(taught.why.model_buttons[model].text())
+    explanation, table = taught.why.explanation, taught.why.contributions
+    shown = [float(text.replace("−", "-")) for text in taught.read(table.table, "spam") if text]
+    assert explanation.model == model
+    assert sum(shown) == pytest.approx(explanation.prediction.scores["spam"], abs=0.006 * len(shown))
+    assert float(taught.read(table.total, "spam")[0].replace("−", "-")) == pytest.approx(
+        explanation.prediction.scores["spam"], abs=0.006
+    )
+    assert ("absent words" in taught.read(table.table, "Token")) == (model == "bernoulli")
+
+
+def test_pointing_at_a_word_in_one_view_marks_it_in_the_other(taught):
+    taught.select("Prize 21")
+    text, table = taught.why.text, taught.why.contributions.table
+    hover(text.viewport(), taught.place_of_word("prize"))
+    assert table.model().index(table.pointed_row, 0).data().startswith("prize")
+    hover(text.viewport(), QPointF(-5, -5))
+    hover(table.viewport(), table.visualRect(table.model().index(1, 0)).center())
+    assert table.model().index(1, 0).data().startswith(taught.why.explanation.rows[text.pointed_row].token)
+
+
+def test_tints_keep_their_places_past_emoji_and_very_long_lines(taught, tmp_path):
+    add(taught, tmp_path, message("🎉🎉 jackpot", "🎉 cash\r\n" + "x" * 4100 + " 🎉 lottery " + "budget " * 500))
+    text, rows = taught.why.text, taught.why.explanation.rows
+    for start, end, row in text.page.marks.tolist():
+        cursor = text.textCursor()
+        cursor.setPosition(start)
+        cursor.setPosition(end, QTextCursor.MoveMode.KeepAnchor)
+        assert cursor.selectedText().replace("\u2029", "").lower() == rows[row].token
+    assert len(text.page.marks) > 500
+    assert max(map(len, text.toPlainText().split("\n"))) <= 2000
+
+
+def test_the_verdict_follows_typing_and_names_stopwords_and_unknown_words(taught):
+    taught.choose(taught.desk.model, "Multinomial")
+    try_text(taught, "the budget meeting")
+    assert taught.why.explanation.prediction.predicted == "ham"
+    try_text(taught, "the casino jackpot quokka")
+    assert taught.why.explanation.prediction.predicted == "spam"
+    table = taught.why.contributions.table
+    uses = dict(zip(taught.read(table, "Token"), taught.read(table, "Pull"), strict=True))
+    assert (uses["the"], uses["quokka"]) == ("stopword", "unknown")
+    taught.click_heading(table, "Token")
+    assert taught.read(table, "Token")[:3] == ["casino", "jackpot", "prior"]
+
+
+def test_a_raw_message_can_be_pasted_or_dropped(taught, tmp_path):
+    taught.press("Ctrl+4")
+    QApplication.clipboard().setText(spam(40).decode())
+    taught.press("Ctrl+V")
+    assert taught.why.explanation.message.subject == "Prize 40"
+    (path := tmp_path / "one.eml").write_bytes(spam(41))
+    taught.drop(path, taught.desk.try_it)
+    assert taught.desk.try_it.reader.text.toPlainText().startswith("Prize 41")
+    assert taught.sidebar()["All"] == "46"
+
+
+def test_a_word_leads_to_the_message_that_taught_it_and_to_its_relabelling(taught, tmp_path):
+    add(taught, tmp_path, message("Stray", "quokka jackpot casino lottery"))
+    taught.press("1")
+    taught.click(taught.why.model_buttons["multinomial"].text())
+    taught.click_word("quokka")
+    assert taught.sees("once, in 1 of 21 messages")
+    assert taught.sees("(1 + 1) ÷")
+    assert taught.sees("Taught by 1 message")
+    taught.menu("spam", start=taught.button("ham", taught.why.card).menu())
+    assert taught.label_of("Stray") == "spam"
+
+
+def test_a_word_is_leaned_and_ignored_from_its_card_and_both_are_undone(taught):
+    taught.select("Prize 21")
+    taught.click_word("prize")
+    taught.menu("ham", start=taught.why.card.lean.menu())
+    assert "prize your lean" in taught.read(taught.why.contributions.table, "Token")
+    taught.click("Ignore")
+    assert {row.use for row in taught.why.explanation.rows if row.token == "prize" and row.is_token} == {"ignored"}
+    taught.press("Ctrl+Z")
+    taught.press("Ctrl+Z")
+    assert taught.desk.session.snapshot.catalog.instructions() == []
+
+
+def test_why_not_compares_with_any_class(person):
+    person.click("Try the sample")
+    last = person.why.explanation.ranking[-1]
+    person.choose(person.why.rival, f"Why not {last}?")
+    assert person.why.contributions.table.columns[3].title == last
+    assert person.why.text.pulls.names[1] == last
+
+
+def test_what_would_change_it_and_similar_messages(taught):
+    taught.choose(taught.desk.model, "Multinomial")
+    try_text(taught, "casino jackpot lottery budget meeting")
+    taught.why.views.setCurrentIndex(1)
+    taught.wait()
+    assert taught.sees("it would lean to ham")
+    try_text(taught, "casino jackpot lottery")
+    taught.why.views.setCurrentIndex(2)
+    taught.wait()
+    labels = [
+        button.text() for button in taught.why.similar.findChildren(QPushButton) if button.menu() and button.isVisible()
+    ]
+    assert labels == ["spam"] * 5
+
+
+def test_hidden_evidence_and_another_filters_verdict_are_shown_and_copied(taught, tmp_path):
+    html = '<p>Hi <a href="http://example.net/x">www.example.com</a></p><div style="display:none">budget agenda</div>'
+    add(taught, tmp_path, message("Look", html, headers="Content-Type: text/html\nX-Spam-Status: Yes, score=9.1\n"))
+    assert taught.sees("leads to example.net")
+    assert taught.sees("Another filter’s verdict")
+    assert "budget agenda" in taught.why.text.toPlainText()
+    taught.click("Copy the explanation")
+    assert "total = score" in QApplication.clipboard().text()
+
+
+def test_a_rule_outranks_the_model_and_says_so(taught):
+    taught.select("Prize 21")
+    taught.menu("Label", "Always sort mail from mail.example.net", "ham")
+    assert taught.sees("ham, by a rule")
+    assert taught.sees("your rule for the domain mail.example.net")
+    taught.press("Ctrl+2")
+    taught.click_cell(taught.desk.words.rules.table, 0)
+    taught.click("Remove")
+    taught.press("Ctrl+1")
+    assert taught.why.explanation.prediction.verdict == "spam"
+
+
+def test_the_words_tab_searches_sorts_and_charts(taught):
+    taught.press("Ctrl+2")
+    words = taught.desk.words
+    assert [{word.favours for word in chart.words} for chart in words.telling.charts] == [{"ham"}, {"spam"}]
+    taught.type(words.search, "ot")
+    taught.click_heading(words.table, "Word")
+    assert taught.read(words.table, "Word") == ["jackpot", "lottery", "notes"]
+    taught.click_cell(words.table, 0)
+    taught.click("Show all")
+    assert set(taught.listed("Label")) == {"spam"}
+
+
+def test_a_correction_lists_the_verdicts_that_it_changed(taught, tmp_path):
+    alike = [
+        message(f"Odd {n}", "gazebo flamingo trombone marzipan quokka " * 3, f"x{n}@example.org") for n in range(4)
+    ]
+    taught.import_(write_mbox(tmp_path / "odd.mbox", alike), "Add")
+    taught.choose(taught.desk.model, "Multinomial")
+    taught.select("Odd 0")
+    taught.press("2")
+    assert taught.sees("That changed 4 verdicts")
+    taught.click("Show")
+    assert sorted(taught.listed()) == [f"Odd {n}" for n in range(4)]
+    assert set(taught.listed("Note")) == {"unsure → spam"}
+
+
+def test_to_review_moves_on_after_each_key(taught):
+    taught.go_to("To review")
+    seen = []
+    for _ in range(6):
+        seen.append(subject := taught.why.explanation.message.subject)
+        taught.press("2" if "Prize" in subject else "1")
+    assert len(set(seen)) == 6
+    assert taught.sidebar()["To review"] == "0"
+
+
+def test_doubtful_finds_a_wrong_label(taught):
+    taught.select("Prize 7")
+    taught.press("1")
+    taught.go_to("Doubtful")
+    assert taught.listed()[0] == "Prize 7"
+    assert "says spam" in taught.listed("Note")[0]
