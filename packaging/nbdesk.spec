@@ -2,14 +2,14 @@
 
 import shutil
 import sys
-from importlib.metadata import distribution
+from importlib.metadata import version
 from pathlib import Path
 
 from PyInstaller.building.api import COLLECT, EXE, PYZ
 from PyInstaller.building.build_main import Analysis
 from PyInstaller.building.osx import BUNDLE
 from PyInstaller.config import CONF
-from PyInstaller.utils.hooks import collect_data_files, collect_submodules
+from PyInstaller.utils.hooks import collect_data_files, collect_submodules, copy_metadata
 from PySide6.QtCore import QSize
 from PySide6.QtGui import QImageReader
 
@@ -34,20 +34,12 @@ def icon_as(suffix):
     return path
 
 
-nbdesk = distribution("nbdesk")
-metadata = WORK / "METADATA"  # for the version; the other files of an installed package name the builder's folders
-metadata.write_text(f"Metadata-Version: 2.1\nName: nbdesk\nVersion: {nbdesk.version}\n")
-
 found = Analysis(
     [str(HERE / "frozen.py")],
     pathex=[str(ROOT)],
     hookspath=[str(HERE / "hooks")],
     hiddenimports=[*collect_submodules("nbdesk"), *collect_submodules("loky")],  # Both import modules by name.
-    datas=[
-        *collect_data_files("nbdesk"),
-        (str(ROOT / "resources"), "nbdesk/resources"),
-        (str(metadata), f"nbdesk-{nbdesk.version}.dist-info"),
-    ],
+    datas=[*collect_data_files("nbdesk"), *copy_metadata("nbdesk"), (str(ROOT / "resources"), "nbdesk/resources")],
     # readline is under the GPL. The others are only named by libraries, in code that nbdesk never reaches.
     excludes=["readline", "PySide6.QtNetwork", "setuptools", "tkinter"],
 )
@@ -80,5 +72,10 @@ elif sys.platform == "darwin":
         (str(file.relative_to(folder)), str(file), "DATA") for file in folder.glob("licences/**/*") if file.is_file()
     ]
     BUNDLE(
-        collected, texts, name="nbdesk.app", icon=icon, version=nbdesk.version, info_plist={"LSBackgroundOnly": False}
+        collected,
+        texts,
+        name="nbdesk.app",
+        icon=icon,
+        version=version("nbdesk"),
+        info_plist={"LSBackgroundOnly": False},
     )
