@@ -1,5 +1,7 @@
 """From scores to probabilities, and from probabilities to verdicts."""
 
+import math
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -8,8 +10,16 @@ from numpy.typing import NDArray
 from nbdesk.bayes.model import Floats, Scores
 from nbdesk.text.runs import Indices
 
-SPAM_THRESHOLD = 0.9  # the default for the user's slider
+SPAM_THRESHOLD = 0.95  # the default for the user's slider
 OTHER_THRESHOLD = 0.6
+
+MOST_FITTED = 4000  # messages
+LEAST_KNOWN = 3  # added to every message's length, so that none is 0
+SUPPOSED_MISTAKES = 0.7  # beyond those that were seen, so that a few right answers do not make for certainty
+# What is expected before any held-out score is seen, and how firmly: the logarithm of the log odds that the median
+# lead gets, the damping, and the logarithm of the bend.
+EXPECTED = np.array([1.9, 0.0, -0.1])
+FIRMNESS = np.array([4.0, 4.0, 10.0])
 
 
 def softmax(values: Floats) -> Floats:
@@ -19,20 +29,62 @@ def softmax(values: Floats) -> Floats:
 
 @dataclass(frozen=True)
 class Calibration:
-    """Scales a message's scores by one positive number, so it never changes how they rank the classes."""
+    """A class's probability falls with how far its score lies behind the best, so the ranking never changes.
+
+    lag = (best score − the class's score) ÷ (the message's length ÷ usual_length) ^ damping
+    log odds against the best class = −sharpness × usual_lead × (lag ÷ usual_lead) ^ bend
+    """
 
     sharpness: float = 1.0
+    damping: float = 0.0  # textbook scores grow with a message's length, far faster than they grow more reliable
+    bend: float = 1.0  # below 1, each further step of a lead counts for less
+    usual_lead: float = 1.0  # of the best class over the next
+    usual_length: float = LEAST_KNOWN
 
     @staticmethod
     def fit(held_out: Scores, truth: Indices) -> "Calibration":
-        """`truth` holds the column of each message's label."""
-        choices = np.geomspace(1e-3, 1e3, 61)
-        rows = np.arange(len(truth))
-        losses = [-np.log(softmax(held_out.values * s)[rows, truth] + 1e-6).sum() for s in choices]
-        return Calibration(float(choices[np.argmin(losses)])) if len(truth) else Calibration()
+        """Make the best class's probability say how often it is right. `truth` holds each label's column."""
+        ranked = np.sort(held_out.values, axis=1)
+        if not len(truth) or not (leads := ranked[:, -1] - ranked[:, -2]).any():
+            return Calibration(damping=1.0)  # with nothing to go by, a message counts as a few of its words
+        is_right = held_out.values.argmax(axis=1) == truth
+        rows = np.lexsort((is_right, held_out.known, leads))[:: -(-len(truth) // MOST_FITTED)]
+        scores = Scores(held_out.values[rows], held_out.known[rows])
+        doubt = SUPPOSED_MISTAKES / (len(rows) + 2 * SUPPOSED_MISTAKES)
+        targets = np.where(is_right[rows], 1 - doubt, doubt)
+        lead, length = float(np.median(leads[leads > 0])), float(np.median(scores.known)) + LEAST_KNOWN
+
+        def calibration(point: Floats) -> Calibration:
+            return Calibration(math.exp(point[0]) / lead, float(point[1]), math.exp(point[2]), lead, length)
+
+        def loss(point: Floats) -> float:
+            sure = np.clip(1 / calibration(point)._odds(scores).sum(axis=1), 1e-6, 1 - 1e-6)
+            surprise = -targets @ np.log(sure) - (1 - targets) @ np.log1p(-sure)
+            return float(surprise + FIRMNESS @ (point - EXPECTED) ** 2)
+
+        return calibration(_lowest(loss, EXPECTED))
 
     def probabilities(self, scores: Scores) -> Floats:
-        return softmax(scores.values * self.sharpness)
+        odds = self._odds(scores)
+        return np.asarray(odds / odds.sum(axis=1, keepdims=True))
+
+    def _odds(self, scores: Scores) -> Floats:
+        lags = scores.values.max(axis=1, keepdims=True) - scores.values
+        lags /= self.usual_lead * ((scores.known[:, None] + LEAST_KNOWN) / self.usual_length) ** self.damping
+        return np.asarray(np.exp(-self.sharpness * self.usual_lead * lags**self.bend))
+
+
+def _lowest(loss: Callable[[Floats], float], point: Floats) -> Floats:
+    """Compass search: step along an axis while that helps, then halve the step."""
+    least, directions = loss(point), np.vstack([np.eye(len(point)), -np.eye(len(point))])
+    for step in 0.5 ** np.arange(1, 7):
+        before = np.inf
+        while least < before:
+            before = least
+            for direction in directions:
+                while (tried := loss(point + step * direction)) < least:
+                    least, point = tried, point + step * direction
+    return point
 
 
 def is_thin(scores: Scores) -> NDArray[np.bool_]:

@@ -15,8 +15,8 @@ from nbdesk.text.runs import Indices
 
 Singles = NDArray[np.float32]
 
-ROUNDS = 3
-PASSES_A_ROUND = 2  # the first visits every message, the others only those that are within a margin
+ROUNDS = 2
+PASSES_A_ROUND = 3  # the first visits every message, the others only those that are within a margin
 BIAS = 0.1  # the square of a constant that every message holds
 
 

@@ -8,16 +8,15 @@ import numpy as np
 from nbdesk.bayes.calibration import Calibration
 from nbdesk.bayes.counts import Counts, recount
 from nbdesk.bayes.gaussian import Gaussian
-from nbdesk.bayes.holding import folds, ranks_in_class
-from nbdesk.bayes.model import Examples, Model, Scores, score_all
+from nbdesk.bayes.holding import folds
+from nbdesk.bayes.model import Examples, Model, Scores
 from nbdesk.bayes.options import Options
 from nbdesk.bayes.textbook import COUNT_MODELS, weighed
 from nbdesk.bayes.tuned import Tuned
-from nbdesk.bayes.tuned_fitting import Lessons
+from nbdesk.bayes.tuned_choice import MOST_FOR_A_TRIAL, sample, working_set
+from nbdesk.bayes.tuned_weights import weigh
 from nbdesk.task import Task
 from nbdesk.text.runs import Indices
-
-MOST_FOR_A_TRIAL = 4000
 
 
 @dataclass(frozen=True)
@@ -38,7 +37,8 @@ def count(examples: Examples, options: Options, task: Task) -> Counts:
 def fit(name: str, examples: Examples, options: Options, task: Task, counts: Counts | None = None) -> Model:
     """Train from at least two classes. A count model starts from the examples' plain `counts`, if given."""
     if name == "tuned":
-        return Lessons.read(examples, options, task).fit(examples.ids, task)
+        _, lessons = working_set(examples, options, task)
+        return weigh(lessons, lessons.examples, task)
     if name == "gaussian":
         return Gaussian.fit(examples, options, task)
     return COUNT_MODELS[name](weighed(counts or count(examples, options, task), examples, options, task), options)
@@ -61,25 +61,19 @@ def train(
 
 
 def _held_out(examples: Examples, fit_to: Callable[[Examples], Model], task: Task) -> HeldOut:
-    held, parts = folds(examples, task), []
-    for ids in held:
-        model = fit_to(examples.only(np.setdiff1d(examples.ids, ids, assume_unique=True)))
-        parts.append(score_all(model, examples.corpus, ids))
-    ids = np.concatenate([np.empty(0, np.intp), *held])
-    order = np.argsort(ids)
-    values = np.concatenate([np.empty((0, len(examples.classes))), *(part.values for part in parts)])
-    known = np.concatenate([np.empty(0), *(part.known for part in parts)])
-    return HeldOut(ids[order], Scores(values[order], known[order]))
+    held = folds(examples, task)
+    ids = np.sort(np.concatenate([np.empty(0, np.intp), *held]))
+    scores = Scores(np.empty((len(ids), len(examples.classes))), np.empty(len(ids)))
+    for fold in held:
+        model = fit_to(examples.only(np.setdiff1d(examples.ids, fold, assume_unique=True)))
+        for inside, block in examples.corpus(fold):
+            task.check()
+            rows, found = np.searchsorted(ids, inside), model.scores(block)
+            scores.values[rows], scores.known[rows] = found.values, found.known
+    return HeldOut(ids, scores)
 
 
 def _train_tuned(examples: Examples, options: Options, task: Task) -> tuple[Tuned, HeldOut]:
-    lessons = Lessons.read(examples, options, task)
-    held_out = _held_out(examples, lambda rest: lessons.fit(_sample(rest, MOST_FOR_A_TRIAL), task), task)
-    return lessons.fit(examples.ids, task), held_out
-
-
-def _sample(examples: Examples, most: int) -> Indices:
-    """At most so many labelled messages, chosen by content. Small classes keep more than their share."""
-    ids = examples.ids[np.argsort(examples.prints[examples.ids])]
-    ranks, sizes = ranks_in_class(examples.labels[ids])
-    return np.sort(ids[np.argsort(ranks / np.sqrt(sizes), kind="stable")[:most]])
+    typical, lessons = working_set(examples, options, task)
+    held_out = _held_out(typical, lambda rest: weigh(lessons, sample(rest, MOST_FOR_A_TRIAL), task), task)
+    return weigh(lessons, lessons.examples, task), held_out

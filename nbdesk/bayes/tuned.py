@@ -1,4 +1,4 @@
-"""The default model. tuned_terms.py says what it reads, and tuned_fitting.py how its weights are found."""
+"""The default model. tuned_terms.py says what it reads, and tuned_weights.py how its weights are found."""
 
 from dataclasses import dataclass, replace
 
@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from nbdesk.bayes.matrix import Matrix
 from nbdesk.bayes.model import Breakdown, Floats, Scores, Use
-from nbdesk.bayes.tuned_terms import Kind, Reading, kinds, word_keys
+from nbdesk.bayes.tuned_terms import MOST_TOKENS, Kind, Reading, kinds, word_keys
 from nbdesk.text.block import Block
 from nbdesk.text.keys import Keys, look_up
 from nbdesk.text.runs import Indices
@@ -30,14 +30,15 @@ class Tuned:
     def without_rare(self, fewest_messages: int) -> "Tuned":
         """Without the terms that fewer labelled messages hold."""
         kept = self.holders >= fewest_messages
+        if kept.all():
+            return self
         return replace(self, **{name: getattr(self, name)[kept] for name in ("keys", "holders", "sizes", "weights")})
 
-    def scores(self, block: Block) -> Scores:
-        matrix = self._reading(block).matrix()
+    def scores(self, block: Block, most_tokens: int = MOST_TOKENS) -> Scores:
+        matrix = self._reading(block, most_tokens).matrix()
         is_known, lengths, weights = self._look_up(matrix)
-        is_word = is_known & (kinds(matrix.keys) == Kind.WORD)
         words = np.searchsorted(matrix.terms, np.count_nonzero(kinds(matrix.keys) == Kind.WORD))  # they sort first
-        known = np.bincount(matrix.rows[:words], is_word.take(matrix.terms[:words]), len(block))
+        known = np.bincount(matrix.rows[:words], is_known.take(matrix.terms[:words]), len(block))
         return Scores(self.prior + matrix.times(matrix.counts, weights) / lengths[:, None], known.astype(np.float64))
 
     def breakdown(self, block: Block) -> Breakdown:
@@ -70,11 +71,14 @@ class Tuned:
         squares = matrix.row_sums((matrix.counts * sizes.take(matrix.terms)) ** 2)
         return is_known, np.sqrt(squares + LEAST_LENGTH**2), weights
 
-    def _reading(self, block: Block) -> Reading:
-        return Reading.of(block, self._is_known(block), self._is_ignored(block))
+    def _reading(self, block: Block, most_tokens: int = MOST_TOKENS) -> Reading:
+        return Reading.of(block, self._is_known(block), self._is_ignored(block), most_tokens)
 
     def _is_known(self, block: Block) -> NDArray[np.bool_]:
-        return look_up(self.keys, word_keys(block.words))[1]
+        order = np.argsort(keys := word_keys(block.words))  # sorted keys are found three times as fast
+        is_known = np.empty(len(keys), bool)
+        is_known[order] = look_up(self.keys, keys.take(order))[1]
+        return is_known
 
     def _is_ignored(self, block: Block) -> NDArray[np.bool_]:
         return look_up(self.ignored, block.words.keys)[1]

@@ -7,9 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from nbdesk.bayes.matrix import Matrix, Terms
-from nbdesk.bayes.model import Floats
 from nbdesk.text.block import Block, Shape, Words
-from nbdesk.text.keys import FIELD_SHIFT, PAIR, SLOT_BITS, Field, Keys, combined, in_field
+from nbdesk.text.keys import FIELD_SHIFT, PAIR, SLOTS, Field, Keys, combined, in_field
 from nbdesk.text.runs import Indices, ranges, run_starts, runs, starts_of
 
 MOST_TOKENS = 600  # known ones, in each field of a message
@@ -29,13 +28,19 @@ class Kind(IntEnum):
 
 # A term counts once in a message, with the strength of the token at which it first stands. That is set by a step: the
 # subject's, one of six along the body, or that of the other fields.
-STRENGTHS = np.array([1.4, 1.4, 1.25, 1.05, 0.85, 0.65, 0.5, 1.1])
+STRENGTHS = np.array([1.4, 1.4, 1.25, 1.05, 0.85, 0.65, 0.5, 1.1], np.float32)
 _BODY_STEPS = 1 + np.searchsorted([10, 30, 64, 140, 280], np.arange(MOST_TOKENS), "right").astype(np.uint16)
 _OTHER_STEP = len(STRENGTHS) - 1
 
-# An entry is a term's key, a row and a step in one number, so that one sort brings each term's first step to the front.
-_STEP_SHIFT = np.uint64(3)
-_KEY_BITS = ~((SLOT_BITS << _STEP_SHIFT) | np.uint64(_OTHER_STEP))
+# A tag is a row and a step. It takes the lowest bits of a term's key, so that one sort groups a block's terms by row and
+# brings the first step of each to the front.
+STEP_BITS = 3
+_TAG_BITS = (SLOTS << STEP_BITS) - 1
+_KEY_BITS = ~np.uint64(_TAG_BITS)
+
+
+def strengths(ending_in_steps: NDArray[np.integer]) -> NDArray[np.float32]:
+    return STRENGTHS.take(ending_in_steps & _OTHER_STEP)
 
 
 def kinds(keys: Keys) -> Indices:
@@ -58,6 +63,13 @@ class Source:
 
 
 @dataclass(frozen=True)
+class Entries:
+    keys: Keys  # of a block's distinct terms, ascending
+    holders: NDArray[np.uint16]  # how many of its messages hold each
+    tags: NDArray[np.uint16]  # by term, then by holder
+
+
+@dataclass(frozen=True)
 class Reading:
     """A block's terms. Other words are passed over as if they were not there, so padding changes nothing."""
 
@@ -67,20 +79,22 @@ class Reading:
     row_count: int
 
     @staticmethod
-    def of(block: Block, is_known: NDArray[np.bool_], is_ignored: NDArray[np.bool_]) -> "Reading":
+    def of(
+        block: Block, is_known: NDArray[np.bool_], is_ignored: NDArray[np.bool_], most: int = MOST_TOKENS
+    ) -> "Reading":
         """Both tests go by word. A number is read for its length, even if it is unknown."""
         words = block.words
         is_number = words.shapes == Shape.NUMBER
-        read, counts, positions = _read(block, (is_known | is_number) & ~is_ignored, ~is_ignored)
+        read, counts, positions = _read(block, (is_known | is_number) & ~is_ignored, ~is_ignored, most)
         ends = np.cumsum(counts.sum(axis=1))
         body, prose = ends[Field.BODY], ends[Field.SUBJECT]
-        tags = np.repeat(np.tile(np.arange(len(block), dtype=np.uint16) << 3, len(Field)), counts.ravel())
+        tags = np.repeat(np.tile(np.arange(len(block), dtype=np.uint16) << STEP_BITS, len(Field)), counts.ravel())
         tags[:body] |= _BODY_STEPS.take(positions[:body])
         tags[prose:] |= _OTHER_STEP
 
         tokens, alone = block.tokens.take(read).astype(np.intp), word_keys(words)
         keys = alone.take(tokens)
-        shared = np.r_[:prose, ends[Field.HIDDEN] : ends[Field.RECIPIENT]]
+        shared = np.concatenate([np.arange(prose), np.arange(ends[Field.HIDDEN], ends[Field.RECIPIENT])])
         fields = np.repeat(np.arange(1, len(Field), dtype=np.uint8), np.diff(ends))
         placed = in_field(words.keys.take(tokens[body:]), fields)
 
@@ -90,8 +104,8 @@ class Reading:
         digits = in_field(outlines.take(numbers), Kind.DIGITS)
         outlines[body:] |= np.uint64(1 << 15)  # a subject has a style of its own
 
-        def pairs(name: str, halves: Keys, kind: Kind, most: int) -> Source:
-            seconds = np.flatnonzero((positions[:prose] > 0) & (positions[:prose] < most))
+        def pairs(name: str, halves: Keys, kind: Kind, limit: int) -> Source:
+            seconds = np.flatnonzero((positions[:prose] > 0) & (positions[:prose] < limit))
             return Source(name, in_field(combined(halves.take(seconds - 1), halves.take(seconds)), kind), seconds, 1)
 
         sources = [
@@ -103,22 +117,27 @@ class Reading:
         ]
         return Reading(read, tags, sources, len(block))
 
-    def matrix(self) -> Matrix:
-        """With strengths for counts."""
+    def entries(self) -> Entries:
         entries = np.concatenate([(source.keys & _KEY_BITS) | self.tags.take(source.places) for source in self.sources])
         entries.sort()
-        entries = entries.take(run_starts(entries >> _STEP_SHIFT))
+        entries = entries.take(run_starts(entries >> np.uint64(STEP_BITS)))
         starts, holders = runs(keys := entries & _KEY_BITS)
-        rows = ((entries >> _STEP_SHIFT) & SLOT_BITS).view(np.intp)
-        strengths: Floats = STRENGTHS.take(entries.view(np.intp) & _OTHER_STEP)
-        return Matrix(keys.take(starts), np.repeat(np.arange(len(starts)), holders), rows, strengths, self.row_count)
+        return Entries(keys.take(starts), holders.astype(np.uint16), entries.astype(np.uint16) & _TAG_BITS)
+
+    def matrix(self) -> Matrix:
+        """With strengths for counts."""
+        entries = self.entries()
+        terms, tags = np.repeat(np.arange(len(entries.keys)), entries.holders), entries.tags.astype(np.intp)
+        return Matrix(entries.keys, terms, tags >> STEP_BITS, strengths(tags).astype(np.float64), self.row_count)
 
     def terms(self, source: Source) -> Terms:
         left, right = self.read.take(source.places - source.reach), self.read.take(source.places)
         return Terms(source.keys & _KEY_BITS, left, right)
 
 
-def _read(block: Block, in_prose: NDArray[np.bool_], elsewhere: NDArray[np.bool_]) -> tuple[Indices, Indices, Indices]:
+def _read(
+    block: Block, in_prose: NDArray[np.bool_], elsewhere: NDArray[np.bool_], most: int
+) -> tuple[Indices, Indices, Indices]:
     """The first tokens that pass the test for their word, how many by field and row, and each one's position there."""
     prose, others = np.split(block.tokens, [block.lengths[: Field.SENDER].sum()])
     passes = np.concatenate([in_prose.take(prose), elsewhere.take(others)])
@@ -126,6 +145,6 @@ def _read(block: Block, in_prose: NDArray[np.bool_], elsewhere: NDArray[np.bool_
         passes &= block.values > 0
     passed = np.flatnonzero(passes)
     counts = np.diff(np.searchsorted(passed, np.cumsum(block.lengths)), prepend=0)
-    firsts, counts = starts_of(counts), np.minimum(counts, MOST_TOKENS)
+    firsts, counts = starts_of(counts), np.minimum(counts, most)
     positions = ranges(np.zeros_like(counts), counts)
     return passed.take(positions + np.repeat(firsts, counts)), counts.reshape(block.lengths.shape), positions

@@ -36,6 +36,8 @@ def domain(host: str) -> str:
 
 def _subject(message: Message) -> str:
     """Tags are blanked, not cut, so that each word keeps its place."""
+    if message.numbers:  # Its subject is only the row's id.
+        return ""
     return _VERDICT_TAG.sub(lambda tag: " " * len(tag[0]), message.subject)
 
 

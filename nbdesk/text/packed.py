@@ -7,9 +7,10 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from nbdesk.text.runs import Indices, ranges, runs, starts_of
+from nbdesk.text.runs import Indices, ranges, starts_of
 
 LINE_FEED = ord("\n")
+FULLEST = 0.7  # the share of its slots that a table may fill
 _LOW_BYTES = np.array([(1 << 8 * count) - 1 for count in range(9)], np.uint64)
 _PADDING = b" " * 8  # lets eight bytes be read from the start of any string
 
@@ -81,27 +82,43 @@ class Packed:
 
 
 class Numbering:
-    """Gives each distinct string the next free number."""
+    """Gives each distinct string the next free number. It is a hash table that takes whole arrays at a time."""
 
     def __init__(self) -> None:
         self._seed = secrets.randbits(62)  # so that no sender can make one string pass for another
-        self._hashes = np.array([np.iinfo(np.uint64).max])  # ascending; the last only ends the search
-        self._numbers = np.zeros(1, np.intp)
+        self._hashes = np.zeros(1 << 10, np.uint64)  # by slot; 0 where that is free
+        self._numbers = np.zeros(1 << 10, np.int32)
+        self._count = 0
 
     def __len__(self) -> int:
-        return len(self._hashes) - 1
+        return self._count
 
     def number(self, strings: Packed) -> tuple[Indices, Packed]:
         """The number of every string, and the new strings in the order of their numbers."""
-        hashes = strings.hashes(self._seed)
-        order = np.argsort(hashes)
-        starts, repeats = runs(hashes := hashes.take(order))
-        places = np.searchsorted(self._hashes, distinct := hashes.take(starts))
-        new = np.flatnonzero(self._hashes.take(places) != distinct)
-        numbers = self._numbers.take(places)
-        numbers[new] = len(self) + np.arange(len(new))
-        self._hashes = np.insert(self._hashes, places[new], distinct[new])
-        self._numbers = np.insert(self._numbers, places[new], numbers[new])
-        by_string = np.empty(len(order), np.intp)
-        by_string[order] = np.repeat(numbers, repeats)
-        return by_string, strings.take(order.take(starts[new]))
+        hashes = strings.hashes(self._seed) | np.uint64(1 << 63)
+        if (most := self._count + len(hashes)) > FULLEST * len(self._hashes):
+            self._grow(1 << (2 * most).bit_length())
+        slots, new = self._place(hashes)
+        self._numbers[slots.take(new)] = self._count + np.arange(len(new))
+        self._count += len(new)
+        return self._numbers.take(slots).astype(np.intp), strings.take(new)
+
+    def _place(self, hashes: NDArray[np.uint64]) -> tuple[Indices, Indices]:
+        """Each hash's slot, and the hashes that took a free one."""
+        slots = hashes.view(np.intp) & (last := len(self._hashes) - 1)
+        waiting = np.flatnonzero(self._hashes.take(slots) != hashes)
+        new = [waiting[:0]]
+        while len(waiting):
+            claims = waiting[self._hashes.take(tried := slots.take(waiting)) == 0]
+            self._numbers[claimed := slots.take(claims)] = claims  # of several claims to a slot, one stays
+            new.append(winners := claims[self._numbers.take(claimed) == claims])
+            self._hashes[slots.take(winners)] = hashes.take(winners)
+            waiting = waiting[self._hashes.take(tried) != hashes.take(waiting)]
+            slots[waiting] = (slots.take(waiting) + 1) & last
+        return slots, np.concatenate(new)
+
+    def _grow(self, size: int) -> None:
+        taken = np.flatnonzero(self._hashes)
+        hashes, numbers = self._hashes[taken], self._numbers[taken]
+        self._hashes, self._numbers = np.zeros(size, np.uint64), np.zeros(size, np.int32)
+        self._numbers[self._place(hashes)[0]] = numbers

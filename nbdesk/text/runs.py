@@ -1,5 +1,6 @@
 """Runs of neighbours in flat arrays."""
 
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -24,6 +25,11 @@ def runs(values: NDArray[Any]) -> tuple[Indices, Indices]:
 def starts_of(lengths: NDArray[Any]) -> Indices:
     """Where runs of these lengths start when they are laid end to end."""
     return np.asarray(np.cumsum(lengths, dtype=np.intp) - lengths)
+
+
+def pieces(array: NDArray[Any], lengths: NDArray[Any]) -> list[NDArray[Any]]:
+    """Views of runs that are laid end to end; several times as quick as `np.split`."""
+    return [array[start:end] for start, end in pairwise([0, *np.cumsum(lengths).tolist()])]
 
 
 def ranges(starts: NDArray[Any], lengths: NDArray[Any]) -> Indices:

@@ -12,7 +12,7 @@ from nbdesk.mail.message import Message
 from nbdesk.text.block import Block, Words
 from nbdesk.text.evidence import FACTS, PROSE
 from nbdesk.text.keys import Field
-from nbdesk.text.packed import Numbering, Packed
+from nbdesk.text.packed import LINE_FEED, Numbering, Packed
 from nbdesk.text.runs import Indices, ranges, starts_of
 from nbdesk.text.words import folded, words_of
 
@@ -37,7 +37,8 @@ _PATTERN = "(?V1)" + "|".join(
         rf"(?!(?<={_LETTER}).{_LETTER}){_MARK}++",  # punctuation, but for one mark within a word: "e-mail"
     ]
 )
-_IS_PLAIN = np.array([bytes([byte]).isalnum() or byte == ord("\n") for byte in range(256)])
+_ENDS_A_WORD = np.array([not bytes([byte]).isalnum() for byte in range(256)])
+_IS_MARK = np.isin(np.arange(256), list(b".,:;?!)"))
 
 
 @cache
@@ -57,7 +58,7 @@ def _split(chunks: Packed) -> tuple[Packed, Indices]:
     turns = np.flatnonzero(np.diff(np.cumsum(chunks.lengths) // MOST_BYTES_A_CALL)) + 1
     parts = (chunks.take(part).as_lines().decode() for part in np.split(np.arange(len(chunks.starts)), turns))
     words, _ = Packed.chunks([" ".join(_nltk().tokenize(part)).encode() for part in parts])
-    return words, np.searchsorted(words.starts, np.flatnonzero(words.data == ord("\n")))
+    return words, np.searchsorted(words.starts, np.flatnonzero(words.data == LINE_FEED))
 
 
 class _Tokenizer:
@@ -92,22 +93,27 @@ class _Tokenizer:
         return self._chunk_words.take(ranges(self._chunk_starts.take(chunks), lengths)), np.diff(ends, prepend=0)
 
     def _learn(self, chunks: Packed) -> None:
-        """A chunk of nothing but ASCII letters and digits is a word as it stands."""
+        """Most chunks are ASCII letters and digits, with at most one mark after them, and need no more than a cut."""
         lines = Packed.lines(chunks.as_lines())
-        is_plain = np.logical_and.reduceat(
-            _IS_PLAIN.take(lines.data[: lines.starts[-1] + lines.lengths[-1]]), lines.starts
-        )
+        breaks = np.flatnonzero(_ENDS_A_WORD.take(lines.data))
+        stems = breaks.take(np.searchsorted(breaks, lines.starts)) - lines.starts
+        lasts = lines.starts + lines.lengths - 1
+        is_plain = (stems > 0) & (stems >= lines.lengths - _IS_MARK.take(lines.data.take(lasts)))
         plain, others = np.flatnonzero(is_plain), np.flatnonzero(~is_plain)
+        marked = np.flatnonzero(is_plain & (stems < lines.lengths))
         words, ends = _split(lines.take(others))
-        order, lengths = (
-            np.concatenate([plain, others]),
-            np.concatenate([np.ones_like(plain), np.diff(ends, prepend=0)]),
+
+        lengths = np.ones(len(stems), np.intp)
+        lengths[marked], lengths[others] = 2, np.diff(ends, prepend=0)
+        starts, numbers = starts_of(lengths), np.empty(lengths.sum(), np.intp)
+        cut = Packed(
+            lines.data, np.append(lines.starts[plain], lasts[marked]), np.append(stems[plain], np.ones_like(marked))
         )
-        back = np.argsort(order, kind="stable")
-        self._chunk_starts = np.concatenate([self._chunk_starts, starts_of(lengths)[back] + len(self._chunk_words)])
-        self._chunk_lengths = np.concatenate([self._chunk_lengths, lengths[back]])
-        numbers = self._number_words(Packed.lines(lines.take(plain).as_lines() + words.as_lines()))
-        self._chunk_words = np.concatenate([self._chunk_words, numbers])
+        numbers[np.append(starts[plain], starts[marked] + 1)] = self._number_words(cut)
+        numbers[ranges(starts[others], lengths[others])] = self._number_words(words)
+        self._chunk_starts = np.append(self._chunk_starts, starts + len(self._chunk_words))
+        self._chunk_lengths = np.append(self._chunk_lengths, lengths)
+        self._chunk_words = np.append(self._chunk_words, numbers)
 
     def _number_words(self, words: Packed) -> Indices:
         numbers, new = self._word_numbers.number(words)

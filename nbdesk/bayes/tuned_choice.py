@@ -1,0 +1,55 @@
+"""Which labelled messages the tuned model learns from, when there are too many to learn from all."""
+
+import numpy as np
+
+from nbdesk.bayes.holding import ranks_in_class
+from nbdesk.bayes.model import Examples
+from nbdesk.bayes.options import Options
+from nbdesk.bayes.tuned import Tuned
+from nbdesk.bayes.tuned_lessons import Lessons
+from nbdesk.bayes.tuned_weights import weigh
+from nbdesk.task import Task
+from nbdesk.text.runs import Indices
+
+MOST_TAUGHT_WHOLE = 20_000
+MOST_TYPICAL = 9_000
+MOST_CLOSE_CALLS = 3_000
+MOST_SURPRISES = 300  # few, because in a large mailbox many of them are wrong labels
+MOST_FOR_A_TRIAL = 3_000  # a trial model finds the hard messages, or scores the held-out ones
+TOKENS_SKIMMED = 40
+CLEAR_LEAD = 1.0  # a quarter of a typical message's
+
+
+def working_set(examples: Examples, options: Options, task: Task) -> tuple[Examples, Lessons]:
+    """A sample of the examples, and lessons that add the hard ones to it.
+
+    A label that corrects the model is hard by its nature, so it is not lost among a million that agree.
+    """
+    if len(examples.ids) <= MOST_TAUGHT_WHOLE:
+        return examples, Lessons.read(examples, options, task)
+    typical = sample(examples, MOST_TYPICAL)
+    few = sample(typical, MOST_FOR_A_TRIAL)
+    hard = _hard(examples, weigh(Lessons.read(few, options, task), few, task), task)
+    return typical, Lessons.read(examples.only(np.union1d(typical.ids, hard)), options, task)
+
+
+def sample(examples: Examples, most: int) -> Examples:
+    """At most so many labelled messages, chosen by content. Every class is there, and small ones beyond their share."""
+    ids = examples.ids[np.argsort(examples.prints[examples.ids])]
+    ranks, sizes = ranks_in_class(examples.labels[ids])
+    return examples.only(ids[np.argsort(ranks / np.sqrt(sizes), kind="stable")[:most]])
+
+
+def _hard(examples: Examples, trial: Tuned, task: Task) -> Indices:
+    """The newest of the messages that the trial model finds a close call, and of those that it gets plainly wrong."""
+    leads = np.full(len(examples.labels), np.inf)
+    for ids, block in examples.corpus(examples.ids):
+        task.report("Looking for hard messages", float(np.searchsorted(examples.ids, ids[0]) / len(examples.ids)))
+        scores = trial.scores(block, TOKENS_SKIMMED).values
+        own = np.arange(len(ids)), np.searchsorted(trial.classes, examples.labels[ids])
+        leads[ids], scores[own] = scores[own], -np.inf
+        leads[ids] -= scores.max(axis=1)
+    ids = np.flatnonzero(leads < CLEAR_LEAD)
+    ids = ids[np.lexsort((examples.prints[ids], -examples.dates[ids]))]
+    is_surprise = leads[ids] < -CLEAR_LEAD
+    return np.concatenate([ids[is_surprise][:MOST_SURPRISES], ids[~is_surprise][:MOST_CLOSE_CALLS]])
