@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from nbdesk.store import ledger
+from nbdesk.store import ledger, occurrences
 from nbdesk.store.database import Connection, advance
 from nbdesk.store.purge import sweep
 from nbdesk.text.runs import Indices
@@ -77,8 +77,11 @@ def travel(db: Connection, forward: bool) -> str | None:
     advance(db, "revision")
     side, order = ("after", "ASC") if forward else ("before", "DESC")
     query = f"SELECT name, ids, {side} FROM patches WHERE step = ? ORDER BY rowid {order}"
-    for patch in db.execute(query, (step[0],)).fetchall():
+    patches = db.execute(query, (step[0],)).fetchall()
+    for patch in patches:
         _apply(db, *patch)
+    if any(name.startswith("source/") for name, *_ in patches):
+        occurrences.rehome(db)
     db.execute("UPDATE steps SET undone = ? WHERE id = ?", (not forward, step[0]))
     return step[1]
 

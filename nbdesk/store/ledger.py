@@ -39,7 +39,7 @@ class Ledger:
     label: NDArray[np.int16] = _column("<i2", -1)
     origin: NDArray[np.uint8] = _column("u1")
     filed: NDArray[np.uint64] = _column("<u8")  # hash of the class name that its folder or row last gave
-    exported: NDArray[np.uint64] = _column("<u8")  # hash of the folder that an export put it in by its verdict
+    exported: NDArray[np.uint64] = _column("<u8")  # hash of the folder that an export last put it in
     print: NDArray[np.uint64] = _column("<u8")  # the first half of its digest
     date: NDArray[np.int64] = _column("<i8")
     size: NDArray[np.uint32] = _column("<u4")

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Sequence
 
 import numpy as np
-from msgspec import Struct, msgpack
+from msgspec import Struct, convert, msgpack
 
 from nbdesk.mail.message import Message
 from nbdesk.store.database import Connection, advance, listed, select_ids
@@ -29,7 +29,7 @@ class Encoded(Struct, frozen=True, gc=False, array_like=True):
         )
 
 
-class Home(Struct, frozen=True, gc=False):
+class Home(Struct, frozen=True, gc=False, array_like=True):
     """Where a message is filed now."""
 
     source: int
@@ -59,13 +59,16 @@ def ids_of(db: Connection, digests: Sequence[bytes]) -> dict[bytes, int]:
 
 
 def read(db: Connection, ids: Iterable[int] | Indices) -> dict[int, Message]:
-    query = "SELECT id, message FROM bodies WHERE id IN (SELECT value FROM json_each(?))"
+    query = (  # A body that damage has lost fails to decode, and so is reported.
+        "SELECT id, CAST(coalesce(message, '') AS BLOB) FROM messages LEFT JOIN bodies USING (id)"
+        " WHERE id IN (SELECT value FROM json_each(?))"
+    )
     return {id_: _decode(body) for id_, body in db.execute(query, (listed(ids),))}
 
 
 def homes(db: Connection, ids: Iterable[int] | Indices) -> dict[int, Home]:
     query = "SELECT id, source, folder, tags FROM messages WHERE id IN (SELECT value FROM json_each(?))"
-    return {id_: Home(*home) for id_, *home in db.execute(query, (listed(ids),))}
+    return {id_: convert(home, Home) for id_, *home in db.execute(query, (listed(ids),))}
 
 
 def move(db: Connection, new_homes: dict[int, Home]) -> None:

@@ -9,7 +9,7 @@ from pathlib import Path
 from msgspec import Struct, msgpack
 
 from nbdesk.store.database import Connection, listed, select_ids
-from nbdesk.store.messages import Home
+from nbdesk.store.messages import Home, move
 from nbdesk.text.runs import Indices
 
 _GIVEN = "(SELECT value FROM json_each(?))"
@@ -105,6 +105,13 @@ def latest(db: Connection, ids: Indices) -> tuple[dict[int, Occurrence], set[int
 def in_sources(db: Connection, sources: Sequence[int]) -> Indices:
     query = f"SELECT message AS id FROM occurrences JOIN files ON files.id = file WHERE source IN {_GIVEN}"
     return select_ids(db, query, listed(sources))
+
+
+def rehome(db: Connection) -> None:
+    """After a source has come or gone, file each message that several sources hold where it now belongs."""
+    joined = "occurrences JOIN files ON files.id = file"
+    shared = select_ids(db, f"SELECT message AS id FROM {joined} GROUP BY message HAVING min(source) < max(source)")
+    move(db, {id_: at.home for id_, at in latest(db, shared)[0].items()})
 
 
 def conflicts(db: Connection) -> dict[int, set[str]]:

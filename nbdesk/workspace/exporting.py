@@ -155,9 +155,9 @@ def _put_in_place(part: Path, target: Path) -> None:
 
 
 def _note_exported(snapshot: Snapshot, ids: Indices, names: dict[int, str]) -> None:
-    """Mail that a verdict put in a folder must not come back from there as a label."""
-    ids = ids[(snapshot.state.labels[ids] == NO_LABEL) & (snapshot.verdicts[ids] != NO_LABEL)]
+    """The folder that an export puts mail in must not come back from there as its label."""
+    ids = ids[snapshot.piles[ids] != NO_LABEL]
     by_class = np.array([class_hash(names.get(number, "")) for number in range(max(names) + 1)], np.uint64)
     with snapshot.state.store.database.writing() as db:
         advance(db, "revision")
-        ledger.write(db, "exported", ids, by_class[snapshot.verdicts[ids]])
+        ledger.write(db, "exported", ids, by_class[snapshot.piles[ids]])

@@ -83,11 +83,13 @@ class Finder:
         if not is_appended:
             self.read_whole.append(mark.file)
             mark = Bookmark(mark.file)
-        if last and reading.resumable:
+        if _has_changed(file):  # What was read may be half old and half new, so the next reading starts again.
+            mark = Bookmark(mark.file)
+            if not self.is_following:
+                self.receipt.changed.append(file.location.name)
+        elif last and reading.resumable:
             mark = replace(mark, last_place=last.at.place, last_digest=last.digest)
         self.bookmarks.append(replace(mark, size=file.size, modified=file.modified))
-        if not self.is_following and _has_changed(file):
-            self.receipt.changed.append(file.location.name)
 
     def _open(
         self, source: Source, file: SourceFile, mark: Bookmark

@@ -2,11 +2,13 @@
 
 import os
 import signal
+import sys
 import threading
 import time
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from concurrent.futures import BrokenExecutor, Future, wait
+from contextlib import contextmanager
 from typing import Any, TypeVar
 
 from nbdesk.errors import NbdeskError
@@ -53,6 +55,22 @@ def _serve(parent: int) -> None:
         threading.Thread(target=watch, daemon=True).start()
 
 
+@contextmanager
+def _holding_interrupts() -> Iterator[None]:
+    """Workers started meanwhile inherit this, so Ctrl+C cannot break into their start-up with a traceback."""
+    if sys.platform == "win32":
+        yield
+        return
+    from multiprocessing import resource_tracker
+
+    resource_tracker.ensure_running()  # loky would start it in a moment, and its start lifts the hold
+    before = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, before)
+
+
 def _start_pool() -> tuple[Any, int]:
     # loky, unlike multiprocessing, never runs the caller's script again, so API users need no `__main__` guard.
     from loky import ProcessPoolExecutor, cpu_count
@@ -83,7 +101,8 @@ def parse_all(
                 continue
             if not pool:
                 pool, workers = _start_pool()
-            pending.append((tag, pool.submit(parse_batch, originals, for_storing)))
+            with _holding_interrupts():
+                pending.append((tag, pool.submit(parse_batch, originals, for_storing)))
             if len(pending) > ahead * workers:
                 yield oldest()
         while pending:

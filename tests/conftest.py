@@ -1,0 +1,55 @@
+import json
+from dataclasses import dataclass
+
+import pytest
+
+from nbdesk import Labelling, Workspace
+from nbdesk.cli import main
+from tests.workspace.invented import ham, spam, write_mbox
+
+
+@pytest.fixture
+def workspace(tmp_path):
+    with Workspace(tmp_path / "workspace") as opened:
+        yield opened
+
+
+@pytest.fixture
+def mail(tmp_path):
+    """A folder of two mailboxes, ham and spam, with 20 messages each."""
+    write_mbox(tmp_path / "mail" / "ham.mbox", map(ham, range(20)))
+    write_mbox(tmp_path / "mail" / "spam.mbox", map(spam, range(20)))
+    return tmp_path / "mail"
+
+
+@pytest.fixture
+def trained(workspace, mail):
+    """Messages 1 to 20 are labelled ham, and 21 to 40 spam."""
+    workspace.import_mail(mail, Labelling("folders"))
+    return workspace
+
+
+@dataclass
+class Outcome:
+    status: int
+    out: str
+    err: str
+
+    @property
+    def lines(self):
+        assert self.status == 0, self.err
+        return [json.loads(line) for line in self.out.split("\n")[:-1]]
+
+
+@pytest.fixture
+def cli(tmp_path, capsys):
+    """Runs a command in this process, on the folder of the `workspace` fixture."""
+
+    def run(*arguments):
+        try:
+            status = main(["--workspace", str(tmp_path / "workspace"), *map(str, arguments)])
+        except SystemExit as stop:
+            status = stop.code
+        return Outcome(status, *capsys.readouterr())
+
+    return run
