@@ -87,7 +87,7 @@ def measure_doubts(examples: Examples, seeds: range) -> str:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("corpora", type=Path)
-    parser.add_argument("--seeds", type=int, default=5)
+    parser.add_argument("--seeds", type=int, default=10)
     parser.add_argument("--batch", type=int, default=5, help="labels between two rankings")
     parser.add_argument("--only", choices=["review", "doubts"])
     parser.add_argument("--corpus", action="append")
