@@ -1,5 +1,6 @@
 """Results to standard output, and everything else to standard error. Mail cannot steer the terminal through either."""
 
+import re
 import shutil
 import sys
 from collections.abc import Iterable, Iterator, Sequence
@@ -13,6 +14,7 @@ from nbdesk.task import Progress, Task
 from nbdesk.workspace.phrases import escape_active, inert, one_line
 
 _CLEAR_LINE = "\r\x1b[K"
+_FIGURE = re.compile(r"[-–\d.,% ]+([kMG]B)?")
 
 
 def _printable(text: str, encoding: str | None) -> str:
@@ -57,10 +59,13 @@ def room_after(columns: int) -> int:
 
 
 def show_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
-    """For short tables. Columns that start with digits are set to the right."""
+    """For short tables. Columns of figures are set to the right."""
     lines = [list(header), *([f"{c:,}" if type(c) is int else one_line(str(c)) for c in row] for row in rows)]
+    if len(lines) == 1:
+        say("There are none.")
+        return
     columns = list(zip(*lines, strict=True))
-    forms = [f"{'>' if all(c[:1].isdigit() for c in cells[1:]) else '<'}{max(map(len, cells))}" for cells in columns]
+    forms = [f"{'>' if all(map(_FIGURE.fullmatch, cells[1:])) else '<'}{max(map(len, cells))}" for cells in columns]
     show(*("  ".join(map(format, line, forms)).rstrip() for line in lines))
 
 

@@ -8,7 +8,7 @@ from nbdesk.cli.output import progress, report, show_json, show_table
 from nbdesk.errors import NbdeskError
 from nbdesk.mail.columns import Columns
 from nbdesk.mail.labelling import Labelling
-from nbdesk.workspace.phrases import counted
+from nbdesk.workspace.phrases import counted, quoted
 from nbdesk.workspace.workspace import Workspace
 
 
@@ -26,7 +26,10 @@ def import_(options: Namespace) -> None:
         receipt = workspace.import_mail(options.paths, labelling, columns_of(options), task)
         snapshot = workspace.snapshot()
     tally = snapshot.tally(snapshot.state.labels)
-    labels = [f"{count:,} {snapshot.catalog.name_of(number) or 'unlabelled'}" for number, count in tally.items()]
+    names = [snapshot.catalog.name_of(number) or "unlabelled" for number in tally]
+    labels = [
+        f"{n:,} {name if name.isalpha() else quoted(name)}" for n, name in zip(tally.values(), names, strict=True)
+    ]
     held = ", ".join(labels) if len(labels) <= 12 else counted(len(snapshot.state.examples.classes), "class", "classes")
     summary = f"{receipt.summary()} The workspace holds {held or 'nothing'}. {snapshot.needs() or ''}".strip()
     report(options.json, receipt, summary, *receipt.details())

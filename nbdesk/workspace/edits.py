@@ -84,6 +84,8 @@ class Editor:
     def rename_class(self, name: str, new_name: str) -> None:
         old = self.catalog.class_named(name)
         new_name = self._free_name(new_name, old)
+        if new_name == old.name:
+            return
         self.put(replace(old, name=new_name, former_names=_with_names(old, old)))
         if is_spam_name(new_name) and not self.catalog.spam_numbers:
             self.set_spam(new_name, True)

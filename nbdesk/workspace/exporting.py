@@ -42,7 +42,10 @@ class Exported:
     def summary(self) -> str:
         parts = [f"{count:,} to {name}" for name, count in self.counts.items()]
         text = f"Exported {counted(sum(self.counts.values()), 'message')}"
-        text += f": {listing(parts)}." if 0 < len(parts) <= 8 else "."
+        if len(parts) == 1:
+            text += f" to {next(iter(self.counts))}."
+        else:
+            text += f": {listing(parts)}." if 0 < len(parts) <= 8 else "."
         return text + f" {len(self.missing):,} missing, since their source has gone or changed." * bool(self.missing)
 
 

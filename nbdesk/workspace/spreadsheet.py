@@ -28,6 +28,8 @@ TOP_WORDS = 5
 ADDED = ("label", "verdict", "probability", "top_words")
 MAIL_COLUMNS = ("id", "date", "from", "subject", "folder")
 
+_SEEN = (Field.BODY, Field.SUBJECT, Field.HIDDEN, Field.SENDER, Field.LINK, Field.COLUMN)  # the rest needs explaining
+_WORD = re.compile(r"\w")
 _FORMULA = re.compile(r"[\t\r]|\s*[=+\-@＝＋－＠]")
 _NUMBER = re.compile(r"[-+]?\d+([.,]\d+)?([eE][-+]?\d+)?")
 
@@ -103,10 +105,9 @@ def _top_words(classifier: Classifier, block: Block) -> list[str]:
         values = block.values[places] if len(block.values) else block.values
         one = Block(block.words, block.tokens[places], block.lengths[:, row : row + 1], values)
         by_token = classifier.trained.model.breakdown(one).by_token
-        pulls = (by_token[:, ranking[row, 0]] - by_token[:, ranking[row, 1]]) * ~np.isin(
-            one.fields, (Field.HEADER, Field.MARKUP)
-        )
+        pulls = (by_token[:, ranking[row, 0]] - by_token[:, ranking[row, 1]]) * np.isin(one.fields, _SEEN)
         _, firsts, same = np.unique(block.words.keys[one.tokens], return_index=True, return_inverse=True)
         totals = np.bincount(same, pulls)
-        found.append(", ".join(words[one.tokens[firsts[i]]] for i in np.argsort(-totals)[:TOP_WORDS] if totals[i] > 0))
+        ranked = (words[one.tokens[firsts[i]]] for i in np.argsort(-totals) if totals[i] > 0)
+        found.append(", ".join(islice(filter(_WORD.search, ranked), TOP_WORDS)))
     return found

@@ -47,8 +47,15 @@ def test_import_list_label_undo_and_redo(cli, mail):
     )
     first = cli("list", "--json", "--text").lines[0]
     assert first == first | {
-        **{"id": 1, "subject": "Meeting 0", "from": "Ana <ana@example.com>", "date": "2026-03-01T12:00:00+00:00"},
-        **{"folder": "ham", "tags": [], "label": "ham", "predicted": "ham", "verdict": "ham"},
+        "id": 1,
+        "subject": "Meeting 0",
+        "from": "Ana <ana@example.com>",
+        "date": "2026-03-01T12:00:00+00:00",
+        "folder": "ham",
+        "tags": [],
+        "label": "ham",
+        "predicted": "ham",
+        "verdict": "ham",
     }
     assert first["text"].strip().encode() in ham(0)
     for step, count in ((["label", "Junk E-mail", 1, 2], 2), (["undo"], 0), (["redo"], 2), (["unlabel", 1], 1)):

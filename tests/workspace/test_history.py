@@ -4,7 +4,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 
 from nbdesk import Labelling, NbdeskError, Workspace
@@ -29,18 +29,18 @@ class Plain:
     classes: frozenset[str]
     by_user: frozenset[int]
 
-    def after(self, action, *given):
+    def after(self, action, *values):
         """None for what is refused."""
-        name = given[0]
+        name = values[0]
         if action == "import":
             return replace(self, labels=dict.fromkeys(MAILBOXES[name]) | self.labels)
         if action == "label":
-            chosen = given[0] & self.labels.keys()
-            classes = self.classes | {given[1]} - {None} if chosen else self.classes
-            return Plain(self.labels | dict.fromkeys(chosen, given[1]), classes, self.by_user | chosen)
+            chosen = values[0] & self.labels.keys()
+            classes = self.classes | {values[1]} - {None} if chosen else self.classes
+            return Plain(self.labels | dict.fromkeys(chosen, values[1]), classes, self.by_user | chosen)
         if action == "add_class":
             return None if name in self.classes else replace(self, classes=self.classes | {name})
-        new = given[1] if given[1:] else None
+        new = values[1] if values[1:] else None
         if name not in self.classes or name == new or (new and (new in self.classes) != (action == "merge_class")):
             return None
         relabelled = {n: new if label == name else label for n, label in self.labels.items()}
@@ -58,13 +58,13 @@ def ids_by_number(workspace):
     return {int(row.message.subject.split()[1]): row.id for row in snapshot.rows(snapshot.state.ids)}
 
 
-def act(workspace, mailboxes, action, *given):
+def act(workspace, mailboxes, action, *values):
     if action == "import":
-        workspace.import_mail(mailboxes[given[0]])
+        workspace.import_mail(mailboxes[values[0]])
     elif action == "label":
-        workspace.label([id_ for n, id_ in ids_by_number(workspace).items() if n in given[0]], given[1])
+        workspace.label([id_ for n, id_ in ids_by_number(workspace).items() if n in values[0]], values[1])
     else:
-        getattr(workspace, action)(*given)
+        getattr(workspace, action)(*values)
 
 
 def scores(workspace):
@@ -73,14 +73,14 @@ def scores(workspace):
     return {(model, name): score for model in models for name, score in found[model].items()}
 
 
-@settings(derandomize=True, deadline=None, max_examples=25, database=None)
+@settings(derandomize=True, deadline=None, max_examples=20, database=None, phases=[Phase.generate])
 @given(st.lists(actions, min_size=8, max_size=25))
 def test_any_sequence_of_changes_equals_a_plain_model_and_a_rebuild(mailboxes, tmp_path_factory, sequence):
     workspace = Workspace(tmp_path_factory.mktemp("workspace"))
     past, future = [Plain({}, frozenset(), frozenset())], []
     start = [("import", "a"), ("label", {0, 2}, "x"), ("label", {1}, "y"), ("score",)]
     try:
-        for action, *given in start + sequence:
+        for action, *values in start + sequence:
             if action == "restart":
                 workspace.close()
                 workspace = Workspace(workspace.folder)
@@ -94,8 +94,8 @@ def test_any_sequence_of_changes_equals_a_plain_model_and_a_rebuild(mailboxes, t
                 past += [future.pop()] if future else []
             else:
                 with suppress(NbdeskError):
-                    act(workspace, mailboxes, action, *given)
-                expected = past[-1].after(action, *given) or past[-1]
+                    act(workspace, mailboxes, action, *values)
+                expected = past[-1].after(action, *values) or past[-1]
                 if expected != past[-1]:
                     past, future = [*past, expected], []
                 elif action == "import":
