@@ -15,11 +15,11 @@ OTHER_THRESHOLD = 0.6
 
 MOST_FITTED = 4000  # messages
 LEAST_KNOWN = 3  # added to every message's length, so that none is 0
-SUPPOSED_MISTAKES = 0.7  # beyond those that were seen, so that a few right answers do not make for certainty
+LONGEST_LAG = 1e9  # in usual leads; an absurd number in a table would overflow
 # What is expected before any held-out score is seen, and how firmly: the logarithm of the log odds that the median
 # lead gets, the damping, and the logarithm of the bend.
-EXPECTED = np.array([1.9, 0.0, -0.1])
-FIRMNESS = np.array([4.0, 4.0, 10.0])
+EXPECTED = np.array([1.8, 0.0, 0.0])
+FIRMNESS = np.array([3.0, 4.0, 20.0])
 
 
 def softmax(values: Floats) -> Floats:
@@ -40,38 +40,37 @@ class Calibration:
     bend: float = 1.0  # below 1, each further step of a lead counts for less
     usual_lead: float = 1.0  # of the best class over the next
     usual_length: float = LEAST_KNOWN
+    doubt: float = 0.0  # a share that is spread evenly: a few right answers do not make for certainty
 
     @staticmethod
     def fit(held_out: Scores, truth: Indices) -> "Calibration":
         """Make the best class's probability say how often it is right. `truth` holds each label's column."""
         ranked = np.sort(held_out.values, axis=1)
         if not len(truth) or not (leads := ranked[:, -1] - ranked[:, -2]).any():
-            return Calibration(damping=1.0)  # with nothing to go by, a message counts as a few of its words
+            return Calibration(damping=1.0, doubt=0.5)
         is_right = held_out.values.argmax(axis=1) == truth
         rows = np.lexsort((is_right, held_out.known, leads))[:: -(-len(truth) // MOST_FITTED)]
         scores = Scores(held_out.values[rows], held_out.known[rows])
-        doubt = SUPPOSED_MISTAKES / (len(rows) + 2 * SUPPOSED_MISTAKES)
-        targets = np.where(is_right[rows], 1 - doubt, doubt)
+        doubt = 1 / (len(rows) + 2)
+        targets = np.where(is_right[rows], 1 - doubt / 2, doubt / 2)
         lead, length = float(np.median(leads[leads > 0])), float(np.median(scores.known)) + LEAST_KNOWN
 
         def calibration(point: Floats) -> Calibration:
-            return Calibration(math.exp(point[0]) / lead, float(point[1]), math.exp(point[2]), lead, length)
+            return Calibration(math.exp(point[0]) / lead, float(point[1]), math.exp(point[2]), lead, length, doubt)
 
         def loss(point: Floats) -> float:
-            sure = np.clip(1 / calibration(point)._odds(scores).sum(axis=1), 1e-6, 1 - 1e-6)
+            sure = calibration(point).probabilities(scores).max(axis=1)
             surprise = -targets @ np.log(sure) - (1 - targets) @ np.log1p(-sure)
             return float(surprise + FIRMNESS @ (point - EXPECTED) ** 2)
 
         return calibration(_lowest(loss, EXPECTED))
 
     def probabilities(self, scores: Scores) -> Floats:
-        odds = self._odds(scores)
-        return np.asarray(odds / odds.sum(axis=1, keepdims=True))
-
-    def _odds(self, scores: Scores) -> Floats:
         lags = scores.values.max(axis=1, keepdims=True) - scores.values
-        lags /= self.usual_lead * ((scores.known[:, None] + LEAST_KNOWN) / self.usual_length) ** self.damping
-        return np.asarray(np.exp(-self.sharpness * self.usual_lead * lags**self.bend))
+        units = self.usual_lead * ((scores.known[:, None] + LEAST_KNOWN) / self.usual_length) ** self.damping
+        lags = np.minimum(lags, LONGEST_LAG * units) / units
+        shares = softmax(-self.sharpness * self.usual_lead * lags**self.bend)
+        return (1 - self.doubt) * shares + self.doubt / shares.shape[1]
 
 
 def _lowest(loss: Callable[[Floats], float], point: Floats) -> Floats:

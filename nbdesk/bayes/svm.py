@@ -36,7 +36,7 @@ def solve(
     for turn in range(ROUNDS * PASSES_A_ROUND):
         order = random.permutation(len(rows))
         if turn % PASSES_A_ROUND:
-            order = order[pulls.reshape(len(rows), -1).any(axis=1)[order]]
+            order = order[pulls.reshape(len(rows), -1).max(axis=1)[order] > 0]
         for row in order.tolist():
             task.check()
             (terms, values), sign, pull = rows[row], signs[row], pulls[row]

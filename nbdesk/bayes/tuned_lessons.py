@@ -14,15 +14,12 @@ from nbdesk.task import Task
 from nbdesk.text.keys import Keys, look_up
 from nbdesk.text.runs import Indices, pieces, run_starts
 
-MOST_WEIGHTS = 12_000_000  # terms × classes; beyond that, the rarest terms are left out
+# Beyond these, the rarest terms are left out.
+MOST_TERMS = 500_000
+MOST_WEIGHTS = 12_000_000  # terms × classes
 BATCH = 250  # messages in one NumPy call
 
 Row = NDArray[np.int32]  # a message's terms: each one's place among the keys, then STEP_BITS for its step
-
-
-def fewest_holders(keys: Keys) -> NDArray[np.uint8]:
-    """Most pairs stand in one message only, and are never seen again."""
-    return (kinds(keys) == Kind.PAIR) + np.uint8(1)
 
 
 @dataclass(frozen=True)
@@ -40,7 +37,7 @@ class Lessons:
             is_ignored = look_up(ignored, block.words.keys)[1]
             id_groups.append(ids)
             blocks.append(Reading.of(block, ~is_ignored, is_ignored).entries())
-        keys, places = _vocabulary(blocks, MOST_WEIGHTS // len(examples.classes), task)
+        keys, places = _vocabulary(blocks, min(MOST_TERMS, MOST_WEIGHTS // len(examples.classes)), task)
         rows: dict[int, Row] = {}
         for ids, entries, own_places in zip(id_groups, blocks, places, strict=True):
             task.check()
@@ -65,9 +62,8 @@ def _vocabulary(blocks: list[Entries], most: int, task: Task) -> tuple[Keys, Ite
         task.check()
         holders[places := np.searchsorted(keys, entries.keys)] += entries.holders
         found.append(places.astype(np.int32))
-    is_kept = holders >= fewest_holders(keys)
-    if np.count_nonzero(is_kept) > most:
-        is_kept &= holders > np.partition(holders[is_kept], -most - 1)[-most - 1]
+    merits = 2 * holders - (kinds(keys) == Kind.PAIR)  # of equally rare terms, pairs are the least likely to recur
+    is_kept = merits > (np.partition(merits, -most - 1)[-most - 1] if len(keys) > most else 0)
     renumbered = np.full(len(keys), -1, np.int32)
     renumbered[is_kept] = np.arange(np.count_nonzero(is_kept))
     return keys[is_kept], (renumbered.take(places).astype(np.intp) for places in found)

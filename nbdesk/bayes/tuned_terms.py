@@ -32,8 +32,8 @@ STRENGTHS = np.array([1.4, 1.4, 1.25, 1.05, 0.85, 0.65, 0.5, 1.1], np.float32)
 _BODY_STEPS = 1 + np.searchsorted([10, 30, 64, 140, 280], np.arange(MOST_TOKENS), "right").astype(np.uint16)
 _OTHER_STEP = len(STRENGTHS) - 1
 
-# A tag is a row and a step. It takes the lowest bits of a term's key, so that one sort groups a block's terms by row and
-# brings the first step of each to the front.
+# A tag is a row and a step. It takes the lowest bits of a term's key, so that one sort groups a block's terms by row
+# and brings the first step of each to the front.
 STEP_BITS = 3
 _TAG_BITS = (SLOTS << STEP_BITS) - 1
 _KEY_BITS = ~np.uint64(_TAG_BITS)
@@ -122,7 +122,7 @@ class Reading:
         entries.sort()
         entries = entries.take(run_starts(entries >> np.uint64(STEP_BITS)))
         starts, holders = runs(keys := entries & _KEY_BITS)
-        return Entries(keys.take(starts), holders.astype(np.uint16), entries.astype(np.uint16) & _TAG_BITS)
+        return Entries(keys.take(starts), holders.astype(np.uint16), entries.astype(np.uint16) & np.uint16(_TAG_BITS))
 
     def matrix(self) -> Matrix:
         """With strengths for counts."""

@@ -6,7 +6,7 @@ from nbdesk.bayes import svm
 from nbdesk.bayes.model import Examples, Floats
 from nbdesk.bayes.svm import Singles
 from nbdesk.bayes.tuned import LEAST_LENGTH, Tuned
-from nbdesk.bayes.tuned_lessons import Lessons, Row, fewest_holders
+from nbdesk.bayes.tuned_lessons import Lessons, Row
 from nbdesk.bayes.tuned_terms import STEP_BITS, Kind, kinds, strengths
 from nbdesk.task import Task
 from nbdesk.text.keys import Field
@@ -33,11 +33,9 @@ def weigh(lessons: Lessons, taught: Examples, task: Task) -> Tuned:
         for row, _ in lessons.batches(some, task):
             np.add.at(counts, row >> STEP_BITS, np.float32(1))
     holders = bayes.sum(axis=0)
-    holders *= (is_known := holders >= fewest_holders(lessons.keys))
-    bayes *= is_known
     evidence = _evidence(bayes, holders, task)
     rarity = np.log((len(ids) + 1) / np.maximum(holders, 1)) + LEAST_RARITY
-    scales = WORTH.take(kinds(lessons.keys)) * np.sqrt(rarity) * is_known
+    scales = WORTH.take(kinds(lessons.keys)) * np.sqrt(rarity) * (holders > 0)
     roots = np.sqrt(evidence + LEAST_EVIDENCE)
     sizes, trust = scales * roots, holders / (holders + DOUBT)
 
@@ -75,7 +73,7 @@ def _evidence(table: Singles, holders: Singles, task: Task) -> Singles:
         evidence += np.abs(log_shares(counts) - elsewhere) * counts
         counts[:] = -elsewhere
     table -= table.mean(axis=0)
-    return evidence / np.maximum(holders, 1)
+    return np.asarray(evidence / np.maximum(holders, 1))
 
 
 def _vectors(row: Row, lengths: Indices, sizes: Singles, trust: Singles) -> tuple[Indices, Singles]:
