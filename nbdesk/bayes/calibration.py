@@ -70,7 +70,7 @@ class Calibration:
         units = self.usual_lead * ((scores.known[:, None] + LEAST_KNOWN) / self.usual_length) ** self.damping
         lags = np.minimum(lags, LONGEST_LAG * units) / units
         shares = softmax(-self.sharpness * self.usual_lead * lags**self.bend)
-        return (1 - self.doubt) * shares + self.doubt / shares.shape[1]
+        return np.asarray((1 - self.doubt) * shares + self.doubt / shares.shape[1])
 
 
 def _lowest(loss: Callable[[Floats], float], point: Floats) -> Floats:

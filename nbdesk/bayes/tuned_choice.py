@@ -1,14 +1,19 @@
 """Which labelled messages the tuned model learns from, when there are too many to learn from all."""
 
+from collections.abc import Iterator
+from dataclasses import replace
+
 import numpy as np
 
 from nbdesk.bayes.holding import ranks_in_class
 from nbdesk.bayes.model import Examples
 from nbdesk.bayes.options import Options
+from nbdesk.bayes.sampling import read
 from nbdesk.bayes.tuned import Tuned
 from nbdesk.bayes.tuned_lessons import Lessons
 from nbdesk.bayes.tuned_weights import weigh
 from nbdesk.task import Task
+from nbdesk.text.block import Block, corpus_of
 from nbdesk.text.runs import Indices
 
 MOST_TAUGHT_WHOLE = 20_000
@@ -16,7 +21,7 @@ MOST_TYPICAL = 9_000
 MOST_CLOSE_CALLS = 3_000
 MOST_SURPRISES = 300  # few, because in a large mailbox many of them are wrong labels
 MOST_FOR_A_TRIAL = 3_000  # a trial model finds the hard messages, or scores the held-out ones
-TOKENS_SKIMMED = 40
+TOKENS_SKIMMED = 32
 CLEAR_LEAD = 1.0  # a quarter of a typical message's
 
 
@@ -30,7 +35,8 @@ def working_set(examples: Examples, options: Options, task: Task) -> tuple[Examp
     typical = sample(examples, MOST_TYPICAL)
     few = sample(typical, MOST_FOR_A_TRIAL)
     hard = _hard(examples, weigh(Lessons.read(few, options, task), few, task), task)
-    return typical, Lessons.read(examples.only(np.union1d(typical.ids, hard)), options, task)
+    chosen = _at_hand(examples.only(np.union1d(typical.ids, hard)), task)
+    return chosen.only(typical.ids), Lessons.read(chosen, options, task)
 
 
 def sample(examples: Examples, most: int) -> Examples:
@@ -38,6 +44,16 @@ def sample(examples: Examples, most: int) -> Examples:
     ids = examples.ids[np.argsort(examples.prints[examples.ids])]
     ranks, sizes = ranks_in_class(examples.labels[ids])
     return examples.only(ids[np.argsort(ranks / np.sqrt(sizes), kind="stable")[:most]])
+
+
+def _at_hand(examples: Examples, task: Task) -> Examples:
+    """The same examples, gathered from among all the others into a few blocks in memory."""
+    gathered = corpus_of(read(examples.corpus, examples.ids, task))
+
+    def select(ids: Indices) -> Iterator[tuple[Indices, Block]]:
+        return ((examples.ids[rows], block) for rows, block in gathered(np.searchsorted(examples.ids, ids)))
+
+    return replace(examples, corpus=select)
 
 
 def _hard(examples: Examples, trial: Tuned, task: Task) -> Indices:
