@@ -2,6 +2,7 @@
 
 import csv
 import io
+import math
 import re
 from collections.abc import Iterator
 from itertools import chain, islice
@@ -28,7 +29,8 @@ TOP_WORDS = 5
 ADDED = ("label", "verdict", "probability", "top_words")
 MAIL_COLUMNS = ("id", "date", "from", "subject", "folder")
 
-_SEEN = (Field.BODY, Field.SUBJECT, Field.HIDDEN, Field.SENDER, Field.LINK, Field.COLUMN)  # the rest needs explaining
+# By field. Tokens of the others mean nothing without an explanation.
+_IS_SEEN = np.isin(list(Field), (Field.BODY, Field.SUBJECT, Field.HIDDEN, Field.SENDER, Field.LINK, Field.COLUMN))
 _WORD = re.compile(r"\w")
 _FORMULA = re.compile(r"[\t\r]|\s*[=+\-@＝＋－＠]")
 _NUMBER = re.compile(r"[-+]?\d+([.,]\d+)?([eE][-+]?\d+)?")
@@ -98,16 +100,19 @@ def _top_words(classifier: Classifier, block: Block) -> list[str]:
     """For each message, the words that most favour its predicted class over the runner-up."""
     if not classifier.trained:
         return [""] * len(block)
-    ranking, words = np.argsort(-classifier.scores(block).values, axis=1, kind="stable"), folded(block.words.written)
-    by_row = np.split(np.argsort(block.rows, kind="stable"), np.cumsum(block.lengths.sum(axis=0))[:-1])
-    found = []
-    for row, places in enumerate(by_row):
-        values = block.values[places] if len(block.values) else block.values
-        one = Block(block.words, block.tokens[places], block.lengths[:, row : row + 1], values)
+    ranking, found = np.argsort(-classifier.scores(block).values, axis=1, kind="stable"), []
+    for (predicted, rival, *_), one in zip(ranking.tolist(), _one_by_one(block), strict=True):
         by_token = classifier.trained.model.breakdown(one).by_token
-        pulls = (by_token[:, ranking[row, 0]] - by_token[:, ranking[row, 1]]) * np.isin(one.fields, _SEEN)
-        _, firsts, same = np.unique(block.words.keys[one.tokens], return_index=True, return_inverse=True)
+        pulls = (by_token[:, predicted] - by_token[:, rival]) * _IS_SEEN[one.fields]
+        _, firsts, same = np.unique(one.words.keys[one.tokens], return_index=True, return_inverse=True)
         totals = np.bincount(same, pulls)
-        ranked = (words[one.tokens[firsts[i]]] for i in np.argsort(-totals) if totals[i] > 0)
-        found.append(", ".join(islice(filter(_WORD.search, ranked), TOP_WORDS)))
+        ranked = (one.words.written[one.tokens[firsts[i]]] for i in np.argsort(-totals) if totals[i] > 0)
+        found.append(", ".join(folded(list(islice(filter(_WORD.search, ranked), TOP_WORDS)))))
     return found
+
+
+def _one_by_one(block: Block) -> Iterator[Block]:
+    """Each message as a block of its own. Taking costs as much as a block has words, so it goes in two steps."""
+    for rows in np.array_split(np.arange(len(block)), math.isqrt(len(block))):
+        some = block.take(rows)
+        yield from (some.take(np.array([row])) for row in range(len(some)))

@@ -5,6 +5,8 @@ import pytest
 
 from nbdesk.cli.arguments import build_parser
 from tests.workspace.invented import (
+    HAM_WORDS,
+    SPAM_WORDS,
     WORKED_EXAMPLE,
     ham,
     labels,
@@ -83,7 +85,8 @@ def test_classify_gives_a_line_for_every_message_and_stores_nothing(cli, trained
 
 
 def test_classify_writes_a_table_with_the_original_rows(cli, trained, mail, tmp_path):
-    rows = [("7", "cash prize bonus casino"), ("3", "meeting agenda lunch notes"), ("3", "meeting agenda lunch notes")]
+    rows = [("7", " ".join(SPAM_WORDS)), ("3", " ".join(HAM_WORDS)), ("3", " ".join(HAM_WORDS))]
+    trained.configure(spam_threshold=0.5)
     table, out = write_table(tmp_path / "new.csv", rows, ("id", "text")), tmp_path / "out.csv"
     assert cli("classify", table, "--output", out, "--model", "bernoulli").status == 0
     assert [(row["id"], row["text"], row["verdict"]) for row in read_table(out)] == [
