@@ -1,6 +1,6 @@
 """What every model is trained on, and what it answers."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import IntEnum
 from functools import cached_property
 from typing import Any, Protocol
@@ -26,6 +26,7 @@ class Examples:
     labels: Labels  # class numbers below 1024, or NO_LABEL
     prints: NDArray[np.uint64]  # a hash of each message's content: an order that owes nothing to the order of import
     dates: NDArray[np.int64]  # 0 where unknown
+    by_user: NDArray[np.bool_] | None = None  # which labels the user gave, as against a folder or a column
 
     @cached_property
     def ids(self) -> Indices:
@@ -40,7 +41,7 @@ class Examples:
         """The same messages, with all labels but these withheld."""
         labels = np.full_like(self.labels, NO_LABEL)
         labels[ids] = self.labels[ids]
-        return Examples(self.corpus, labels, self.prints, self.dates)
+        return replace(self, labels=labels)
 
 
 @dataclass(frozen=True)

@@ -8,15 +8,13 @@ from nbdesk.bayes.model import Examples
 from nbdesk.task import Task
 from nbdesk.text.block import MOST_ROWS, Block, Corpus, corpus_of
 from nbdesk.text.keys import Field, Keys
+from nbdesk.text.packed import mixed
 from nbdesk.text.runs import Indices
 
 
 def scrambled(hashes: Keys, seed: int = 0) -> Keys:
-    """Other hashes, in an order that looks unrelated for each seed (SplitMix64)."""
-    mixed = hashes + np.uint64((seed + 1) * 0x9E3779B97F4A7C15 % 2**64)
-    mixed = (mixed ^ (mixed >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
-    mixed = (mixed ^ (mixed >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
-    return np.asarray(mixed ^ (mixed >> np.uint64(31)))
+    """Other hashes, in an order that looks unrelated for each seed."""
+    return mixed(hashes + np.uint64((seed + 1) * 0x9E3779B97F4A7C15 % 2**64))
 
 
 def stratified(examples: Examples, most: int, seed: int = 0) -> Indices:

@@ -3,6 +3,7 @@
 The method is that of Hsieh and others, "A Dual Coordinate Descent Method for Large-scale Linear SVM" (2008).
 """
 
+import operator
 from collections.abc import Sequence
 from typing import Any
 
@@ -10,7 +11,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from nbdesk.bayes.model import Floats
+from nbdesk.bayes.sampling import scrambled
 from nbdesk.task import Task
+from nbdesk.text.keys import Keys
 from nbdesk.text.runs import Indices
 
 Singles = NDArray[np.float32]
@@ -21,31 +24,33 @@ BIAS = 0.1  # the square of a constant that every message holds
 
 
 def solve(
-    rows: Sequence[tuple[Indices, Singles]], signs: Singles, costs: Floats, term_count: int, task: Task
+    rows: Sequence[tuple[Indices, Singles]], lots: Keys, signs: Singles, costs: Floats, term_count: int, task: Task
 ) -> tuple[Singles, Floats]:
     """The weights and the bias that part the rows (terms and values) by their signs.
 
-    Where `signs` has columns, so have the weights: each is a problem of its own.
+    Where `signs` has columns, so have the weights: each is a problem of its own. Rows are visited in an order drawn
+    from their `lots` alone, so one more label, or classes numbered otherwise, shuffles nothing.
     """
     weights: Any = np.zeros((term_count, *signs.shape[1:]), np.float32)
-    bias: Any = np.zeros(signs.shape[1:], np.float32)[()]
-    pulls = np.zeros_like(signs)
+    # One problem runs on Python's floats, in half the time that NumPy's scalars take.
+    kinds: Any = (float, bool, operator.mul) if signs.ndim == 1 else (np.asarray, np.count_nonzero, np.multiply.outer)
+    number, is_nonzero, times = kinds
+    sign_of = list(map(number, signs))
+    bias = number(np.zeros(signs.shape[1:], np.float32))
+    pulls = [bias] * len(rows)
     slacks = (0.5 / costs).tolist()
     curvatures = [float(values.dot(values)) + BIAS + slack for (_, values), slack in zip(rows, slacks, strict=True)]
-    random = np.random.default_rng(0)
     for turn in range(ROUNDS * PASSES_A_ROUND):
-        order = random.permutation(len(rows))
-        if turn % PASSES_A_ROUND:
-            order = order[pulls.reshape(len(rows), -1).max(axis=1)[order] > 0]
-        for row in order.tolist():
+        order = np.argsort(scrambled(lots, turn), kind="stable").tolist()
+        for row in [row for row in order if is_nonzero(pulls[row])] if turn % PASSES_A_ROUND else order:
             task.check()
-            (terms, values), sign, pull = rows[row], signs[row], pulls[row]
+            (terms, values), sign, pull = rows[row], sign_of[row], pulls[row]
             held = weights.take(terms, axis=0)
-            wanted = pull + (1 - sign * (values.dot(held) + bias) - slacks[row] * pull) / curvatures[row]
+            wanted = pull + (1 - sign * (number(values.dot(held)) + bias) - slacks[row] * pull) / curvatures[row]
             wanted *= wanted > 0
-            if np.count_nonzero(step := sign * (wanted - pull)):
+            if is_nonzero(step := sign * (wanted - pull)):
                 pulls[row] = wanted
-                held += np.multiply.outer(values, step)
+                held += times(values, step)
                 weights[terms] = held
                 bias = bias + BIAS * step
     return weights, np.asarray(bias, np.float64)

@@ -57,7 +57,7 @@ def _at_hand(examples: Examples, task: Task) -> Examples:
 
 
 def _hard(examples: Examples, trial: Tuned, task: Task) -> Indices:
-    """The newest of the messages that the trial model finds a close call, and of those that it gets plainly wrong."""
+    """What the trial model finds a close call, or gets plainly wrong: the user's own labels, then the newest."""
     leads = np.full(len(examples.labels), np.inf)
     for ids, block in examples.corpus(examples.ids):
         task.report("Looking for hard messages", float(np.searchsorted(examples.ids, ids[0]) / len(examples.ids)))
@@ -67,5 +67,7 @@ def _hard(examples: Examples, trial: Tuned, task: Task) -> Indices:
         leads[ids] -= scores.max(axis=1)
     ids = np.flatnonzero(leads < CLEAR_LEAD)
     ids = ids[np.lexsort((examples.prints[ids], -examples.dates[ids]))]
+    if examples.by_user is not None:
+        ids = ids[np.argsort(~examples.by_user[ids], kind="stable")]
     is_surprise = leads[ids] < -CLEAR_LEAD
     return np.concatenate([ids[is_surprise][:MOST_SURPRISES], ids[~is_surprise][:MOST_CLOSE_CALLS]])

@@ -9,7 +9,7 @@ from nbdesk.bayes.tuned import LEAST_LENGTH, Tuned
 from nbdesk.bayes.tuned_lessons import Lessons, Row
 from nbdesk.bayes.tuned_terms import STEP_BITS, Kind, kinds, strengths
 from nbdesk.task import Task
-from nbdesk.text.keys import Field
+from nbdesk.text.keys import Field, Keys
 from nbdesk.text.runs import Indices, pieces, run_starts, starts_of
 
 ALPHA = 0.05
@@ -47,7 +47,7 @@ def weigh(lessons: Lessons, taught: Examples, task: Task) -> Tuned:
             terms, values = _vectors(row, lengths, sizes, trust)
             lead += float((values * per_size.take(terms)).sum()) / len(some) / len(members)
             rows += zip(pieces(terms, lengths), pieces(values, lengths), strict=True)
-    weights, prior = _machine(rows, np.array(list(map(len, members))), len(sizes), task)
+    weights, prior = _machine(rows, taught.prints[ids], np.array(list(map(len, members))), len(sizes), task)
     weights *= sizes[:, None]
     if lead > 0:
         # With two classes, Naive Bayes has the machine's say: a lead of 1. It is the weaker the more classes there are.
@@ -87,14 +87,14 @@ def _vectors(row: Row, lengths: Indices, sizes: Singles, trust: Singles) -> tupl
 
 
 def _machine(
-    rows: list[tuple[Indices, Singles]], class_sizes: Indices, term_count: int, task: Task
+    rows: list[tuple[Indices, Singles]], lots: Keys, class_sizes: Indices, term_count: int, task: Task
 ) -> tuple[Singles, Floats]:
     """Each class against the rest, centred. Rows stand class by class, and every class has the same say."""
     costs = np.repeat(COST * class_sizes.mean() / class_sizes, class_sizes)
     signs = np.repeat(2 * np.eye(len(class_sizes), dtype=np.float32) - 1, class_sizes, axis=0)
     if len(class_sizes) == 2:  # two classes make one problem
-        weights, bias = svm.solve(rows, signs[:, 1], costs, term_count, task)
+        weights, bias = svm.solve(rows, lots, signs[:, 1], costs, term_count, task)
         return np.stack([-weights, weights], axis=1), np.array([-bias, bias])
-    weights, bias = svm.solve(rows, signs, costs, term_count, task)
+    weights, bias = svm.solve(rows, lots, signs, costs, term_count, task)
     weights -= weights.mean(axis=1, keepdims=True)
     return weights, bias - bias.mean()

@@ -6,6 +6,7 @@ from argparse import Namespace
 from collections.abc import Sequence
 from importlib import import_module
 
+from nbdesk import process
 from nbdesk.cli.arguments import build_parser
 from nbdesk.cli.output import say
 from nbdesk.errors import AlreadyExists, NbdeskError
@@ -21,7 +22,7 @@ def _legible(value: object) -> object:
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # Its idle threads spin, on cores that the workers need.
+    process.tune()
     options = Namespace(**{name: _legible(value) for name, value in vars(build_parser().parse_args(arguments)).items()})
     module, function = options.run.split(".")
     try:

@@ -25,15 +25,15 @@ _MOZILLA_IMAP_DELETED = 0x00200000  # in X-Mozilla-Status2
 
 # Thunderbird leaves an escaped envelope line among the headers of mail that it imported.
 _NOTE = re.compile(
-    rb"\n(?=[sSlLcCxX>])(?:((?i:%b))[ \t]*+:|>From )(.*+(?:\n[ \t].*+)*+)" % REWRITTEN.encode(),
+    rb"\n(?=[sSlLcCxX>])(?:((?i:%b))[ \t]*+:|>From )(.*+(?>(?:\n[ \t].*+)*))" % REWRITTEN.encode(),
 )
 _MOZILLA_STATUS = re.compile(rb"^X-Mozilla-Status: *+(\w++)\s*+(?:^X-Mozilla-Status2: *+(\w++))?", re.M | re.I)
 _HEXADECIMAL = re.compile(rb"\s*+([0-9a-fA-F]{1,8})\b")
-_TAG = re.compile(r' ?(?:"((?:[^"\\]++|\\.|"")*+)"\s*+(?=,|$)|([^,]++))')
+_TAG = re.compile(r' ?(?:"((?>(?:[^"\\]++|\\.|"")*))"\s*+(?=,|$)|([^,]++))')
 _ESCAPED_QUOTE = re.compile(r'\\([\\"])|"(")')
 
 _FIELD_NAME = re.compile(rb"^([!-9;-~]{1,100}+):", re.M)
-_FIELD_LINES = re.compile(rb"(?:[!-9;-~]{1,100}+:.*+(?:\n[ \t].*+)*+\n?)++")
+_FIELD_LINES = re.compile(rb"(?>(?:[!-9;-~]{1,100}+:.*+(?>(?:\n[ \t].*+)*)\n?)+)")
 _TYPED_BY_PEOPLE = frozenset([b"from", b"to", b"cc", b"bcc", b"subject", b"date"])
 _WRITTEN_BY_PROGRAMS = re.compile(
     rb"received|return-path|delivered-to|message-id|mime-version|content-(?:type|transfer-encoding)|dkim-signature"

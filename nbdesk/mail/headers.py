@@ -16,14 +16,14 @@ Fields = dict[str, str]  # unfolded values by lower-case name; a character stand
 _LEAD = re.compile(rb"(?:\xef\xbb\xbf)?(?:[\r\n]*+>?From (?![ \t]*+:).*+\n)?[\r\n]*+")
 _BLANK_LINE = re.compile(rb"\n\r*+\n")
 # A line that is no field gives an empty name.
-_LINE = re.compile(r"\n(?:([!-,.-9;-~][!-9;-~]{0,99}+)[ \t]*+:[ \t]*+(.*+(?:\n[ \t].*+)*+))?")
+_LINE = re.compile(r"\n(?:([!-,.-9;-~][!-9;-~]{0,99}+)[ \t]*+:[ \t]*+(.*+(?>(?:\n[ \t].*+)*)))?")
 _STRAY_LINE = re.compile(rb"^(?:--|(?![!-9;-~]++[ \t]*+:|[ \t]))", re.M)
 _BOUNDARY_LINE = re.compile(rb"^--", re.M)
 _UP_TO_LAST_FIELD = re.compile(
-    rb".*^(?:from|to|cc|subject|date|received|sender|references|status|[a-z]++(?:-\w++)++):", re.I | re.M | re.S
+    rb".*^(?:from|to|cc|subject|date|received|sender|references|status|[a-z]++(?>(?:-\w++)+)):", re.I | re.M | re.S
 )
-_ENCODED_WORD = re.compile(r"=\?([^?\s*]*+)[^?\s]*+\?([bBqQ])\?((?:[^?]++|\?(?![=bBqQ]))*+)\?=")
-_PARAMETER = re.compile(r"""[;\s]([\w*-]++)\s*+=\s*+(?:"((?:[^"\\]++|\\.?)*+)"?|([^;]*+))""")
+_ENCODED_WORD = re.compile(r"=\?([^?\s*]*+)[^?\s]*+\?([bBqQ])\?((?>(?:[^?]++|\?(?![=bBqQ]))*))\?=")
+_PARAMETER = re.compile(r"""[;\s]([\w*-]++)\s*+=\s*+(?:"((?>(?:[^"\\]++|\\.?)*))"?|([^;]*+))""")
 _QUOTED_PAIR = re.compile(r'\\([\\"])')
 _ADDRESS = re.compile(r"""(?<![^\s<>(),;:"])[^\s<>(),;:"@]++@[^\s<>(),;:"]++""")
 

@@ -20,17 +20,17 @@ MAX_LINK_CHARS = 200  # of a link's text
 MAX_TAG_CHARS = 20  # a longer name is not listed among a page's tags
 
 _NOT_CONTENT = re.compile(
-    r"<(?=[!sStT])(?:!(?=--)(?:[^-]*+-(?!-!?>))*+[^-]*+(?:--!?>)?"
-    r"|(?i:style\b(?:[^<]*+<(?!/style|body))*+|script\b(?:[^<]*+<(?!/script))*+|title\b)[^<]*+)",
+    r"<(?=[!sStT])(?:!(?=--)(?>(?:[^-]*+-(?!-!?>))*)[^-]*+(?:--!?>)?"
+    r"|(?i:style\b(?>(?:[^<]*+<(?!/style|body))*)|script\b(?>(?:[^<]*+<(?!/script))*)|title\b)[^<]*+)",
     re.A,
 )
 # Most tags have no attributes or end in a closing quote. Only the others need the slow scan for a ">" within quotes.
 _TAG = re.compile(
     r"<([a-zA-Z/!?][a-zA-Z0-9:]*+)"
-    r"""((?=>)|[^>]*+(?<=[^=]")|[^>=]*+(?:=(?:"[^"<]*+"|'[^'<]*+')?+[^>=]*+)*+)>?"""
+    r"""((?=>)|[^>]*+(?<=[^=]")|[^>=]*+(?>(?:=(?>(?:"[^"<]*+"|'[^'<]*+')?)[^>=]*+)*))>?"""
 )
 _ENTITY = re.compile(r"(&#?[a-zA-Z0-9]{1,32};?)")
-_HOST = re.compile(r"(?:(?:https?|ftp):[/\\]*+|//|(?=www\.))(?:[^/\\?#@]*+@)*+(\[[^]/]*+]|[^/\\?#:\s]*+)", re.I)
+_HOST = re.compile(r"(?:(?:https?|ftp):[/\\]*+|//|(?=www\.))(?>(?:[^/\\?#@]*+@)*)(\[[^]/]*+]|[^/\\?#:\s]*+)", re.I)
 # The host of a plain address, or else all of the address.
 _HREF = re.compile(
     r"""[\s"']href\s*+=\s*+["']?\s*+(?:https?://([\w.-]++)(?![^/?"' ])|([^"' ]{0,2000}+))""", re.I | re.A

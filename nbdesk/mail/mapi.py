@@ -51,7 +51,7 @@ _SECONDS_FROM_1601_TO_1970 = 11_644_473_600
 
 _MAIL_CLASS = re.compile(r"ipm$|ipm\.(?:note|post|schedule\.meeting|taskrequest|outlook\.recall)|report\.|$")
 _OTHER_CLASSES = {"appointment": "appointment", "contact": "contact", "distlist": "contact", "task": "task"}
-_FIELD = re.compile(r"^([!-9;-~]++):.*+(?:\n[ \t].*+)*+", re.M)
+_FIELD = re.compile(r"^([!-9;-~]++):.*+(?>(?:\n[ \t].*+)*)", re.M)
 _MEDIA_TYPE = re.compile(r"(?!multipart/|message/)[\w.+-]{1,40}/[\w.+-]{1,80}", re.A | re.I)
 
 # Windows' numbers for the charsets of Internet mail, other than its own code pages.

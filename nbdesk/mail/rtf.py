@@ -15,7 +15,7 @@ _TOKEN = re.compile(
     rb"|(?P<symbol>\\.|[{}])|(?P<text>[^\\{}\r\n]++)",
     re.S,
 )
-_HYPERLINK = re.compile(rb'\{\\\*\\fldinst[\s{]*+(?:\\\w++\s*+)*+HYPERLINK\s++"([^"{}]*+)"')
+_HYPERLINK = re.compile(rb'\{\\\*\\fldinst[\s{]*+(?>(?:\\\w++\s*+)*)HYPERLINK\s++"([^"{}]*+)"')
 _NOT_TEXT = frozenset([b"\\*", b"colortbl", b"fldinst", b"fonttbl", b"info", b"objdata", b"pict", b"stylesheet"])
 _CHARACTERS = {
     **dict.fromkeys([b"par", b"line", b"row", b"page", b"\\\n", b"\\\r"], "\n"),

@@ -5,8 +5,8 @@ import re
 from nbdesk.mail.compose import encode_value
 
 # A byte order mark, an envelope line, and any lines that would otherwise continue one of our headers.
-_TOP = re.compile(rb"(?:\xef\xbb\xbf)?(?:From (?![ \t]*:).*+\n)?(?:[ \t].*+\n)*+")
-_FORGED = re.compile(rb"^X-Nbdesk-[^:\n]*+:.*+(?:\n[ \t].*+)*+\n?", re.I | re.M)
+_TOP = re.compile(rb"(?:\xef\xbb\xbf)?(?:From (?![ \t]*:).*+\n)?(?>(?:[ \t].*+\n)*)")
+_FORGED = re.compile(rb"^X-Nbdesk-[^:\n]*+:.*+(?>(?:\n[ \t].*+)*)\n?", re.I | re.M)
 
 
 def stamp(raw: bytes, headers: dict[str, str]) -> bytes:

@@ -7,7 +7,7 @@ _TEXT_AFTER_PADDING = re.compile(rb"(?<=[AQgw])==(?=[^=\r\n])|(?<=[A-Za-z0-9+/]{
 _NOT_BASE64 = re.compile(rb"[^A-Za-z0-9+/]")
 _LONGER_THAN_A_WORD, _FULL_LINE = 20, 60
 _PADDED_SOFT_BREAK = re.compile(rb"=[ \t\r]++\n")
-_UUENCODED = re.compile(rb"^begin [0-7]{3,4} .*+\n((?:[ -`]++\r?\n)*+)", re.M)
+_UUENCODED = re.compile(rb"^begin [0-7]{3,4} .*+\n((?>(?:[ -`]++\r?\n)*))", re.M)
 
 
 def decode_body(body: bytes, encoding: str) -> bytes:

@@ -72,9 +72,11 @@ class Database:
         try:
             return self._idle.pop()
         except IndexError:
-            db = sqlite3.connect(self.path, SECONDS_TO_WAIT_FOR_A_WRITER, isolation_level=None, check_same_thread=False)
+            db = sqlite3.connect(
+                self.path, timeout=SECONDS_TO_WAIT_FOR_A_WRITER, isolation_level=None, check_same_thread=False
+            )
         try:
-            db.executescript("PRAGMA page_size = 16384; PRAGMA secure_delete = ON; PRAGMA wal_autocheckpoint = 8000")
+            db.executescript("PRAGMA page_size = 16384; PRAGMA secure_delete = ON; PRAGMA wal_autocheckpoint = 1500")
         except BaseException:
             db.close()
             raise

@@ -16,7 +16,7 @@ _VERDICT_TAG = re.compile(
     r"|\*{2,9} ?(?:spam|junk) ?\*{2,9}(?:\([\d.]+\))?|^spam:",
     re.IGNORECASE,
 )
-_HOST = re.compile(r"[ (\[@]([a-z0-9-]++(?:\.[a-z0-9-]++)++)")
+_HOST = re.compile(r"[ (\[@]([a-z0-9-]++(?>(?:\.[a-z0-9-]++)+))")
 _LAID_OUT = ("from", "to", "cc", "reply-to", "date", "message-id", "content-type")
 _NOT_MARKS = bytes(byte for byte in range(256) if byte not in b' <>@"(),;=/:$+')
 _TRANSFER_ENCODINGS = ("7bit", "8bit", "binary", "base64", "quoted-printable")

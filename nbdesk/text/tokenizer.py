@@ -43,7 +43,7 @@ _IS_MARK = np.isin(np.arange(256), list(b".,:;?!)"))
 
 @cache
 def _nltk() -> Any:
-    from nltk.tokenize import RegexpTokenizer
+    from nltk.tokenize.regexp import RegexpTokenizer
 
     return RegexpTokenizer(_PATTERN)
 

@@ -13,7 +13,7 @@ from nbdesk.bayes.model import NO_LABEL, Examples, Labels
 from nbdesk.errors import NbdeskError
 from nbdesk.store import history
 from nbdesk.store.database import counter
-from nbdesk.store.ledger import Ledger
+from nbdesk.store.ledger import Ledger, Origin
 from nbdesk.store.store import Store
 from nbdesk.text.keys import SLOTS
 from nbdesk.text.runs import Indices
@@ -61,7 +61,8 @@ class State:
 
     @cached_property
     def examples(self) -> Examples:
-        return Examples(self.store.corpus, self.labels, self.ledger.print, self.ledger.date)
+        ledger = self.ledger
+        return Examples(self.store.corpus, self.labels, ledger.print, ledger.date, ledger.origin == Origin.USER)
 
     @property
     def can_train(self) -> bool:

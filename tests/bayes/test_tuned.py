@@ -185,7 +185,14 @@ def test_the_machine_approaches_the_weights_that_liblinear_finds(monkeypatch):
     table = (random.random((60, 90)) * (random.random((60, 90)) < 0.2) / 2).astype(np.float32)
     truth, costs = np.arange(60) % 3, random.uniform(1, 4, 60)
     signs = np.where(truth[:, None] == np.arange(3), 1, -1).astype(np.float32)
-    weights, bias = svm.solve([(np.flatnonzero(row), row[row > 0]) for row in table], signs, costs, 90, Task())
+    weights, bias = svm.solve(
+        [(np.flatnonzero(row), row[row > 0]) for row in table],
+        np.arange(len(table), dtype=np.uint64),
+        signs,
+        costs,
+        90,
+        Task(),
+    )
     expected = LinearSVC(intercept_scaling=svm.BIAS**0.5, dual=False, tol=1e-8).fit(table, truth, sample_weight=costs)
     assert weights == pytest.approx(expected.coef_.T, abs=1e-3)
     assert bias == pytest.approx(expected.intercept_, abs=1e-3)

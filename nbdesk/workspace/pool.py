@@ -1,0 +1,90 @@
+"""Worker processes."""
+
+import os
+import signal
+import sys
+import threading
+import time
+from collections.abc import Callable, Iterator
+from concurrent.futures import Future
+from contextlib import contextmanager
+from importlib.util import find_spec, module_from_spec
+from pathlib import Path
+from typing import Any, TypeVar
+
+from nbdesk import process
+
+MOST_WORKERS = 6  # the main process cannot keep more of them busy
+
+T = TypeVar("T")
+
+
+class Pool:
+    """Forks where that is safe, which saves each worker a quarter of a second.
+
+    Elsewhere it uses loky which, unlike multiprocessing, never runs the caller's script again.
+    """
+
+    def __init__(self) -> None:
+        self._executor: Any
+        self._is_forked = sys.platform == "linux" and len(list(Path("/proc/self/task").glob("*"))) == 1
+        if sys.platform == "linux" and self._is_forked:
+            from concurrent.futures import ProcessPoolExecutor
+            from multiprocessing import get_context
+
+            self.size = min(len(os.sched_getaffinity(0)), MOST_WORKERS)
+            self._executor = ProcessPoolExecutor(self.size, get_context("fork"), _serve, (os.getpid(),))
+        else:
+            from multiprocessing import resource_tracker
+
+            import loky
+
+            if os.name == "posix":
+                resource_tracker.ensure_running()  # Its start would lift the hold on interrupts.
+            self.size = min(loky.cpu_count(), MOST_WORKERS)
+            self._executor = loky.ProcessPoolExecutor(
+                self.size, initializer=_serve, initargs=(os.getpid(),), env={"OPENBLAS_NUM_THREADS": "1"}
+            )
+
+    def submit(self, function: Callable[..., T], *arguments: object) -> Future[T]:
+        with _holding_interrupts():
+            future: Future[T] = self._executor.submit(function, *arguments)
+        return future
+
+    def close(self, has_work_left: bool) -> None:
+        if self._is_forked:
+            self._executor.shutdown(cancel_futures=True)
+        else:
+            self._executor.shutdown(wait=has_work_left, kill_workers=has_work_left)
+
+
+def _serve(parent: int) -> None:
+    """A worker leaves Ctrl+C to its parent, and does not outlive it."""
+
+    def watch() -> None:
+        while os.getppid() == parent:
+            time.sleep(1)
+        os._exit(1)
+
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    if sys.platform != "win32":
+        os.nice(10)  # The window, and the main process that feeds the workers, come first.
+        threading.Thread(target=watch, daemon=True).start()
+    process.tune()
+    # These packages' own modules import all of NLTK, and SciPy where it is installed. A worker needs one tokenizer.
+    for package in ("nltk", "nltk.tokenize"):
+        if package not in sys.modules and (spec := find_spec(package)):
+            sys.modules[package] = module_from_spec(spec)
+
+
+@contextmanager
+def _holding_interrupts() -> Iterator[None]:
+    """Workers started meanwhile inherit this, so Ctrl+C cannot break into their start-up with a traceback."""
+    if sys.platform == "win32":
+        yield
+        return
+    before = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, before)
