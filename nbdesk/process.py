@@ -1,5 +1,6 @@
 """Settings for the processes that are nbdesk's own. A program that uses the API keeps its own settings."""
 
+import atexit
 import ctypes
 import gc
 import os
@@ -13,6 +14,7 @@ def tune() -> None:
     """Call it before NumPy is imported."""
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # Its idle threads spin, on cores that the workers need.
     gc.set_threshold(50_000)  # Batches make many objects, and hardly any cycles.
+    atexit.register(gc.freeze)  # or leaving would begin with a full collection
     if sys.platform == "linux" and (mallopt := getattr(ctypes.CDLL(None), "mallopt", None)):
         # Otherwise the pages of each temporary array go back to the system, and are faulted in again for the next.
         mallopt(_MMAP_THRESHOLD, _KEPT_BYTES)

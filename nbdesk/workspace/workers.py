@@ -12,7 +12,7 @@ from nbdesk.text.block import MOST_ROWS
 from nbdesk.workspace.parsing import Parsed, parse_batch
 from nbdesk.workspace.pool import Pool
 
-BATCH_BYTES = 3_000_000
+BATCH_BYTES = 4_000_000
 FEW_BYTES = 1_500_000  # parsed in less time than a process takes to start
 
 Original = bytes | Message
