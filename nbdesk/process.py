@@ -6,7 +6,7 @@ import gc
 import os
 import sys
 
-_TRIM_THRESHOLD, _MMAP_THRESHOLD = -1, -3  # options of glibc's malloc
+_TRIM_THRESHOLD, _MMAP_THRESHOLD, _ARENA_MAX = -1, -3, -8  # options of glibc's malloc
 _KEPT_BYTES = 16 << 20
 
 
@@ -19,3 +19,4 @@ def tune() -> None:
         # Otherwise the pages of each temporary array go back to the system, and are faulted in again for the next.
         mallopt(_MMAP_THRESHOLD, _KEPT_BYTES)
         mallopt(_TRIM_THRESHOLD, 2 * _KEPT_BYTES)
+        mallopt(_ARENA_MAX, 1)  # or each thread would keep a heap as large as its largest job

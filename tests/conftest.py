@@ -1,4 +1,5 @@
 import json
+import os
 from dataclasses import dataclass
 
 import pytest
@@ -6,6 +7,8 @@ import pytest
 from nbdesk import Labelling, Workspace
 from nbdesk.cli import main
 from tests.workspace.invented import ham, spam, write_mbox
+
+os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 
 
 @pytest.fixture

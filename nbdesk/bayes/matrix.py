@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from nbdesk.bayes.model import Floats
 from nbdesk.text.block import Block
-from nbdesk.text.keys import SLOT_BITS, Keys, look_up
+from nbdesk.text.keys import SLOT_BITS, Keys
 from nbdesk.text.runs import Indices, runs
 
 MOST_CLASSES_ONE_BY_ONE = 6  # beyond that, a product is quicker message by message than class by class
@@ -25,15 +25,17 @@ class Terms:
     def join(*parts: "Terms") -> "Terms":
         return Terms(*(np.concatenate([getattr(part, name) for part in parts]) for name in ("keys", "left", "right")))
 
-    def spread(self, keys: Keys, by_term: Floats, token_count: int) -> Floats:
-        """Share what each term of one message contributes among its tokens, evenly, and half to each of a pair."""
-        terms, found = look_up(keys, self.keys)
-        terms = terms[found]
-        halves = by_term[terms] / (2 * np.bincount(terms)[terms, None])
-        by_token = np.zeros((token_count, by_term.shape[1]))
-        np.add.at(by_token, self.left[found], halves)
-        np.add.at(by_token, self.right[found], halves)
-        return by_token
+    def spread(self, block: Block, matrix: "Matrix", by_entry: Floats) -> Floats:
+        """Share what each term contributes to a message among its tokens there, evenly, and half to each of a pair."""
+        cells = matrix.keys.take(matrix.terms) | matrix.rows.view(np.uint64)
+        wanted = self.keys | block.rows.take(self.left)
+        order = np.argsort(wanted)  # sorted keys are found far sooner
+        entries = np.searchsorted(cells, wanted[order])
+        halves, width = by_entry[entries] / (2 * np.bincount(entries)[entries, None]), by_entry.shape[1]
+        by_token = np.zeros(len(block.tokens) * width)
+        for tokens in (self.left[order], self.right[order]):
+            by_token += np.bincount((tokens[:, None] * width + np.arange(width)).ravel(), halves.ravel(), len(by_token))
+        return by_token.reshape(-1, width)
 
 
 @dataclass(frozen=True)

@@ -62,7 +62,7 @@ class Use(IntEnum):
 
 @dataclass(frozen=True)
 class Breakdown:
-    """One message's scores, taken apart: prior + absent + the sum of by_token."""
+    """A message's scores, taken apart: prior + absent + the sum of by_token."""
 
     prior: Floats
     by_token: Floats  # by token of the block, and class
@@ -78,7 +78,7 @@ class Model(Protocol):
     def scores(self, block: Block) -> Scores: ...
 
     def breakdown(self, block: Block) -> Breakdown:
-        """For a block of one message."""
+        """For a block of several messages, only `by_token` has a meaning."""
 
 
 def score_all(model: Model, corpus: Corpus, ids: Indices) -> Scores:

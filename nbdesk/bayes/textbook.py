@@ -102,9 +102,9 @@ class CountModel(ABC):
         return matrix, self.values(matrix, holders), self.theta(occurrences, holders)
 
     def _shared_out(self, block: Block, matrix: Matrix, values: Floats, weights: Floats) -> Breakdown:
-        by_token = terms.terms(block, self.options).spread(matrix.keys, values[:, None] * weights, len(block.tokens))
+        by_token = terms.terms(block, self.options).spread(block, matrix, values[:, None] * weights[matrix.terms])
         uses = terms.uses(block, self.options)
-        known = look_up(matrix.keys[values > 0], terms.token_keys(block, self.options))[1]
+        known = look_up(matrix.keys[matrix.terms[values > 0]], terms.token_keys(block, self.options))[1]
         uses[(uses == Use.COUNTED) & ~known] = Use.UNKNOWN
         return Breakdown(self.prior, by_token, uses)
 
@@ -159,7 +159,7 @@ class Bernoulli(CountModel):
 
     def breakdown(self, block: Block) -> Breakdown:
         matrix, values, theta = self._look_up(block)
-        absent = self.all_absent - values @ np.log1p(-theta)
+        absent = self.all_absent - values @ np.log1p(-theta)[matrix.terms]
         return replace(self._shared_out(block, matrix, values, np.log(theta)), absent=absent)
 
 

@@ -43,7 +43,7 @@ class Tuned:
 
     def breakdown(self, block: Block) -> Breakdown:
         reading = self._reading(block)
-        by_token = np.sum([shares for _, shares in self._shares(reading, len(block.tokens))], axis=0)
+        by_token = np.sum([shares for _, shares in self._shares(block, reading)], axis=0)
         uses = np.where(self._is_known(block).take(block.tokens), Use.UNUSED, Use.UNKNOWN).astype(np.uint8)
         uses[reading.read] = Use.UNKNOWN
         uses[by_token.any(axis=1)] = Use.COUNTED
@@ -52,14 +52,14 @@ class Tuned:
 
     def parts(self, block: Block, tokens: Indices) -> list[tuple[str, Floats]]:
         """What these tokens of one message contribute, by the way in which they do."""
-        shares = self._shares(self._reading(block), len(block.tokens))
+        shares = self._shares(block, self._reading(block))
         return [(name, by_token[tokens].sum(axis=0)) for name, by_token in shares if by_token[tokens].any()]
 
-    def _shares(self, reading: Reading, token_count: int) -> list[tuple[str, Floats]]:
+    def _shares(self, block: Block, reading: Reading) -> list[tuple[str, Floats]]:
         matrix = reading.matrix()
         _, lengths, weights = self._look_up(matrix)
-        by_term = matrix.counts[:, None] * weights / lengths[0]
-        return [(s.name, reading.terms(s).spread(matrix.keys, by_term, token_count)) for s in reading.sources]
+        by_entry = (matrix.counts / lengths.take(matrix.rows))[:, None] * weights[matrix.terms]
+        return [(s.name, reading.terms(s).spread(block, matrix, by_entry)) for s in reading.sources]
 
     def _look_up(self, matrix: Matrix) -> tuple[NDArray[np.bool_], Floats, Floats]:
         """Which terms are known, each message's length, and the terms' weights."""

@@ -15,6 +15,7 @@ from nbdesk.bayes.tuned_weights import weigh
 from nbdesk.task import Task
 from nbdesk.text.block import Block, corpus_of
 from nbdesk.text.runs import Indices
+from nbdesk.threads import in_parallel
 
 MOST_TAUGHT_WHOLE = 20_000
 MOST_TYPICAL = 9_000
@@ -59,9 +60,10 @@ def _at_hand(examples: Examples, task: Task) -> Examples:
 def _hard(examples: Examples, trial: Tuned, task: Task) -> Indices:
     """What the trial model finds a close call, or gets plainly wrong: the user's own labels, then the newest."""
     leads = np.full(len(examples.labels), np.inf)
-    for ids, block in examples.corpus(examples.ids):
+    for ids, scores in in_parallel(
+        lambda block: trial.scores(block, TOKENS_SKIMMED).values, examples.corpus(examples.ids)
+    ):
         task.report("Looking for hard messages", float(np.searchsorted(examples.ids, ids[0]) / len(examples.ids)))
-        scores = trial.scores(block, TOKENS_SKIMMED).values
         own = np.arange(len(ids)), np.searchsorted(trial.classes, examples.labels[ids])
         leads[ids], scores[own] = scores[own], -np.inf
         leads[ids] -= scores.max(axis=1)

@@ -1,9 +1,12 @@
 """The work of one worker process: from a batch of originals to packed arrays."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import partial
+from typing import Any, TypeVar
 
 import numpy as np
+from msgspec import msgpack
 from xxhash import xxh3_64_intdigest
 
 from nbdesk.errors import NbdeskError
@@ -15,6 +18,19 @@ from nbdesk.text.block import Block
 from nbdesk.text.evidence import domain
 from nbdesk.text.tokenizer import tokenize
 
+T = TypeVar("T")
+
+
+class Parcel(list[T]):
+    """A list of structs that travels between processes as MessagePack, in a fifth of the time that pickle takes."""
+
+    def __init__(self, items: Iterable[T], list_type: Any) -> None:
+        super().__init__(items)
+        self._type = list_type
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return partial(msgpack.decode, type=self._type), (msgpack.encode(self),)
+
 
 @dataclass(frozen=True)
 class Parsed:
@@ -22,7 +38,7 @@ class Parsed:
 
     block: Block
     facts: Arrays  # columns of the ledger
-    encoded: list[Encoded]
+    encoded: Sequence[Encoded]
     subjects: list[str]
     refusals: dict[int, str]  # reasons, by row
 
@@ -55,6 +71,6 @@ def parse_batch(originals: Sequence[bytes | Message], for_storing: bool) -> Pars
         except Exception as error:  # One broken message never stops the rest, even where the fault is ours.
             refusals[row] = str(error) if isinstance(error, NbdeskError) else f"unreadable ({type(error).__name__})"
             messages.append(Message())
-    encoded = list(map(Encoded.of, messages)) if for_storing else []
+    encoded = Parcel(map(Encoded.of, messages) if for_storing else [], list[Encoded])
     subjects = [] if for_storing else [message.subject or message.text[:80] for message in messages]
     return Parsed(tokenize(messages), facts_of(messages), encoded, subjects, refusals)

@@ -2,9 +2,9 @@
 
 import csv
 import io
-import math
 import re
 from collections.abc import Iterator
+from functools import partial
 from itertools import chain, islice
 from pathlib import Path
 
@@ -15,10 +15,11 @@ from nbdesk.files import replacing
 from nbdesk.mail.folders import legible
 from nbdesk.store import occurrences
 from nbdesk.task import Task
-from nbdesk.text.block import Block
+from nbdesk.text.block import Block, Shape
 from nbdesk.text.keys import Field
-from nbdesk.text.runs import Indices
+from nbdesk.text.runs import Indices, pieces
 from nbdesk.text.tokenizer import folded
+from nbdesk.threads import in_parallel
 from nbdesk.workspace.catalog import UNSURE
 from nbdesk.workspace.classifier import Classifier
 from nbdesk.workspace.exporting import Exported, check_targets
@@ -26,12 +27,12 @@ from nbdesk.workspace.phrases import moment, sender_of
 from nbdesk.workspace.snapshot import ROWS_AT_ONCE, Snapshot
 
 TOP_WORDS = 5
+MOST_SHARES_AT_ONCE = 400_000  # tokens × classes
 ADDED = ("label", "verdict", "probability", "top_words")
 MAIL_COLUMNS = ("id", "date", "from", "subject", "folder")
 
 # By field. Tokens of the others mean nothing without an explanation.
 _IS_SEEN = np.isin(list(Field), (Field.BODY, Field.SUBJECT, Field.HIDDEN, Field.SENDER, Field.LINK, Field.COLUMN))
-_WORD = re.compile(r"\w")
 _FORMULA = re.compile(r"[\t\r]|\s*[=+\-@＝＋－＠]")
 _NUMBER = re.compile(r"[-+]?\d+([.,]\d+)?([eE][-+]?\d+)?")
 
@@ -91,28 +92,31 @@ def _results(snapshot: Snapshot, ids: Indices) -> dict[int, list[str]]:
             f"{guesses.confidence[id_]:.4f}" if guesses.predicted[id_] >= 0 else "",
             top_words,
         ]
-        for some, block in snapshot.state.store.corpus(ids)
-        for id_, top_words in zip(some.tolist(), _top_words(snapshot.classifier, block), strict=True)
+        for some, found in in_parallel(partial(_top_words, snapshot.classifier), _in_small_blocks(snapshot, ids))
+        for id_, top_words in zip(some.tolist(), found, strict=True)
     }
+
+
+def _in_small_blocks(snapshot: Snapshot, ids: Indices) -> Iterator[tuple[Indices, Block]]:
+    width = max(1, len(snapshot.classifier.classes))
+    for some, block in snapshot.state.store.corpus(ids):
+        count = min(len(block), 1 + len(block.tokens) * width // MOST_SHARES_AT_ONCE)
+        yield from ((some[rows], block.take(rows)) for rows in np.array_split(np.arange(len(block)), count))
 
 
 def _top_words(classifier: Classifier, block: Block) -> list[str]:
     """For each message, the words that most favour its predicted class over the runner-up."""
     if not classifier.trained:
         return [""] * len(block)
-    ranking, found = np.argsort(-classifier.scores(block).values, axis=1, kind="stable"), []
-    for (predicted, rival, *_), one in zip(ranking.tolist(), _one_by_one(block), strict=True):
-        by_token = classifier.trained.model.breakdown(one).by_token
-        pulls = (by_token[:, predicted] - by_token[:, rival]) * _IS_SEEN[one.fields]
-        _, firsts, same = np.unique(one.words.keys[one.tokens], return_index=True, return_inverse=True)
-        totals = np.bincount(same, pulls)
-        ranked = (one.words.written[one.tokens[firsts[i]]] for i in np.argsort(-totals) if totals[i] > 0)
-        found.append(", ".join(folded(list(islice(filter(_WORD.search, ranked), TOP_WORDS)))))
-    return found
-
-
-def _one_by_one(block: Block) -> Iterator[Block]:
-    """Each message as a block of its own. Taking costs as much as a block has words, so it goes in two steps."""
-    for rows in np.array_split(np.arange(len(block)), math.isqrt(len(block))):
-        some = block.take(rows)
-        yield from (some.take(np.array([row])) for row in range(len(some)))
+    ranking = np.argsort(-classifier.scores(block).values, axis=1, kind="stable")
+    tokens = np.flatnonzero(_IS_SEEN[block.fields] & (block.words.shapes != Shape.SYMBOL)[block.tokens])
+    by_token, rows = classifier.trained.model.breakdown(block).by_token, block.rows[tokens]
+    pulls = by_token[tokens, ranking[rows, 0]] - by_token[tokens, ranking[rows, 1]]
+    _, firsts, same = np.unique(block.words.keys[block.tokens[tokens]] | rows, return_index=True, return_inverse=True)
+    totals = np.bincount(same, pulls)
+    ranked = firsts[totals > 0][np.lexsort((-totals[totals > 0], rows[firsts[totals > 0]]))]
+    written, by_row = (
+        block.words.written,
+        pieces(block.tokens[tokens[ranked]], np.bincount(rows[ranked], minlength=len(block))),
+    )
+    return [", ".join(folded([written[word] for word in words[:TOP_WORDS].tolist()])) for words in by_row]

@@ -21,6 +21,7 @@ from nbdesk.store.packing import Arrays
 from nbdesk.store.store import Store
 from nbdesk.task import Task
 from nbdesk.text.tokenizer import VERSION
+from nbdesk.threads import in_parallel
 from nbdesk.workspace.classifier import Classifier, Guesses, Trained
 from nbdesk.workspace.state import State
 
@@ -137,9 +138,9 @@ class Trainer:
                 shared = slice(min(len(state.labels), len(last.guesses.predicted)))
                 guesses.put(shared, last.guesses.take(shared))
             missing = state.ids[guesses.predicted[state.ids] < 0] if classifier.trained else state.ids[:0]
-            for ids, block in self._store.corpus(missing):
+            for ids, scores in in_parallel(classifier.scores, self._store.corpus(missing)):
                 task.report("Updating verdicts", float(np.searchsorted(missing, ids[0]) / len(missing)))
-                guesses.put(ids, classifier.guess(classifier.scores(block))[0])
+                guesses.put(ids, classifier.guess(scores)[0])
             self.rescored = Rescored(classifier.stamp, guesses)
             if len(missing):
                 self._store.remember("guesses", classifier.stamp, arrays_of(guesses))

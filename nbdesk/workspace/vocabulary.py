@@ -1,7 +1,7 @@
 """Every word of the labelled messages, and what it tells."""
 
 import re
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
@@ -14,10 +14,11 @@ from nbdesk.bayes.model import Floats
 from nbdesk.bayes.terms import token_keys
 from nbdesk.bayes.textbook import CountModel
 from nbdesk.task import Task
-from nbdesk.text.block import Words
+from nbdesk.text.block import Block, Words
 from nbdesk.text.keys import FIELD_SHIFT, PAIR, SLOT_BITS, Field, Keys, in_field, look_up
 from nbdesk.text.runs import Indices, runs
 from nbdesk.text.tokenizer import folded
+from nbdesk.threads import in_parallel
 from nbdesk.workspace.snapshot import Snapshot
 
 SORT_COLUMNS = ("word", "field", "messages", "class", "strength")
@@ -38,7 +39,8 @@ class Vocabulary:
     snapshot: Snapshot
     source: Counts | Gaussian
     keys: Keys
-    spelling: bytes  # a line a word, in the order of `keys`
+    spelling: bytes  # a line a word
+    lines: Indices  # each key's line there
     messages: NDArray[np.int64]
     favours: Indices  # class numbers
     strength: Floats
@@ -56,7 +58,8 @@ class Vocabulary:
             starts, _ = runs(source.cells & ~SLOT_BITS)
             keys = source.cells[starts] & ~SLOT_BITS
             figures = np.add.reduceat(source.holders.astype(np.int64), starts), *_most_telling(source)
-        return Vocabulary(snapshot, source, keys, _spell(snapshot, keys, task), *figures)
+        spelling, lines = _spell(snapshot, keys, task)
+        return Vocabulary(snapshot, source, keys, spelling, lines, *figures)
 
     def __len__(self) -> int:
         return len(self.keys)
@@ -68,7 +71,9 @@ class Vocabulary:
             hits = np.fromiter(
                 (hit.start() for hit in re.finditer(re.escape(text.encode()) + b".*", self.spelling)), np.intp
             )
-            found = np.searchsorted(self._ends, hits)
+            is_hit = np.zeros(len(self._ends), bool)
+            is_hit[np.searchsorted(self._ends, hits)] = True
+            found = np.flatnonzero(is_hit[self.lines])
         return (
             found
             if favours is None
@@ -78,14 +83,21 @@ class Vocabulary:
     def sort(self, places: Indices, column: str, descending: bool = False) -> Indices:
         if column == "word":
             letters = np.frombuffer(self.spelling + bytes(16), np.uint8)
-            keys = np.lib.stride_tricks.sliding_window_view(letters, 16)[self._starts[places]].view("S16").ravel()
+            keys = (
+                np.lib.stride_tricks.sliding_window_view(letters, 16)[self._starts[self.lines[places]]]
+                .view("S16")
+                .ravel()
+            )
         else:
             columns = {"field": self.keys, "messages": self.messages, "class": self.favours, "strength": self.strength}
             keys = columns[column][places]
         return places[np.argsort(keys, kind="stable")][:: -1 if descending else 1]
 
     def most_telling(self, class_name: str, count: int) -> list[Word]:
-        return self.words(self.sort(self.find(favours=class_name), "strength", descending=True)[:count])
+        places = self.find(favours=class_name)
+        if len(places) > count:
+            places = places[np.argpartition(-self.strength[places], count)[:count]]
+        return self.words(self.sort(places, "strength", descending=True))
 
     def words(self, places: Indices) -> list[Word]:
         source, name_of = self.source, self.snapshot.catalog.classes
@@ -93,7 +105,7 @@ class Vocabulary:
         names = [name_of[number].name for number in source.classes.tolist()]
         return [
             Word(
-                self.spelling[self._starts[place] : self._ends[place]].decode(),
+                self.spelling[self._starts[self.lines[place]] : self._ends[self.lines[place]]].decode(),
                 Field(self.keys[place] >> FIELD_SHIFT).name.lower(),
                 int(self.messages[place]),
                 name_of[int(self.favours[place])].name,
@@ -133,23 +145,22 @@ def _most_distinct(model: Gaussian) -> tuple[Indices, Floats]:
     return model.classes[ranks.argmax(axis=1)], distances.max(axis=1)
 
 
-def _spell(snapshot: Snapshot, keys: Keys, task: Task) -> bytes:
-    """Models know only keys. Each is spelled as in the first labelled message that holds it."""
-    is_missing = np.ones(len(keys), bool)
-    tables, owners = [], []
-    for _, block in snapshot.teacher.store.corpus(snapshot.teacher.examples.ids):
-        if not is_missing.any():
-            break
-        task.report("Gathering words", 1 - float(is_missing.mean()))
-        firsts = np.unique(block.tokens.astype(np.intp) * len(Field) + block.fields, return_index=True)[1]
-        places, found = look_up(keys, token_keys(block, snapshot.catalog.settings.options)[firsts])
-        new, chosen = np.unique(places[found := found & is_missing[places]], return_index=True)
-        table = block.words.take(block.tokens[firsts[found][chosen]].astype(np.intp))
-        tables.append(replace(table, spelling=Words.spell(folded(table.written))))
-        owners.append(new)
-        is_missing[new] = False
-    if not tables:
-        return b"?\n" * len(keys)
-    order = np.zeros(len(keys), np.intp)
-    order[np.concatenate(owners)] = np.arange(sum(map(len, owners)))
-    return Words.join(tables).take(order).spelling.tobytes()
+def _spell(snapshot: Snapshot, keys: Keys, task: Task) -> tuple[bytes, Indices]:
+    """Models know only keys. Each is spelled as in the first labelled message that holds it; line 0 is for none."""
+
+    def known_words(block: Block) -> tuple[Words, Indices, Indices]:
+        """The block's words and, for those in the vocabulary, their places there and in the block."""
+        samples = np.full(len(block.words.keys) * len(Field), -1)
+        samples[block.tokens.astype(np.intp) * len(Field) + block.fields] = np.arange(len(block.tokens))
+        samples = samples[samples >= 0]
+        distinct, firsts = np.unique(token_keys(block, snapshot.catalog.settings.options)[samples], return_index=True)
+        places, found = look_up(keys, distinct)
+        return block.words, places[found], block.tokens[samples[firsts[found]]].astype(np.intp)
+
+    teacher, lines, parts, count = snapshot.teacher, np.zeros(len(keys), np.intp), [b"?\n"], 1
+    for _, (words, places, own) in in_parallel(known_words, teacher.store.corpus(teacher.examples.ids)):
+        task.report("Gathering words", count / (len(keys) + 1))
+        is_new = lines[places] == 0
+        lines[places[is_new]] = np.arange(count, count := count + int(is_new.sum()))
+        parts.append(Words.spell(folded(words.take(own[is_new]).written)).tobytes())
+    return b"".join(parts), lines

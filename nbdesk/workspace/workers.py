@@ -9,7 +9,7 @@ from nbdesk.errors import NbdeskError
 from nbdesk.mail.message import Message
 from nbdesk.task import Task
 from nbdesk.text.block import MOST_ROWS
-from nbdesk.workspace.parsing import Parsed, parse_batch
+from nbdesk.workspace.parsing import Parcel, Parsed, parse_batch
 from nbdesk.workspace.pool import Pool
 
 BATCH_BYTES = 4_000_000
@@ -55,7 +55,9 @@ def parse_all(
                 yield tag, parse_batch(originals, for_storing)
                 continue
             pool = pool or Pool()
-            pending.append((tag, pool.submit(parse_batch, originals, for_storing)))
+            are_rows = Message in map(type, originals[:1])
+            sent = Parcel(originals, list[bytes | Message]) if are_rows else originals
+            pending.append((tag, pool.submit(parse_batch, sent, for_storing)))
             if len(pending) > ahead * pool.size:
                 yield oldest()
         while pending:

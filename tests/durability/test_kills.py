@@ -69,7 +69,7 @@ def assert_sound(workspace):
 
 def workers_of(process):
     with suppress(psutil.Error):
-        return [child for child in psutil.Process(process.pid).children() if "popen_loky" in " ".join(child.cmdline())]
+        return [child for child in psutil.Process(process.pid).children() if "tracker" not in " ".join(child.cmdline())]
 
 
 @pytest.mark.parametrize("seed", SEEDS[0::3])

@@ -18,6 +18,7 @@ def watch(event, arguments):
         note(event)
 
 note("started")
+os.register_at_fork(after_in_child=lambda: note("started")) if os.name == "posix" else None
 sys.addaudithook(watch)
 """
 EVERYTHING = """

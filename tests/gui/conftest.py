@@ -1,5 +1,4 @@
 import gc
-import os
 
 import pytest
 
@@ -7,8 +6,6 @@ from nbdesk.gui import theme
 from nbdesk.workspace import places
 from tests.gui.person import Person
 from tests.workspace.invented import ham, spam, write_mbox
-
-os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 
 
 @pytest.fixture(scope="session")
