@@ -55,12 +55,7 @@ def _change_rule(workspace: Workspace, kind: Any, value: str | None, name: str |
         raise NbdeskError(
             f"Write `rules {kind} VALUE{' CLASS' * (kind != 'ignore')}`, or `rules {kind} VALUE --remove`."
         )
-    if kind == "ignore":
-        workspace.ignore(value, not remove)
-    elif kind == "lean":
-        workspace.lean(value, name)
-    else:
-        workspace.set_rule(kind, value, name)
+    workspace.instruct(kind, value, name, remove)
 
 
 def settings(options: Namespace) -> None:

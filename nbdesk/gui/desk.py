@@ -81,11 +81,11 @@ class Desk(QFrame):
         )
         self._banner = frame(row(self.banner, margins=(14, 5, 10, 5)), "banner")
         panes = split("sidebar", Qt.Orientation.Horizontal, (self.sidebar, 190, 0), (self._pages, 1090, 1))
-        self._work = frame(column(frame(bar, "bar"), self._banner, panes, self.status, spacing=0, grows=panes), "")
+        self._work = frame(column(frame(bar, "bar"), self._banner, panes, spacing=0, grows=panes), "")
         lead_keys(self._work, self._pages)
         self._body = Pages(welcome, self._work)
         lead_keys(self, self._body)
-        self.setLayout(column(self._body))
+        self.setLayout(column(self._body, self.status, spacing=0, grows=self._body))
         self._banner.hide()
         self.tabs.setTabVisible(2, not self.session.is_scored_only)
         self.model.setDisabled(self.session.is_scored_only)
@@ -179,12 +179,14 @@ class Desk(QFrame):
         if self.is_welcoming == (bool(snapshot.catalog.sources) or self.session.is_importing):
             self._body.turn_to(self._body.pages[self.is_welcoming])
             give_keys(self)
-        self.sidebar.show_entries(entries_of(snapshot, self._doubtful, not self.session.is_scored_only), pile)
+        self.sidebar.show_entries(entries_of(self.session, self._doubtful), pile)
+        self.tabs.setTabVisible(3, snapshot.catalog.content == "text")
         self.model.offer([(name.title(), name) for name in snapshot.catalog.models], snapshot.catalog.model())
 
     def _tell_changes(self, changes: Changes) -> None:
         if self.browser.pile.kind != "doubtful":
             self._doubtful = None
         count, pile = len(changes.ids), Pile("given", title="Changed verdicts", ids=changes.ids, note=changes.reason)
-        text = f"{self.status.notice.text()} That changed {counted(count, 'verdict') if count else 'no verdict'}."
+        cause = self.status.notice.text() or f"Done: {self.session.snapshot.state.to_undo}."
+        text = f"{cause} That changed {counted(count, 'verdict') if count else 'no verdict'}."
         self.status.tell(text, "Show" * bool(count), lambda: self.show_pile(pile))

@@ -31,7 +31,8 @@ class Menus:
         self._edit(self._menu("&Edit"))
         if self._is_editable:
             live_menu(self._menu("&Label"), self._desk.messages.labeller.fill)
-            live_menu(self._menu("&Classes"), self._desk.organiser.fill_all)
+            live_menu(self._menu("&Classes"), self._desk.organiser.fill_classes)
+            live_menu(self._menu("&Sources"), self._desk.organiser.fill_sources)
         self._view(self._menu("&View"))
         self._help(self._menu("&Help"))
         for action, icon, text in (
@@ -98,9 +99,7 @@ class Menus:
 
     def _view(self, menu: QMenu) -> None:
         desk = self._desk
-        for index, title in enumerate(TABS):
-            action = add_action(menu, title, partial(desk.show_tab, index), f"Ctrl+{index + 1}")
-            action.setEnabled(desk.tabs.isTabVisible(index))
+        self._tabs = [add_action(menu, tab, partial(desk.show_tab, n), f"Ctrl+{n + 1}") for n, tab in enumerate(TABS)]
         menu.addSeparator()
         for (kind, title), key in zip(TITLES.items(), "LRUD", strict=True):
             action = add_action(menu, title, partial(desk.show_pile, Pile(kind)), f"Ctrl+{key}")
@@ -154,5 +153,7 @@ class Menus:
             action.setEnabled(bool(step) and self._is_editable)
             action.setText(f"&{verb}: {caption(step, 60)}" if step else f"&{verb}")
             action.setToolTip(tip(f"{verb}: {step}" if step else verb))
+        for index, action in enumerate(self._tabs):
+            action.setEnabled(self._desk.tabs.isTabVisible(index))
         self.export.setEnabled(bool(len(snapshot.state.ids)))
         self._save_model.setEnabled(snapshot.state.can_train)

@@ -40,11 +40,7 @@ class Opener:
     def _carry_out(self, request: Request) -> None:
         window = self._window
         if request.destination == "score":
-            window.desk.session.job(
-                "Scoring",
-                lambda workspace, task: workspace.score_only(request.paths, None, request.columns, task),
-                lambda scored: window.open_beside(scored, request.paths[0].name).desk.announce(SCORED),
-            )
+            self._score(request)
             return
         if request.destination == "new" and not window.open_workspace(places.unused_workspace(request.paths[0].stem)):
             return
@@ -56,6 +52,17 @@ class Opener:
             return receipt
 
         window.desk.session.import_(work, self._report)
+
+    def _score(self, request: Request) -> None:
+        def work(workspace: Workspace, task: Task) -> Workspace:
+            for model in workspace.catalog.shown_models[1:]:  # The other window has no labels to calibrate them on.
+                workspace.train(model, task)
+            return workspace.score_only(request.paths, None, request.columns, task)
+
+        def done(scored: Workspace) -> None:
+            self._window.open_beside(scored, request.paths[0].name).desk.announce(SCORED)
+
+        self._window.desk.session.job("Scoring", work, done)
 
     def _report(self, receipt: Receipt) -> None:
         """What was skipped is told at once; the rest is one click away."""

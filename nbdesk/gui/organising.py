@@ -30,15 +30,16 @@ class Organiser:
         elif pile.kind == "source":
             self._fill_source(menu, catalog.source_named(pile.number))
 
-    def fill_all(self, menu: QMenu) -> None:
-        """Every class and source, for the menu bar."""
-        catalog = self._session.snapshot.catalog
+    def fill_classes(self, menu: QMenu) -> None:
         add_action(menu, "&Add class…", self.add_class)
-        for found in catalog.classes.values():
+        for found in self._session.snapshot.catalog.classes.values():
             self._fill_class(menu.addMenu(theme.dot(found.colour), caption(found.name)), found)
-        menu.addSeparator()
-        for source in catalog.sources:
+
+    def fill_sources(self, menu: QMenu) -> None:
+        for source in self._session.snapshot.catalog.sources:
             self._fill_source(menu.addMenu(theme.icon("source"), caption(source.name)), source)
+        if menu.isEmpty():
+            menu.addAction("None yet").setEnabled(False)
 
     def _fill_class(self, menu: QMenu, found: MailClass) -> None:
         name, edit = found.name, self._session.edit

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from PySide6.QtCore import QPoint, QSignalBlocker, QSize, Qt
-from PySide6.QtGui import QAction, QDropEvent, QKeySequence, QPainter, QPaintEvent
+from PySide6.QtGui import QAction, QDropEvent, QKeySequence, QPainter, QPaintEvent, QWheelEvent
 from PySide6.QtWidgets import (
     QApplication,
     QBoxLayout,
@@ -78,8 +78,9 @@ class Text(QLabel):
 class Line(Text):
     """One line that is cut short where there is no room."""
 
-    def __init__(self, text: str = "", role: str = "") -> None:
+    def __init__(self, text: str = "", role: str = "", cut: Qt.TextElideMode = Qt.TextElideMode.ElideRight) -> None:
         super().__init__(text, role, wraps=False)
+        self._cut = cut
 
     def setText(self, text: str) -> None:
         super().setText(one_line(text[:500]))
@@ -90,7 +91,7 @@ class Line(Text):
 
     def paintEvent(self, _: QPaintEvent) -> None:
         with QPainter(self) as painter:
-            shown = self.fontMetrics().elidedText(self.text(), Qt.TextElideMode.ElideRight, self.width() + 1)
+            shown = self.fontMetrics().elidedText(self.text(), self._cut, self.width() + 1)
             painter.drawText(self.rect(), self.alignment(), shown)
 
 
@@ -107,6 +108,7 @@ class Choice(QComboBox):
         super().__init__()
         styled(self, role, name).setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
         self._options: list[tuple[str, object]] = []
+        self.currentIndexChanged.connect(self.updateGeometry)
         self.offer(options)
         if chosen:
             self.activated.connect(lambda _: chosen())
@@ -117,6 +119,8 @@ class Choice(QComboBox):
             with QSignalBlocker(self):
                 self.clear()
                 self.addItems([caption(text, 34).replace("&&", "&") for text, _ in wanted])
+            self.view().setMinimumWidth(super().sizeHint().width())
+            self.updateGeometry()
         self.choose(value)
 
     def choose(self, value: object) -> None:
@@ -125,6 +129,19 @@ class Choice(QComboBox):
     @property
     def value(self) -> Any:
         return self._options[self.currentIndex()][1] if self._options else None
+
+    def sizeHint(self) -> QSize:
+        """A quiet one has no frame to fill, and is as wide as what is chosen."""
+        size = super().sizeHint()
+        if self.property("role") == "quiet":
+            size.setWidth(self.fontMetrics().horizontalAdvance(self.currentText()) + 34)
+        return size
+
+    def minimumSizeHint(self) -> QSize:
+        return self.sizeHint()
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        event.ignore()  # Scrolling a page must not change what passes under the pointer.
 
 
 class Empty(QFrame):
@@ -271,7 +288,10 @@ def pop_up(parent: QWidget, place: QPoint, fill: Callable[[QMenu], object]) -> N
     menu = QMenu(parent)
     menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
     fill(menu)
-    menu.popup(place)
+    if menu.isEmpty():
+        menu.deleteLater()
+    else:
+        menu.popup(place)
 
 
 class Pages(QStackedWidget):

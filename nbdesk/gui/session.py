@@ -4,6 +4,7 @@ import threading
 import time
 from collections.abc import Callable
 from itertools import count
+from pathlib import Path
 from typing import TypeVar
 
 from PySide6.QtCore import QObject, QTimer, Signal
@@ -36,7 +37,7 @@ class Session(QObject):
         super().__init__(parent)
         self.workspace = workspace
         self.lanes = Lanes(self)
-        self.is_importing = False
+        self.gone: set[str] = set()  # the paths of sources that were missing at the last look
         self._numbers, self._lock = count(), threading.Lock()
         self._number, self.snapshot = self._take()
         self._before_edits: Snapshot | None = None
@@ -51,6 +52,10 @@ class Session(QObject):
     @property
     def is_scored_only(self) -> bool:
         return self.workspace.teacher is not None
+
+    @property
+    def is_importing(self) -> bool:
+        return any(job.title == "Importing" for job in self.lanes.jobs)
 
     def edit(self, change: Callable[[Workspace], T], done: Callable[[T], object] | None = None) -> None:
         """Edits run in order, and none is ever dropped."""
@@ -73,30 +78,33 @@ class Session(QObject):
         """Training waits until the import has ended, and leaves it the processors."""
 
         def ended(outcome: Receipt | Exception) -> None:
-            self.is_importing, self._before_edits = False, None
+            self._before_edits = None
             if isinstance(outcome, Receipt):
                 done(outcome)
             elif not isinstance(outcome, Cancelled):
                 self.lanes.failed.emit(outcome)
             self.changed.emit()
 
-        self.is_importing = True
         self.job("Importing", work, ended, ended)
         self.changed.emit()
 
     def calibrate(self, model: str) -> None:
         """Make a model other than the chosen one ready to explain."""
         if not self.lanes.is_busy("side models"):
-            self._run("side models", lambda task: self.workspace.train(model, task))
+            self._run("side models", lambda task: self.workspace.train(model, task), title=f"Preparing {model}")
 
     def look_at_sources(self, seconds_quiet: float = 0) -> None:
-        def look(task: Task) -> Receipt:
+        def look(task: Task) -> tuple[Receipt, set[str]]:
             start = time.monotonic()
             receipt = self.workspace.update(task, seconds_quiet)
             self._next_look = time.monotonic() + max(SECONDS_BETWEEN_LOOKS, min(60, 20 * (time.monotonic() - start)))
-            return receipt
+            return receipt, {source.path for source in self.workspace.catalog.sources if not Path(source.path).exists()}
 
-        def looked(receipt: Receipt) -> None:
+        def looked(found: tuple[Receipt, set[str]]) -> None:
+            receipt, gone = found
+            if gone != self.gone:
+                self.gone = gone
+                self.changed.emit()
             news = [f"{counted(receipt.read, 'new message')} arrived."] * bool(receipt.read)
             news += [f"{counted(receipt.relabelled, 'message')} moved in your mail program."] * bool(receipt.relabelled)
             if (news := news + receipt.problems) or not seconds_quiet:
@@ -141,11 +149,7 @@ class Session(QObject):
         if not self.lanes.is_busy("polling"):
             self._run("polling", lambda _: None, failed=self._mention)
         is_due = time.monotonic() > self._next_look and not self.workspace.is_temporary
-        if (
-            is_due
-            and not self.lanes.is_busy("jobs")
-            and any(source.followed for source in self.snapshot.catalog.sources)
-        ):
+        if is_due and not self.lanes.is_busy("jobs"):
             self.look_at_sources(SECONDS_QUIET)
 
     def _catch_up(self) -> None:

@@ -1,7 +1,6 @@
 """Piles, classes and sources. Messages can be dropped on a class."""
 
 from dataclasses import dataclass
-from pathlib import Path
 
 from PySide6.QtCore import QPoint, QRectF, QSignalBlocker, QSize, Qt, Signal
 from PySide6.QtGui import QColor, QDragEnterEvent, QDragLeaveEvent, QDragMoveEvent, QDropEvent, QPainter, QPen, qGray
@@ -9,13 +8,12 @@ from PySide6.QtWidgets import QListWidget, QListWidgetItem, QStyle, QStyledItemD
 
 from nbdesk.bayes.model import NO_LABEL
 from nbdesk.gui import theme
-from nbdesk.gui.messages.labeller import KEYS
-from nbdesk.gui.messages.message_table import DRAGGED
+from nbdesk.gui.messages.labeller import DRAGGED, KEYS
 from nbdesk.gui.messages.piles import ABOUT, TITLES, Pile
 from nbdesk.gui.parts import styled, tip
+from nbdesk.gui.session import Session
 from nbdesk.gui.table import Align, Index
 from nbdesk.workspace.phrases import one_line
-from nbdesk.workspace.snapshot import Snapshot
 from nbdesk.workspace.teaching import TO_REVIEW
 
 
@@ -32,41 +30,25 @@ class Entry:
 ADD_CLASS = Entry("Add class…", "add")
 
 
-def entries_of(snapshot: Snapshot, doubtful: int | None, is_editable: bool) -> list[Entry]:
+def entries_of(session: Session, doubtful: int | None) -> list[Entry]:
+    snapshot, is_editable = session.snapshot, not session.is_scored_only
     piles, labels, catalog = snapshot.pile_sizes, snapshot.label_sizes, snapshot.catalog
     counts = {"all": len(snapshot.state.ids), "review": min(TO_REVIEW, labels.get(NO_LABEL, 0))}
     counts |= {"unsure": piles.get(NO_LABEL, 0)} | ({} if doubtful is None else {"doubtful": doubtful})
     kinds = [kind for kind in TITLES if is_editable or kind in ("all", "unsure")]
     entries = [Entry(TITLES[k], k, Pile(k), f"{counts[k]:,}" if k in counts else "", about=ABOUT[k]) for k in kinds]
     entries.append(Entry("Classes"))
-    for key, (number, found) in enumerate(catalog.classes.items(), 1):
+    for place, (number, found) in enumerate(catalog.classes.items(), 1):
         size, labelled = piles.get(number, 0), labels.get(number, 0)
-        about = (
-            f"{found.name}: {labelled:,} labelled, {size - labelled:,} by verdict."
-            + " Treated as spam." * found.is_spam
-        )
-        entries.append(
-            Entry(
-                found.name,
-                found.colour,
-                Pile("class", number),
-                f"{size:,}",
-                str(key) * (key <= KEYS and is_editable),
-                about,
-            )
-        )
+        about = f"{found.name}: {labelled:,} labelled, {size - labelled:,} by verdict."
+        about += " Treated as spam." * found.is_spam
+        key = str(place) * (place <= KEYS and is_editable)
+        entries.append(Entry(found.name, found.colour, Pile("class", number), f"{size:,}", key, about))
     entries += [ADD_CLASS] * is_editable + [Entry("Sources")] * bool(catalog.sources)
     for source in catalog.sources:
         about = source.path + "\nNew mail is read as it arrives." * source.followed
-        entries.append(
-            Entry(
-                source.name,
-                "source",
-                Pile("source", source.number),
-                "" if Path(source.path).exists() else "gone",
-                about=about,
-            )
-        )
+        remark = "gone" * (source.path in session.gone)
+        entries.append(Entry(source.name, "source", Pile("source", source.number), remark, about=about))
     return entries
 
 
@@ -192,6 +174,5 @@ class Sidebar(QListWidget):
             self.chosen.emit(entry.pile)
 
     def _ask_for_menu(self, place: QPoint) -> None:
-        index = self.indexAt(place).row()
-        if pile := self.entries[index if index >= 0 else self.currentRow()].pile:
+        if (index := self.indexAt(place).row()) >= 0 and (pile := self.entries[index].pile):
             self.wants_menu.emit(pile, self.viewport().mapToGlobal(place))

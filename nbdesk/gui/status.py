@@ -56,7 +56,7 @@ class StatusLine(QFrame):
                 parts.append(f"refitting {model}…")
             else:
                 parts.append("models up to date" if snapshot.is_up_to_date else "updating verdicts…")
-        self.state.setText(" · ".join(parts))
+        self.state.setText(" · ".join(parts) * bool(snapshot.catalog.sources))
 
     def _job(self) -> Job | None:
         return next((job for job in reversed(self._session.lanes.jobs) if job.title and not job.is_superseded), None)

@@ -11,13 +11,15 @@ from PySide6.QtCore import (
     QItemSelectionModel,
     QModelIndex,
     QPersistentModelIndex,
+    QPoint,
     QRectF,
     Qt,
     Signal,
 )
-from PySide6.QtGui import QColor, QPainter, QPen
+from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPen
 from PySide6.QtWidgets import (
     QAbstractItemView,
+    QApplication,
     QHeaderView,
     QStyle,
     QStyledItemDelegate,
@@ -120,7 +122,7 @@ class _Painter(QStyledItemDelegate):
         if cell.look in ("dot", "ring"):
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             painter.setPen(QPen(QColor(cell.colour or colours.faint), 1.4))
-            painter.setBrush(QColor(cell.colour) if cell.look == "dot" else Qt.BrushStyle.NoBrush)
+            painter.setBrush(painter.pen().color() if cell.look == "dot" else Qt.BrushStyle.NoBrush)
             painter.drawEllipse(QRectF(box.left() + 1, middle - 3.5, 7, 7))
             box.adjust(15, 0, 0, 0)
         aside = one_line(cell.aside[:200])
@@ -151,6 +153,7 @@ def _row_ranges(selection: QItemSelection) -> list[range]:
 class Table(QTableView):
     sort_changed = Signal()
     selection_changed = Signal()
+    dragged = Signal()
 
     def __init__(self, name: str, cell_at: Callable[[int, int], Cell], selects_many: bool = False) -> None:
         super().__init__(showGrid=False, wordWrap=False)
@@ -159,7 +162,7 @@ class Table(QTableView):
         self.pointed_row = -1
         self.order = ("", False)  # what it is sorted by, and whether descending
         self.is_restoring = False  # true while the selection is being set, and not by the person
-        self._model = _Model(self)
+        self._model, self._pressed_at = _Model(self), QPoint()
         styled(self, name=name).setModel(self._model)
         self.setItemDelegate(_Painter(self))
         self.setSelectionBehavior(QAbstractItemView.SelectionBehavior.SelectRows)
@@ -247,6 +250,22 @@ class Table(QTableView):
 
     def redraw(self) -> None:
         self.viewport().update()
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        self._pressed_at = event.position().toPoint()
+        super().mousePressEvent(event)
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        """Qt's own dragging would ask the model about every cell of the selection."""
+        if not (self.dragEnabled() and event.buttons() == Qt.MouseButton.LeftButton):
+            super().mouseMoveEvent(event)
+        elif (event.position().toPoint() - self._pressed_at).manhattanLength() >= QApplication.startDragDistance():
+            self.dragged.emit()
+
+    def currentChanged(self, current: Index, previous: Index) -> None:
+        super().currentChanged(current, previous)
+        if not self.is_restoring and self.selectionModel().hasSelection():
+            self.selection_changed.emit()
 
     def selectionChanged(self, selected: QItemSelection, deselected: QItemSelection) -> None:
         """Qt's own version, and its accessibility events, list every cell of a selection."""

@@ -139,7 +139,7 @@ class Explanation:
             return f"It is {prediction.predicted} rather than {self.rival(against)}{because}."
         if sum(row.is_token for row in self.contributions) < 2:
             return "Hardly any of it is known yet. Label it, or mail like it."
-        return f"It leans to {prediction.predicted} ({share}){because}. That is too little; a label would settle it."
+        return f"It leans to {prediction.predicted} ({share}){because}. That is too little to be sure."
 
     @cached_property
     def marks(self) -> list[Mark]:
@@ -155,16 +155,17 @@ class Explanation:
 
     @cached_property
     def misleading_links(self) -> list[Link]:
-        """Links whose text names another domain than the one they lead to."""
-        named = ((link, _NAMED_HOST.search(link.text[:300])) for link in dict.fromkeys(self.message.links))
-        return [
-            link for link, match in named if match and link.host and domain(match[1] or match[2]) != domain(link.host)
-        ]
+        """Links whose text names another domain than the one they lead to, one for each pair of domains."""
+        found: dict[tuple[str, str], Link] = {}
+        for link in self.message.links:
+            if link.host and (named := _NAMED_HOST.search(link.text[:300])):
+                found.setdefault((domain(named[1] or named[2]), domain(link.host)), link)
+        return [link for (said, meant), link in found.items() if said != meant]
 
     def notes(self) -> list[str]:
         """What a reader cannot see, and what others have said."""
         notes = [
-            f"A link that reads {quoted(link.text[:80])} leads to {link.host}." for link in self.misleading_links[:3]
+            f"A link that reads {quoted(link.text[:80])} leads to {link.host}." for link in self.misleading_links[:2]
         ]
         if hidden := " ".join(self.message.hidden_text.split()):
             notes.append(f"It holds hidden text: {quoted(hidden[:80] + '…' * (len(hidden) > 80))}")

@@ -143,6 +143,15 @@ class Library:
         with self._editing(f"{'Ignore' if is_ignored else 'Stop ignoring'} {quoted(word)}") as editor:
             editor.set_ignored(word, is_ignored)
 
+    def instruct(self, kind: Any, value: str, class_name: str | None, remove: bool = False) -> None:
+        """Set or remove any of `Catalog.instructions`: a rule, a lean or an ignored word."""
+        if kind == "ignore":
+            self.ignore(value, not remove)
+        elif kind == "lean":
+            self.lean(value, None if remove else class_name)
+        else:
+            self.set_rule(kind, value, None if remove else class_name)
+
     def configure(self, **settings: Any) -> None:
         """Set `model`, `spam_threshold`, or any field of `Options`."""
         with self._editing("Change the settings") as editor:

@@ -2,7 +2,9 @@ import gc
 
 import pytest
 
+from nbdesk import Workspace
 from nbdesk.gui import theme
+from nbdesk.mail.labelling import Labelling
 from nbdesk.workspace import places
 from tests.gui.person import Person
 from tests.workspace.invented import ham, spam, write_mbox
@@ -14,21 +16,26 @@ def themed(qapp):
 
 
 @pytest.fixture
-def person(qtbot, themed, tmp_path, monkeypatch):
-    """Someone who has just started nbdesk for the first time."""
+def home(tmp_path, monkeypatch):
     monkeypatch.setattr(places, "data_folder", lambda: tmp_path / "data")
     monkeypatch.setattr("pathlib.Path.home", lambda: tmp_path)
+
+
+@pytest.fixture
+def person(qtbot, themed, home):
+    """Someone who has just started nbdesk."""
     gc.disable()  # as in the app, so that no worker thread destroys a widget
     someone = Person(qtbot)
     yield someone
     someone.quit()
-    gc.collect()
+    gc.collect(0)  # With collection off, all that the test made is still in the youngest generation.
     gc.enable()
 
 
 @pytest.fixture
-def taught(person, mail):
-    """The same, after importing 20 ham and 20 spam, and an inbox of 6 with no labels."""
-    person.import_(mail)
-    person.import_(write_mbox(mail.parent / "new.mbox", [*map(ham, range(20, 23)), *map(spam, range(20, 23))]), "Add")
-    return person
+def taught(home, mail, request):
+    """The same, with 20 ham and 20 spam, and an inbox of 6 with no labels."""
+    with Workspace(places.default_workspace()) as workspace:
+        workspace.import_mail(mail, Labelling("folders"))
+        workspace.import_mail(write_mbox(mail.parent / "new.mbox", [*map(ham, (20, 21, 22)), *map(spam, (20, 21, 22))]))
+    return request.getfixturevalue("person")

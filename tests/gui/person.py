@@ -1,7 +1,9 @@
 """Works the window as a person does: by clicking, typing and dropping, and by reading what is shown."""
 
+import time
+
 from PySide6.QtCore import QEvent, QMimeData, QPoint, QPointF, Qt, QUrl
-from PySide6.QtGui import QDragEnterEvent, QDropEvent, QKeySequence
+from PySide6.QtGui import QDragEnterEvent, QDropEvent, QKeySequence, QWheelEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractButton, QApplication, QFileDialog, QLabel, QLineEdit
 
@@ -10,7 +12,7 @@ from nbdesk.gui.memory import Memory
 from nbdesk.gui.window import Window
 
 LEFT, PLAIN = Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier
-PATIENCE = 20_000
+SECONDS_OF_PATIENCE = 60
 
 
 class Person:
@@ -47,7 +49,10 @@ class Person:
         return QApplication.activeModalWidget()
 
     def until(self, condition):
-        self.qtbot.waitUntil(lambda: bool(condition()), timeout=PATIENCE)
+        deadline = time.monotonic() + SECONDS_OF_PATIENCE
+        while not condition():
+            assert time.monotonic() < deadline
+            self.qtbot.wait(1)
 
     def wait(self):
         """Until all background work has ended, and what it changed has been drawn."""
@@ -179,6 +184,11 @@ class Person:
     def click_word(self, word):
         QTest.mouseClick(self.why.text.viewport(), LEFT, pos=self.place_of_word(word))
         self.wait()
+
+    def turn_wheel(self, widget):
+        at, none = QPointF(5, 5), Qt.MouseButton.NoButton
+        event = QWheelEvent(at, at, QPoint(), QPoint(0, -120), none, PLAIN, Qt.ScrollPhase.NoScrollPhase, False)
+        QApplication.sendEvent(widget, event)
 
     def sees(self, words, within=None):
         labels = (within or self.dialog or self.window).findChildren(QLabel)

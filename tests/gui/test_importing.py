@@ -120,3 +120,25 @@ def test_a_table_of_numbers_is_explained_column_by_column(person, tmp_path):
     assert person.sees("standard deviation")
     person.press("Ctrl+2")
     assert person.read(person.desk.words.table, "Word") == ["length", "width"]
+    person.press("Ctrl+4")
+    assert person.desk.words.isVisible()
+
+
+def test_where_the_columns_are_unclear_the_keys_start_at_the_choice(person, tmp_path):
+    person.drop(write_table(tmp_path / "t.csv", [(text, text.upper()) for _, text in WORKED_EXAMPLE], ("a", "b")))
+    assert person.sees("Choose the text column")
+    assert person.dialog.focusWidget() is person.dialog.columns["text"]
+
+
+def test_scrolling_the_folders_changes_no_class(person, mail):
+    person.drop(mail)
+    person.turn_wheel(box_for(person, "ham"))
+    assert box_for(person, "ham").currentText() == "ham"
+
+
+def test_undoing_the_only_import_while_its_rows_are_selected_says_so(person, mail):
+    person.import_(mail)
+    for key in ("Ctrl+Shift+A", "Ctrl+Z"):
+        person.press(key)
+    assert person.sees("Sort your mail")
+    assert person.sees("Undone: Import")

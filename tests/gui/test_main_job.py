@@ -2,13 +2,14 @@
 
 import threading
 
-from PySide6.QtCore import QMimeData, QPoint, Qt
-from PySide6.QtGui import QContextMenuEvent
+import pytest
+from PySide6.QtCore import QPoint, Qt
+from PySide6.QtGui import QContextMenuEvent, QDrag
+from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
 from nbdesk import Workspace
 from nbdesk.bayes import training
-from nbdesk.gui.messages.message_table import DRAGGED
 from tests.workspace.invented import ham, message, spam, write_mbox
 
 ODD = "Gazebo flamingo"
@@ -71,14 +72,14 @@ def test_retraining_keeps_the_selection_and_the_scroll_position(taught):
     taught.go_to("spam")
     taught.select("Prize 3")
     taught.select("Prize 2", Qt.KeyboardModifier.ControlModifier)
-    before = table.selected_ids().tolist(), table.verticalScrollBar().value()
+    before = table.selected_ids().tolist(), table.ids[table.rowAt(0)]
     taught.press("1")
-    assert (table.selected_ids().tolist(), table.verticalScrollBar().value()) == before
-    assert before[1] > 0
+    assert (table.selected_ids().tolist(), table.ids[table.rowAt(0)]) == before
+    assert table.rowAt(0) > 0
     assert taught.label_of("Prize 2") == taught.label_of("Prize 3") == "ham"
 
 
-def test_buttons_the_context_menu_and_dragging_all_label(taught):
+def test_buttons_and_the_context_menu_label(taught):
     table = taught.desk.browser.messages
     taught.select("Meeting 20")
     taught.click("2  spam")
@@ -90,9 +91,34 @@ def test_buttons_the_context_menu_and_dragging_all_label(taught):
     taught.menu("Clear label", start=QApplication.activePopupWidget())
     assert taught.label_of("Meeting 20") == ""
 
-    (data := QMimeData()).setData(DRAGGED, b"")
-    taught.drop(data, taught.desk.sidebar.viewport(), taught.place_in_sidebar("ham"))
-    assert taught.label_of("Meeting 20") == "ham"
+
+@pytest.mark.parametrize(("grouping", "labelled"), [("Not grouped", 41), ("By sender", 43)])
+def test_a_message_or_a_group_is_dragged_onto_a_class(taught, monkeypatch, grouping, labelled):
+    def carry(drag, _):
+        taught.drop(drag.mimeData(), taught.desk.sidebar.viewport(), taught.place_in_sidebar("ham"))
+
+    monkeypatch.setattr(QDrag, "exec", carry)  # which would wait for a real pointer
+    taught.go_to("new.mbox")
+    taught.choose(taught.desk.browser.grouping, grouping)
+    rows = taught.desk.browser.table.viewport()
+    QTest.mousePress(rows, Qt.MouseButton.LeftButton, pos=QPoint(200, 9))
+    QTest.mouseMove(rows, QPoint(100, 40))
+    QTest.mouseRelease(rows, Qt.MouseButton.LeftButton, pos=QPoint(100, 40))
+    assert taught.sees(f"{labelled} labelled")
+
+
+def test_the_explanation_follows_the_current_row_when_the_selection_stays(taught):
+    taught.press("Ctrl+Down")
+    assert taught.why.explanation.message.subject == taught.listed()[1]
+
+
+def test_a_long_class_name_leaves_room_for_the_verdict(taught):
+    for name in ("ham", "spam", "bills"):
+        taught.desk.session.edit(lambda workspace, name=name: workspace.label(41, name))
+        taught.desk.session.edit(lambda workspace, name=name: workspace.rename_class(name, f"{name} of the year " * 4))
+    taught.wait()
+    assert taught.why.rival.isVisible()
+    assert taught.why.headline.width() > taught.why.rival.width()
 
 
 def test_labelling_everything_is_one_step(taught):

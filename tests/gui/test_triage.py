@@ -49,6 +49,25 @@ def test_a_sender_is_labelled_at_once_from_the_keyboard(taught, tmp_path):
     assert taught.sees("48 labelled")
 
 
+def test_an_opened_group_leads_back_to_the_groups_as_they_were(taught):
+    taught.choose(taught.desk.browser.labels, "Unlabelled")
+    for key in ("Ctrl+G", "Down"):
+        taught.press(key)
+    chosen = taught.desk.browser.table.selected_ids().tolist()
+    taught.press("Return")
+    assert sorted(taught.desk.browser.messages.ids) == sorted(chosen)
+    taught.press("Esc")
+    assert taught.listed("Messages") == ["3", "3"]
+    assert taught.desk.browser.table.selected_ids().tolist() == chosen
+    assert taught.sees("Label all 3 as")
+
+
+def test_a_source_that_has_gone_is_marked_and_keeps_its_messages(taught, tmp_path):
+    (tmp_path / "new.mbox").unlink()
+    taught.press("F5")
+    assert (taught.sidebar()["new.mbox"], taught.sidebar()["All"]) == ("gone", "46")
+
+
 def test_export_writes_each_class_and_asks_before_replacing(taught, tmp_path):
     (out := tmp_path / "out").mkdir()
     for is_second in (False, True):
@@ -90,6 +109,8 @@ def test_a_second_table_is_scored_without_being_stored_and_goes_to_a_spreadsheet
     assert person.sees("Scored only")
     person.select("free cash")
     assert person.why.explanation.prediction.predicted == "spam"
+    person.click(person.why.model_buttons["bernoulli"].text())
+    assert person.why.explanation.model == "bernoulli"
     person.press("Ctrl+E")
     person.click("Choose where…")
     person.choose_file(tmp_path / "results.csv")
@@ -99,10 +120,10 @@ def test_a_second_table_is_scored_without_being_stored_and_goes_to_a_spreadsheet
 
 
 def test_removing_a_source_asks_first(taught):
-    taught.menu("Classes", "new.mbox", "Remove")
+    taught.menu("Sources", "new.mbox", "Remove")
     taught.click("Cancel")
     assert taught.sidebar()["All"] == "46"
-    taught.menu("Classes", "new.mbox", "Remove")
+    taught.menu("Sources", "new.mbox", "Remove")
     taught.click("Remove")
     assert taught.sidebar()["All"] == "40"
 

@@ -1,5 +1,8 @@
 """From a verdict to its cause, and to its cure."""
 
+import threading
+
+import numpy as np
 import pytest
 from PySide6.QtCore import QEvent, QPointF, Qt
 from PySide6.QtGui import QMouseEvent, QTextCursor
@@ -136,8 +139,9 @@ def test_what_would_change_it_and_similar_messages(taught):
 
 def test_hidden_evidence_and_another_filters_verdict_are_shown_and_copied(taught, tmp_path):
     html = '<p>Hi <a href="http://example.net/x">www.example.com</a></p><div style="display:none">budget agenda</div>'
+    html += '<a href="http://example.net/y">http://www.example.com</a>'
     add(taught, tmp_path, message("Look", html, headers="Content-Type: text/html\nX-Spam-Status: Yes, score=9.1\n"))
-    assert taught.sees("leads to example.net")
+    assert taught.why.notes.text().count("leads to example.net") == 1
     assert taught.sees("Another filter’s verdict")
     assert "budget agenda" in taught.why.text.toPlainText()
     taught.click("Copy the explanation")
@@ -168,18 +172,18 @@ def test_the_words_tab_searches_sorts_and_charts(taught):
     assert set(taught.listed("Label")) == {"spam"}
 
 
-def test_a_correction_lists_the_verdicts_that_it_changed(taught, tmp_path):
-    alike = [
-        message(f"Odd {n}", "gazebo flamingo trombone marzipan quokka " * 3, f"x{n}@example.org") for n in range(4)
-    ]
-    taught.import_(write_mbox(tmp_path / "odd.mbox", alike), "Add")
+def test_a_correction_lists_the_verdicts_that_it_changed(taught):
     taught.choose(taught.desk.model, "Multinomial")
-    taught.select("Odd 0")
-    taught.press("2")
-    assert taught.sees("That changed 4 verdicts")
+    taught.search("subject:meeting -subject:20 -subject:21 -subject:22")
+    taught.press("Ctrl+Shift+A")
+    before = taught.desk.session.snapshot.verdicts
+    taught.menu("Label", "New class")
+    taught.answer("work")
+    after = taught.desk.session.snapshot.verdicts
     taught.click("Show")
-    assert sorted(taught.listed()) == [f"Odd {n}" for n in range(4)]
-    assert set(taught.listed("Note")) == {"unsure → spam"}
+    assert taught.desk.browser.messages.ids.tolist() == np.flatnonzero(before != after).tolist()
+    assert taught.sees(f"Label 20 messages work. That changed {len(taught.listed())} verdicts")
+    assert taught.listed("Note")[taught.listed().index("Meeting 21")] == "ham → work"
 
 
 def test_to_review_moves_on_after_each_key(taught):
@@ -190,6 +194,30 @@ def test_to_review_moves_on_after_each_key(taught):
         taught.press("2" if "Prize" in subject else "1")
     assert len(set(seen)) == 6
     assert taught.sidebar()["To review"] == "0"
+
+
+def test_a_message_whose_label_is_still_being_written_does_not_come_back_for_review(taught):
+    taught.go_to("To review")
+    session, table, release = taught.desk.session, taught.desk.browser.messages, threading.Event()
+    first = table.current_id
+    session.edit(lambda _: release.wait(60))
+    taught.qtbot.keyClick(table, "1")
+    session.workspace.recolour_class("ham", "#008080")
+    taught.until(lambda: session.snapshot.catalog.colour_of("ham") == "#008080")
+    taught.until(lambda: not session.lanes.is_busy("searching"))
+    ahead = table.ids[table.currentIndex().row() :]
+    release.set()
+    assert first not in ahead
+
+
+def test_the_words_tab_keeps_its_place_when_the_models_retrain(taught):
+    taught.press("Ctrl+2")
+    table = taught.desk.words.table
+    taught.click_cell(table, 3)
+    word = table.currentIndex().data()
+    taught.desk.session.edit(lambda workspace: workspace.label(41, "spam"))
+    taught.wait()
+    assert table.currentIndex().data() == word
 
 
 def test_doubtful_finds_a_wrong_label(taught):

@@ -14,7 +14,8 @@ IN_THE_LIST = {
     "0": "Clear its label",
     "A": "Accept its verdict",
     "Enter": "Open a group, or a word of an explanation",
-    "Tab": "Go to the next pane",
+    "Esc": "Go back from a group",
+    "Tab": "Go to the next control",
 }
 SEARCH = {
     'cheap "gift card"': "Beginnings of words, and exact phrases",

@@ -23,7 +23,7 @@ from nbdesk.workspace.phrases import counted, listing, one_line
 Destination = Literal["add", "score", "new"]
 
 MOST_COLUMNS_SHOWN = 30
-ORIGINS = (("As in this list", "mapping"), ("One class for all", "one"), ("None", "none"))
+ORIGINS = (("As listed below", "mapping"), ("One class for all", "one"), ("None", "none"))
 
 
 @dataclass(frozen=True)
@@ -69,15 +69,8 @@ class ImportDialog(Dialog):
         choices = [part for role, choice in self.columns.items() for part in (Text(role.title(), wraps=False), choice)]
         self._column_row = frame(row(*choices, STRETCH, spacing=8), "")
         self._map = frame(column(scrolling(self.mapping), margins=4), "card")
-        labels = row(
-            Text("Labels", "heading", wraps=False),
-            self.origin,
-            self.one_class,
-            STRETCH,
-            Text("Spam is", wraps=False),
-            self.spam,
-            spacing=8,
-        )
+        self._spam_row = frame(row(Text("Spam is", wraps=False), self.spam, spacing=8), "")
+        labels = row(Text("Labels", "heading", wraps=False), self.origin, self.one_class, STRETCH, self._spam_row)
         self._body = frame(
             column(self._column_row, self.preview, labels, self._map, spacing=10, grows=self.preview), ""
         )
@@ -128,7 +121,7 @@ class ImportDialog(Dialog):
         for to, answer in self.answers.items():
             answer.setEnabled(not problem and (to != "score" or self._session.snapshot.state.can_train))
         if is_first:
-            list(self.answers.values())[-1].setFocus()
+            (self.columns["text"] if problem else list(self.answers.values())[-1]).setFocus()
 
     def _show_messages(self, found: Survey) -> None:
         self._rows = [(m.sender_name or m.sender_address, m.subject, m.text[:200]) for m in found.preview]
@@ -178,6 +171,7 @@ class ImportDialog(Dialog):
         self.spam.offer(
             [("none of these", "")] * (not is_spam_name(chosen)) + [(name, name) for name in names if name], chosen
         )
+        self._spam_row.setVisible(any(names))
 
     def _go(self, destination: Destination) -> None:
         name, labelling = self.one_class.currentText().strip(), self.mapping.labelling()

@@ -3,7 +3,7 @@
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QComboBox, QFrame, QGridLayout, QWidget
 
-from nbdesk.gui.parts import STRETCH, Line, Text, clear, column, styled
+from nbdesk.gui.parts import STRETCH, Choice, Line, Text, clear, column, styled
 from nbdesk.mail.labelling import Labelling
 from nbdesk.mail.survey import Place, Survey
 
@@ -12,13 +12,16 @@ _HEADINGS = {"folder": "Folder", "tag": "Gmail label", "value": "Value"}
 
 
 def class_box(name: str, classes: list[str], chosen: str) -> QComboBox:
-    box = styled(QComboBox(editable=True, insertPolicy=QComboBox.InsertPolicy.NoInsert), name=name)
+    box = Choice(name)
+    box.setEditable(True)
+    box.setInsertPolicy(QComboBox.InsertPolicy.NoInsert)
     box.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
-    box.setMinimumContentsLength(14)
+    box.setMinimumContentsLength(22)
     box.addItems(["", *classes])
     box.setEditText(chosen)
     if line := box.lineEdit():
         line.setPlaceholderText("no label")
+        line.setCursorPosition(0)
     return box
 
 

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 from PySide6.QtCore import Signal
+from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import QFrame
 
 from nbdesk.errors import Cancelled, NbdeskError
@@ -11,7 +12,7 @@ from nbdesk.gui.keyboard import lead_keys
 from nbdesk.gui.messages.group_table import GroupTable
 from nbdesk.gui.messages.message_table import COLUMNS, MessageTable
 from nbdesk.gui.messages.piles import EMPTY, Pile
-from nbdesk.gui.parts import STRETCH, Choice, Empty, Line, Pages, Text, column, frame, row
+from nbdesk.gui.parts import STRETCH, Choice, Empty, Line, Pages, Text, button, column, frame, row
 from nbdesk.gui.session import Session
 from nbdesk.task import Task
 from nbdesk.text.runs import Indices
@@ -82,15 +83,20 @@ class Browser(QFrame):
         self.labels = Choice("Filter by label", LABELS, self.relist, "quiet")
         self.confidence = Choice("Filter by confidence", CONFIDENCES, self.relist, "quiet")
         self.grouping = Choice("Group", GROUPINGS, self.relist, "quiet")
+        self.back = button("‹ Back", self._go_back, "link")
+        QShortcut(QKeySequence("Esc"), self.back, self._go_back)
+        self.back.hide()
+        self._filters = self.labels, self.confidence, self.grouping
+        self._came_from = self._place()
         self._pages = Pages(self.messages, self.groups, self.empty)
         lead_keys(self, self._pages)
         for table in (self.messages, self.groups):
             table.sort_changed.connect(self.relist)
             table.selection_changed.connect(self.selection_changed)
         self.groups.activated.connect(self._open_group)
-        filters = self.labels, self.confidence, self.grouping
-        bar = frame(row(self.title, self.size_text, STRETCH, *filters, margins=(10, 4, 6, 2), spacing=6))
+        bar = frame(row(self.back, self.title, self.size_text, STRETCH, *self._filters, margins=(10, 4, 6, 2)))
         self.setLayout(column(bar, self._pages, spacing=0, grows=self._pages))
+        self.labels.setHidden(session.is_scored_only)
         self.usual_order = ("date", True)  # of piles that bring no order of their own
         session.changed.connect(self._refresh)
 
@@ -102,13 +108,15 @@ class Browser(QFrame):
         return self.groups.groups.ids if self.table is self.groups and self.groups.groups else self.messages.ids
 
     def show_pile(self, pile: Pile) -> None:
-        if self.pile.kind not in ("review", "doubtful", "given") and self.messages.order[0]:
+        if not self.pile.is_chosen and self.messages.order[0]:
             self.usual_order = self.messages.order
+        if self.pile.kind != "given":
+            self._came_from = self._place()
         self.pile = pile
-        self.messages.set_order(*(("", False) if pile.kind in ("review", "doubtful", "given") else self.usual_order))
-        if pile.kind in ("review", "doubtful", "given"):
-            for choice in (self.labels, self.confidence, self.grouping):
-                choice.choose(None)
+        self.back.setVisible(pile.kind == "given")
+        self.messages.set_order(*(("", False) if pile.is_chosen else self.usual_order))
+        for choice in self._filters if pile.is_chosen else ():
+            choice.choose(None)
         if pile.kind in ("review", "doubtful"):
             self._say("Looking…")
         self.pile_changed.emit()
@@ -129,16 +137,26 @@ class Browser(QFrame):
         if self.table is self.messages and self.pile.is_queue and len(rows := self.messages.selected_rows()):
             self.messages.go_to(min(int(rows[-1]) + 1, self.messages.count - 1))
 
+    def _place(self) -> tuple[Pile, list[object], int | None]:
+        return self.pile, [choice.value for choice in self._filters], self.messages.current_id
+
+    def _go_back(self) -> None:
+        pile, values, self.wanted_id = self._came_from
+        self.show_pile(pile if pile.name(self._session.snapshot) else Pile())
+        for choice, value in zip(self._filters, values, strict=True):
+            choice.choose(value)
+        self._request(is_refresh=bool(self.grouping.value))
+
     def _refresh(self) -> None:
         """One request at a time, so that a slow search still ends while snapshots keep coming."""
-        snapshot = self._session.snapshot
+        snapshot, is_busy = self._session.snapshot, self._session.lanes.is_busy
+        # A label that is still on its way would let its message back into the queue.
+        is_waiting = self.pile.kind == "review" and (is_busy("edits") or not snapshot.is_up_to_date)
         self.messages.redraw()
         if self.pile.name(snapshot) is None:
             self.show_pile(Pile())
-        elif snapshot is not self._listed_for and not self._session.lanes.is_busy("searching"):
-            is_waiting = self.pile.kind == "review" and not snapshot.is_up_to_date
-            if not is_waiting:
-                self._request(is_refresh=True)
+        elif snapshot is not self._listed_for and not (is_waiting or is_busy("searching")):
+            self._request(is_refresh=True)
 
     def _request(self, is_refresh: bool) -> None:
         snapshot = self._listed_for = self._session.snapshot
@@ -176,26 +194,33 @@ class Browser(QFrame):
         if groups is not None:
             self.groups.show_groups(groups, is_refresh)
             self.size_text.setText(counted(len(groups), groups.kind))
+            self.wanted_id = None
         else:
             self._list(request.snapshot, ids, is_refresh)
         if len(ids):
             self._pages.turn_to(self.groups if groups is not None else self.messages)
         elif request.text.strip() or groups is not None:
             self._say("No message matches", "Try fewer words, or other filters. Help lists what you can search for.")
+        elif self._session.is_importing:
+            self._say("Reading…", "Messages appear here as they are read.")
         else:
-            self._say(*EMPTY.get(pile.kind, ("No messages here", "Open or drop some mail.")))
+            self._say(*EMPTY.get(pile.kind, ("No messages here", "Choose a pile on the left.")))
         self.pile_changed.emit()
         if not is_refresh or before != self.table.current_id:
             self.selection_changed.emit()
         self._refresh()
 
     def _list(self, snapshot: Snapshot, ids: Indices, is_refresh: bool) -> None:
-        table, unused = self.messages, {"note"} if not self.pile.note else {"from", "date"}
-        unused |= {
-            key for key, has_any in (("from", snapshot.has_senders), ("date", snapshot.has_dates)) if not has_any
+        table, has_note = self.messages, bool(self.pile.note)  # A note says what the verdict was or would be.
+        is_shown = {
+            "label": not self._session.is_scored_only,
+            "verdict": not has_note,
+            "from": snapshot.has_senders and not has_note,
+            "note": has_note,
+            "date": snapshot.has_dates and not has_note,
         }
         table.note = self.pile.note
-        table.show_ids(ids, is_refresh, [key for key in COLUMNS if key not in unused])
+        table.show_ids(ids, is_refresh, [key for key in COLUMNS if is_shown.get(key, True)])
         self.size_text.setText(f"{len(ids):,}")
         wanted = np.flatnonzero(ids == (self.wanted_id or 0))
         if len(wanted):

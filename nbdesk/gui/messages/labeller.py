@@ -3,8 +3,8 @@
 from collections.abc import Callable
 from functools import partial
 
-from PySide6.QtCore import QObject, Signal
-from PySide6.QtGui import QAction, QKeySequence, QResizeEvent
+from PySide6.QtCore import QMimeData, QObject, Qt, Signal
+from PySide6.QtGui import QAction, QDrag, QKeySequence, QResizeEvent
 from PySide6.QtWidgets import QFrame, QMenu, QWidget
 
 from nbdesk.gui import theme
@@ -17,6 +17,7 @@ from nbdesk.workspace.catalog import RuleKind
 from nbdesk.workspace.phrases import counted
 
 KEYS = 9
+DRAGGED = "application/x-nbdesk-selection"
 SUGGESTED = ("ham", "spam")  # offered until there are two classes
 
 
@@ -40,6 +41,14 @@ class Labeller(QObject):
         if len(ids := self._browser.table.selected_ids()) and not self._session.is_scored_only:
             self._session.edit(lambda workspace: workspace.label(ids, name))
             self._browser.move_on()
+
+    def drag(self) -> None:
+        if count := len(self._browser.table.selected_ids()):
+            data, drag = QMimeData(), QDrag(self._browser)
+            data.setData(DRAGGED, b"")
+            drag.setMimeData(data)
+            drag.setPixmap(Text(counted(count, "message"), "note", wraps=False).grab())
+            drag.exec(Qt.DropAction.CopyAction)
 
     def enable(self) -> None:
         table = self._browser.table
@@ -82,15 +91,8 @@ class Labeller(QObject):
         catalog = self._session.snapshot.catalog
         offered = [(found.name, found.colour) for found in catalog.classes.values()]
         if len(offered) < len(SUGGESTED):
-            has_spam = bool(catalog.spam_numbers)
-            offered = [
-                *offered,
-                *(
-                    (name, "")
-                    for name in SUGGESTED
-                    if not catalog.find_class(name) and not (has_spam and name == "spam")
-                ),
-            ]
+            taken = {"spam"} if catalog.spam_numbers else set()
+            offered += [(name, "") for name in SUGGESTED if not (name in taken or catalog.find_class(name))]
         if offered == self._offered:
             return
         for action in self.by_class:

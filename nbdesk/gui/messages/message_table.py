@@ -6,20 +6,17 @@ from datetime import datetime
 from itertools import islice
 
 import numpy as np
-from PySide6.QtCore import QMimeData, Qt
-from PySide6.QtGui import QDrag
+from PySide6.QtCore import Qt
 
-from nbdesk.gui.parts import Text
 from nbdesk.gui.session import Session
 from nbdesk.gui.table import Cell, Column, Table
 from nbdesk.text.runs import Indices
 from nbdesk.workspace.catalog import UNSURE, Catalog
-from nbdesk.workspace.phrases import counted, local_time, percent, sender_of, title_of
+from nbdesk.workspace.phrases import local_time, percent, sender_of, title_of
 from nbdesk.workspace.snapshot import Row, Snapshot
 
 Rows = dict[int, dict[str, Cell]]  # by id and column
 
-DRAGGED = "application/x-nbdesk-selection"
 MOST_CACHED = 2000
 COLUMNS = {
     "label": Column("Label", 2, sort="label"),
@@ -66,7 +63,6 @@ class MessageTable(Table):
         self._stale: Rows = {}  # shown until fresh rows arrive, so that nothing flickers
         self._asked: set[int] = set()
         self._shown = session.snapshot
-        self.setDragEnabled(True)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
 
     @property
@@ -109,13 +105,6 @@ class MessageTable(Table):
             self._shown, self._stale, self._cache, self._asked = snapshot, self._cache, {}, set()
         self._cache |= rows
         self.redraw()
-
-    def startDrag(self, _: Qt.DropAction) -> None:
-        data, drag = QMimeData(), QDrag(self)
-        data.setData(DRAGGED, b"")
-        drag.setMimeData(data)
-        drag.setPixmap(Text(counted(len(self.selected_rows()), "message"), "note", wraps=False).grab())
-        drag.exec(Qt.DropAction.CopyAction)
 
     def _columns_for(self, keys: list[str]) -> list[Column]:
         """Labels and verdicts take as much room as the class names need."""

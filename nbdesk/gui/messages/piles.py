@@ -27,6 +27,11 @@ class Pile:
         """Worked through from the top: a label moves on to the next message."""
         return self.kind in ("review", "unsure", "doubtful")
 
+    @property
+    def is_chosen(self) -> bool:
+        """Its messages were picked, and come in an order of their own."""
+        return self.kind in ("review", "doubtful", "given")
+
     def name(self, snapshot: Snapshot) -> str | None:
         """None where its class or source has gone."""
         if self.kind == "class":

@@ -32,10 +32,14 @@ class MessagesTab(QFrame):
         self.setLayout(column(split("why", Qt.Orientation.Horizontal, (middle, 690, 3), (self.why, 400, 1))))
         self.label_bar.setHidden(session.is_scored_only)
         lead_keys(self, self.browser)
-        for table in (self.browser.messages, self.browser.groups):
+        for table in () if session.is_scored_only else (self.browser.messages, self.browser.groups):
+            table.setDragEnabled(True)
+            table.dragged.connect(self.labeller.drag)
             table.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
             table.customContextMenuRequested.connect(self._show_menu)
-        self.browser.selection_changed.connect(self._selection_changed)
+        for signal in (self.browser.selection_changed, self.browser.pile_changed):
+            signal.connect(lambda: self.label_bar.show_count(len(self.browser.table.selected_ids())))
+        self.browser.selection_changed.connect(self._read)
         self.why.model_changed.connect(self._read)
         session.changed.connect(self._read)
 
@@ -44,10 +48,6 @@ class MessagesTab(QFrame):
 
     def hideEvent(self, _: QHideEvent) -> None:
         self.labeller.enable()
-
-    def _selection_changed(self) -> None:
-        self.label_bar.show_count(len(self.browser.table.selected_ids()))
-        self._read()
 
     def _read(self) -> None:
         """The rows in view and the explanation come from one snapshot, and are shown together."""

@@ -17,7 +17,7 @@ from nbdesk.workspace.charts import Chart
 from nbdesk.workspace.quality import Quality
 
 SPLITS = (
-    ("Test as suits this mail", "auto"),
+    ("Test by date if there are dates", "auto"),
     ("Learn from older, test on newer", "time"),
     ("Test on five folds", "folds"),
 )
@@ -27,7 +27,7 @@ class QualityTab(QFrame):
     def __init__(self, session: Session) -> None:
         super().__init__()
         self._session = session
-        self._has_started = False
+        self._tried_on: object = None  # the stamp of the labels
         self.threshold, self.results, self.state = Threshold(session), Results(session), Text(role="soft")
         self.split = Choice("How to test", SPLITS, self.evaluate)
         self.run, self.save = button("Evaluate", self.evaluate), button("Save report…", self._choose_report)
@@ -49,7 +49,7 @@ class QualityTab(QFrame):
             quality = workspace.evaluate(split, task)
             return quality, quality.curves()
 
-        self._has_started = True
+        self._tried_on = self._session.snapshot.state.stamp
         self._session.lanes.submit("evaluating", work, self._show, key=self, title="Evaluating", failed=self._failed)
         self.state.setText("Testing each model on labelled mail that it has not seen…")
 
@@ -59,18 +59,21 @@ class QualityTab(QFrame):
         snapshot, quality = self._session.snapshot, self.results.quality
         self.threshold.refresh()
         self.run.setEnabled(snapshot.state.can_train)
-        self.save.setEnabled(quality is not None)
+        self.results.setVisible(quality is not None and snapshot.state.can_train)
+        self.save.setEnabled(not self.results.isHidden())
         if needs := snapshot.needs():
             self.state.setText(needs)
-        elif not (self._has_started or self._session.is_importing):
+        elif self._session.is_importing or self._session.lanes.is_busy("evaluating"):
+            return
+        elif quality:
+            self.state.setText(
+                "Labels or settings have changed since this test." * (quality.stamp != snapshot.state.stamp)
+            )
+        elif self._tried_on != snapshot.state.stamp:
             self.evaluate()
-        elif quality and quality.stamp != snapshot.state.stamp and not self._session.lanes.is_busy("evaluating"):
-            self.state.setText("Labels or settings have changed since this was worked out.")
 
     def _show(self, found: tuple[Quality, list[Chart]]) -> None:
         self.results.show_quality(*found)
-        self.results.show()
-        self.state.setText("")
         self._refresh()
 
     def _failed(self, error: Exception) -> None:

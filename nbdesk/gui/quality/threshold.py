@@ -3,6 +3,7 @@
 from functools import partial
 
 from PySide6.QtCore import Qt, QTimer
+from PySide6.QtGui import QWheelEvent
 from PySide6.QtWidgets import QFrame, QSlider
 
 from nbdesk.gui.parts import Text, column, row, styled
@@ -14,6 +15,11 @@ STOPS = (*(n / 100 for n in range(50, 100)), 0.995, 0.999)
 MILLISECONDS_AT_REST = 400  # before a position becomes a step of history
 
 
+class _Slider(QSlider):
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        event.ignore()  # The wheel scrolls the page.
+
+
 class Threshold(QFrame):
     def __init__(self, session: Session) -> None:
         super().__init__()
@@ -21,7 +27,7 @@ class Threshold(QFrame):
         self._stakes: Stakes | None = None
         self._made_for: object = None
         self.title, self.cost = Text(role="heading", wraps=False), Text(role="soft")
-        self.slider = styled(QSlider(Qt.Orientation.Horizontal), name="Spam threshold")
+        self.slider = styled(_Slider(Qt.Orientation.Horizontal), name="Spam threshold")
         self.slider.setMaximum(len(STOPS) - 1)
         ends = row(
             Text("Catch more spam", "soft", wraps=False),
@@ -46,7 +52,7 @@ class Threshold(QFrame):
             )
         if snapshot.is_up_to_date and self._made_for != (recipe := (snapshot.classifier.stamp, catalog.spam_numbers)):
             self._made_for = recipe
-            self._session.lanes.submit("looking", partial(teaching.stakes, snapshot), self._take, key=self)
+            self._session.lanes.submit("stakes", partial(teaching.stakes, snapshot), self._take, key=self)
         self._describe()
 
     def _take(self, stakes: Stakes | None) -> None:

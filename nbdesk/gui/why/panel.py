@@ -51,13 +51,18 @@ class WhyPanel(QStackedWidget):
         self._model: str | None = None  # where it is not the chosen one
         self._word: tuple[str, str] | None = None  # the token and field on the card
         self.model_buttons: dict[str, QPushButton] = {}
-        self.empty, self.mark, self.headline = Empty(*when_empty), Text(wraps=False), Line(role="title")
+        self.empty, self.mark, self.headline = (
+            Empty(*when_empty),
+            Text(wraps=False),
+            Line("", "title", Qt.TextElideMode.ElideMiddle),
+        )
         self.sentence, self.label_note, self.notes = Text(), Text(role="soft"), Text(role="note")
         self.rival = Choice("Why not another class?", chosen=self._compare, role="quiet")
         self.views, self._pages = tab_bar("Evidence", VIEWS), QStackedWidget()
         self.contributions, self.flip, self.similar = Contributions(), Text(), Examples(session)
         self.card, self._models = WordCard(session), row()
         self._lay_out()
+        self.views.setTabVisible(2, not session.is_scored_only)  # Its labelled messages are in the other window.
         self.views.currentChanged.connect(self._show_view)
         self.card.closed.connect(lambda: self._choose(-1))
         self.watch(text)
@@ -69,14 +74,12 @@ class WhyPanel(QStackedWidget):
         text.chosen.connect(self._choose)
 
     def _lay_out(self) -> None:
-        self._similar_note = Text(
-            "The labelled messages most like this one. A wrong label here is a likely cause.", "soft"
-        )
+        similar_note = Text("The labelled messages most like this one. A wrong label here is a likely cause.", "soft")
         flip_note = Text("nbdesk took these words out and scored the message again, to be certain.", "soft")
         self._pages.addWidget(self.contributions)
         for page in (
             column(self.flip, flip_note, STRETCH, margins=12),
-            column(self._similar_note, self.similar, STRETCH, margins=12),
+            column(similar_note, self.similar, STRETCH, margins=12),
         ):
             self._pages.addWidget(scrolling(frame(page)))
         copy = icon_button("copy", "Copy the explanation", self.copy, self)
@@ -88,6 +91,7 @@ class WhyPanel(QStackedWidget):
         )
         evidence = split("word", Qt.Orientation.Vertical, (self._pages, 200, 1), (self.card, 270, 1))
         self.card.hide()
+        self.rival.setMaximumWidth(170)
         self.addWidget(self.empty)
         self.addWidget(
             frame(column(head, row(self.views, STRETCH, margins=(4, 0, 0, 0)), evidence, spacing=0, grows=evidence))
@@ -163,13 +167,7 @@ class WhyPanel(QStackedWidget):
             self._show_view()
 
     def _show_view(self) -> None:
-        view, explanation, snapshot, id_, against = (
-            self.views.currentIndex(),
-            self.explanation,
-            self._snapshot,
-            self._id,
-            self.rival.value,
-        )
+        view, explanation = self.views.currentIndex(), self.explanation
         self._pages.setCurrentIndex(view)
         submit = self._session.lanes.submit
         if explanation and view == 1:
@@ -177,7 +175,7 @@ class WhyPanel(QStackedWidget):
             never = "Taking words out would not change it: the sender, the headers or the prior decide."
             submit(
                 "looking",
-                partial(fewest_removals, explanation, against),
+                partial(fewest_removals, explanation, self.rival.value),
                 lambda flip: self.flip.setText(str(flip or never)),
                 key=self,
             )
@@ -185,7 +183,7 @@ class WhyPanel(QStackedWidget):
             self.similar.show_rows([])
             submit(
                 "looking",
-                partial(teaching.similar, snapshot, explanation, id_),
+                partial(teaching.similar, self._snapshot, explanation, self._id),
                 lambda found: self.similar.show_rows([(other, f"{percent(share)} alike") for other, share in found]),
                 key=self,
             )

@@ -24,7 +24,8 @@ class Legend(QWidget):
         if not (pulls := self._text.pulls):
             return
         uses = {row.use for row in pulls.rows}
-        keys = [f"toward {one_line(name)[:24]}" for name in pulls.names]
+        cut, room = Qt.TextElideMode.ElideRight, self.width() // 4
+        keys = [self.fontMetrics().elidedText(f"toward {one_line(name)}", cut, room) for name in pulls.names]
         keys += [use for use in ("stopword", "unknown", "ignored") if use in uses]
         with QPainter(self) as painter:
             left = 12.0

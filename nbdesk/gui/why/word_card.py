@@ -86,15 +86,16 @@ class WordCard(QFrame):
         for found in sorted(detail.classes, key=lambda found: -(found.probability or 0))[:MOST_CLASSES]:
             mark = Text(wraps=False)
             mark.setPixmap(theme.dot(catalog.colour_of(found.name)).pixmap(14, 14))
-            figures = Line(found.figures)
-            self._figures.addLayout(row(mark, Line(found.name, "heading"), figures, spacing=5, grows=figures))
+            title, figures = Line(found.name, "heading"), Line(found.figures)
+            title.setMaximumWidth(140)
+            self._figures.addLayout(row(mark, title, figures, spacing=5, grows=figures))
             if found.arithmetic:
                 self._figures.addLayout(row(Text(found.arithmetic, "soft"), margins=(19, 0, 0, 3)))
         if any(found.probability for found in detail.classes):
             self._figures.addWidget(Text(f"Its probability in each class, under {detail.model}.", "soft"))
         for name, by_class in detail.parts:
             toward = max(by_class, key=lambda other: by_class[other])
-            self._figures.addWidget(Text(f"In tuned, {name}: {figure(by_class[toward])} to {toward}."))
+            self._figures.addWidget(Text(f"Tuned gives {toward} {figure(by_class[toward])} for {name}."))
         self.taught.show_if_any(f"Taught by {counted(len(detail.taught_by), 'message')}" * bool(len(detail.taught_by)))
         self.show_all.setVisible(len(detail.taught_by) > 1)
         self.examples.show_rows([(found, "") for found in examples])

@@ -1,14 +1,11 @@
 """The user's rules, leans and ignored words."""
 
-from typing import Any
-
-from PySide6.QtWidgets import QFrame, QLineEdit, QStackedWidget
+from PySide6.QtWidgets import QFrame, QLineEdit
 
 from nbdesk.gui.dialogs import prompts
-from nbdesk.gui.parts import STRETCH, Choice, Empty, Text, button, column, frame, row, styled
+from nbdesk.gui.parts import STRETCH, Choice, Empty, Pages, Text, button, column, frame, row, styled
 from nbdesk.gui.session import Session
 from nbdesk.gui.table import Cell, Column, Table
-from nbdesk.workspace.workspace import Workspace
 
 KINDS = {
     "sender": "Sender",
@@ -26,16 +23,6 @@ EXAMPLES = {
 }
 
 
-def instruct(workspace: Workspace, kind: Any, value: str, name: str | None) -> None:
-    """With no class, the instruction is removed."""
-    if kind == "ignore":
-        workspace.ignore(value, name is not None)
-    elif kind == "lean":
-        workspace.lean(value, name)
-    else:
-        workspace.set_rule(kind, value, name)
-
-
 class RuleDialog(prompts.Dialog):
     def __init__(self, parent: QFrame, session: Session) -> None:
         super().__init__(parent, "Add a rule", 520)
@@ -45,14 +32,13 @@ class RuleDialog(prompts.Dialog):
 
         def add() -> None:
             kind, value, name = self.kind.value, self.value.text(), self.target.value
-            session.edit(lambda workspace: instruct(workspace, kind, value, name))
+            session.edit(lambda workspace: workspace.instruct(kind, value, name))
 
         about = "A rule for a sender, a domain or a list outranks the model. A lean only makes a class likelier."
-        self.lay_out(
-            Text(about, "soft"),
-            row(self.kind, self.value, self.target),
-            buttons=(self.dismiss(), self.answer("Add", add)),
-        )
+        done = self.answer("Add", add)
+        done.setEnabled(False)
+        self.value.textChanged.connect(lambda typed: done.setEnabled(bool(typed.strip())))
+        self.lay_out(Text(about, "soft"), row(self.kind, self.value, self.target), buttons=(self.dismiss(), done))
         self._adapt()
         self.value.setFocus()
 
@@ -66,14 +52,14 @@ class Rules(QFrame):
         super().__init__()
         self._session = session
         self._rows: list[tuple[str, str, str | None]] = []
-        self.table, self._pages = Table("Your rules", self._cell), QStackedWidget()
+        self.table = Table("Your rules", self._cell)
+        empty = Empty(
+            "No rules yet", "Click a word to ignore it or lean it toward a class, or add a rule for a sender."
+        )
+        self._pages = Pages(empty, self.table)
         self.table.set_columns([Column("For", 0), Column("Class", 13)])
         self.add = button("Add…", lambda: prompts.show(RuleDialog(self, session)), "small")
         self.remove = button("Remove", self._remove, "small")
-        self._pages.addWidget(
-            Empty("No rules yet", "Click a word to ignore it or lean it toward a class, or add a rule for a sender.")
-        )
-        self._pages.addWidget(self.table)
         head = row(Text("Your rules", "heading", wraps=False), STRETCH, self.add, self.remove, margins=(12, 8, 10, 6))
         styled(self, "page").setLayout(column(frame(head), self._pages, spacing=0, grows=self._pages))
         self.table.selection_changed.connect(self._refresh)
@@ -86,8 +72,9 @@ class Rules(QFrame):
             self._rows = rows
             self.table.set_count(len(rows))
         self._pages.setCurrentIndex(int(bool(rows)))
-        self.add.setEnabled(bool(catalog.classes) and not self._session.is_scored_only)
-        self.remove.setEnabled(self.add.isEnabled() and self.table.selectionModel().hasSelection())
+        is_editable = not self._session.is_scored_only
+        self.add.setEnabled(is_editable and bool(catalog.classes) and catalog.content == "text")
+        self.remove.setEnabled(is_editable and self.table.selectionModel().hasSelection())
 
     def _cell(self, index: int, column_index: int) -> Cell:
         kind, value, name = self._rows[index]
@@ -97,4 +84,4 @@ class Rules(QFrame):
 
     def _remove(self) -> None:
         kind, value, _ = self._rows[self.table.selected_rows()[0]]
-        self._session.edit(lambda workspace: instruct(workspace, kind, value, None))
+        self._session.edit(lambda workspace: workspace.instruct(kind, value, None, remove=True))

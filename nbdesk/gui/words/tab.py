@@ -3,10 +3,10 @@
 import numpy as np
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QFrame, QStackedWidget
+from PySide6.QtWidgets import QFrame
 
 from nbdesk.gui.keyboard import lead_keys
-from nbdesk.gui.parts import STRETCH, Choice, Empty, Text, column, frame, row, search_box, split
+from nbdesk.gui.parts import STRETCH, Choice, Empty, Pages, Text, column, frame, row, search_box, split
 from nbdesk.gui.session import Session
 from nbdesk.gui.table import Cell, Column, Table
 from nbdesk.gui.why.word_card import WordCard
@@ -38,9 +38,7 @@ class WordsTab(QFrame):
         self.favours = Choice("Only words that favour", chosen=self._relist, role="quiet")
         self.table.set_order("strength", True)
         bar = frame(row(self.search, self.size_text, STRETCH, self.favours, margins=(10, 6, 6, 6), spacing=10), "foot")
-        self._pages = QStackedWidget()
-        self._pages.addWidget(self.empty)
-        self._pages.addWidget(frame(column(self.telling, bar, self.table, spacing=0, grows=self.table)))
+        self._pages = Pages(self.empty, frame(column(self.telling, bar, self.table, spacing=0, grows=self.table)))
         side = split("rules", Qt.Orientation.Vertical, (self.card, 400, 2), (self.rules, 220, 1))
         self.setLayout(column(split("words", Qt.Orientation.Horizontal, (self._pages, 690, 3), (side, 400, 1))))
         lead_keys(self, self.search)
@@ -68,6 +66,7 @@ class WordsTab(QFrame):
             self.empty.say("No words yet", snapshot.needs() or "The models are learning.")
             self._pages.setCurrentIndex(0)
             self._made_for = None
+            self._choose(None)
         elif is_ready and self._made_for != (
             recipe := (snapshot.teacher.stamp, snapshot.catalog.classes, snapshot.catalog.model())
         ):
@@ -106,6 +105,9 @@ class WordsTab(QFrame):
 
         def done(places: Indices) -> None:
             top, catalog = self.table.verticalScrollBar().value() * keeps_place, vocabulary.snapshot.catalog
+            chosen = (
+                self._vocabulary.keys[self._places[self.table.selected_rows()]] if self._vocabulary is not None else []
+            )
             self.table.set_count(0)
             self._vocabulary, self._places, self._words = vocabulary, places, {}
             names = [catalog.classes[number].name for number in vocabulary.source.classes.tolist()]
@@ -120,7 +122,8 @@ class WordsTab(QFrame):
                 ]
             )
             self.table.set_count(len(places))
-            self.table.verticalScrollBar().setValue(top)
+            selected = np.flatnonzero(np.isin(vocabulary.keys[places], chosen))
+            self.table.restore(selected, int(selected[0]) if len(selected) else -1, top)
             self.size_text.setText(counted(len(places), "word"))
             self._pages.setCurrentIndex(1)
 
