@@ -187,6 +187,5 @@ class Desk(QFrame):
         if self.browser.pile.kind != "doubtful":
             self._doubtful = None
         count, pile = len(changes.ids), Pile("given", title="Changed verdicts", ids=changes.ids, note=changes.reason)
-        cause = self.status.notice.text() or f"Done: {self.session.snapshot.state.to_undo}."
-        text = f"{cause} That changed {counted(count, 'verdict') if count else 'no verdict'}."
+        text = f"{self.status.notice.text()} That changed {counted(count, 'verdict') if count else 'no verdict'}."
         self.status.tell(text, "Show" * bool(count), lambda: self.show_pile(pile))

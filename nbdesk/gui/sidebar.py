@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from PySide6.QtCore import QPoint, QRectF, QSignalBlocker, QSize, Qt, Signal
-from PySide6.QtGui import QColor, QDragEnterEvent, QDragLeaveEvent, QDragMoveEvent, QDropEvent, QPainter, QPen, qGray
+from PySide6.QtGui import QColor, QDragEnterEvent, QDragLeaveEvent, QDragMoveEvent, QDropEvent, QPainter, QPen
 from PySide6.QtWidgets import QListWidget, QListWidgetItem, QStyle, QStyledItemDelegate, QStyleOptionViewItem
 
 from nbdesk.bayes.model import NO_LABEL
@@ -77,24 +77,13 @@ class _Painter(QStyledItemDelegate):
             painter.drawText(box.adjusted(0, 0, 0, -3), Align.AlignBottom, entry.text.upper())
             return
         painter.drawText(box, Align.AlignRight | Align.AlignVCenter, entry.count)
-        self._paint_mark(painter, QRectF(box.left(), box.center().y() - 8, 16, 16), entry)
+        mark = theme.dot(entry.icon, entry.key) if entry.icon.startswith("#") else theme.icon(entry.icon)
+        mark.paint(painter, int(box.left()), int(box.center().y()) - 8, 16, 16)
         box.adjust(24, 0, -option.fontMetrics.horizontalAdvance(entry.count) - 6, 0)
         painter.setFont(sidebar.font())
         painter.setPen(QColor(colours.text if entry.pile else colours.soft))
         text = option.fontMetrics.elidedText(one_line(entry.text), Qt.TextElideMode.ElideRight, int(box.width()))
         painter.drawText(box, Align.AlignVCenter, text)
-
-    def _paint_mark(self, painter: QPainter, box: QRectF, entry: Entry) -> None:
-        """A class's key stands in its colour."""
-        if not entry.key:
-            (theme.dot if entry.icon.startswith("#") else theme.icon)(entry.icon).paint(painter, box.toRect())
-            return
-        painter.setPen(Qt.PenStyle.NoPen)
-        painter.setBrush(colour := QColor(entry.icon))
-        painter.drawEllipse(box)
-        painter.setPen(QColor("black" if qGray(colour.rgb()) > 150 else "white"))
-        painter.setFont(theme.font_like(self._sidebar.font(), 0.8, is_bold=True))
-        painter.drawText(box, Align.AlignCenter, entry.key)
 
 
 class Sidebar(QListWidget):

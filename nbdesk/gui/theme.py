@@ -6,8 +6,8 @@ from importlib.resources import files
 from pathlib import Path
 from string import Template
 
-from PySide6.QtCore import Qt
-from PySide6.QtGui import QColor, QFont, QIcon, QPainter, QPalette, QPixmap
+from PySide6.QtCore import QRect, Qt
+from PySide6.QtGui import QColor, QFont, QIcon, QPainter, QPalette, QPixmap, qGray
 from PySide6.QtWidgets import QApplication
 
 APPEARANCES = ("system", "light", "dark")
@@ -97,15 +97,19 @@ def icon(name: str) -> QIcon:
 
 
 @cache
-def dot(colour: str) -> QIcon:
-    """A class's mark."""
+def dot(colour: str, key: str = "") -> QIcon:
+    """A class's mark, with the key that gives its label."""
     pixmap = QPixmap(64, 64)
     pixmap.fill(Qt.GlobalColor.transparent)
     with QPainter(pixmap) as painter:
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         painter.setPen(Qt.PenStyle.NoPen)
         painter.setBrush(QColor(colour))
-        painter.drawEllipse(13, 13, 38, 38)
+        painter.drawEllipse(pixmap.rect() if key else QRect(13, 13, 38, 38))
+        painter.setPen(QColor("black" if qGray(QColor(colour).rgb()) > 150 else "white"))
+        (font := font_like(painter.font(), is_bold=True)).setPixelSize(44)
+        painter.setFont(font)
+        painter.drawText(pixmap.rect(), Qt.AlignmentFlag.AlignCenter, key)
     return QIcon(pixmap)
 
 

@@ -82,7 +82,7 @@ def test_retraining_keeps_the_selection_and_the_scroll_position(taught):
 def test_buttons_and_the_context_menu_label(taught):
     table = taught.desk.browser.messages
     taught.select("Meeting 20")
-    taught.click("2  spam")
+    taught.click("Label as spam")
     assert taught.label_of("Meeting 20") == "spam"
 
     QApplication.sendEvent(
@@ -119,6 +119,18 @@ def test_a_long_class_name_leaves_room_for_the_verdict(taught):
     taught.wait()
     assert taught.why.rival.isVisible()
     assert taught.why.headline.width() > taught.why.rival.width()
+
+
+def test_a_narrow_window_keeps_room_for_the_subject(taught):
+    table = taught.desk.browser.messages
+    subject, date = ([column.title for column in table.columns].index(title) for title in ("Subject", "Date"))
+    taught.window.resize(900, 520)
+    taught.wait()
+    assert table.isColumnHidden(date)
+    assert table.columnWidth(subject) > table.fontMetrics().horizontalAdvance("0" * 15)
+    taught.window.resize(1600, 720)
+    taught.wait()
+    assert not table.isColumnHidden(date)
 
 
 def test_labelling_everything_is_one_step(taught):

@@ -8,7 +8,7 @@ from PySide6.QtCore import QEvent, QPointF, Qt
 from PySide6.QtGui import QMouseEvent, QTextCursor
 from PySide6.QtWidgets import QApplication, QPushButton
 
-from tests.workspace.invented import message, spam, write_mbox
+from tests.workspace.invented import message, spam
 
 
 def hover(widget, place):
@@ -77,6 +77,13 @@ def test_the_verdict_follows_typing_and_names_stopwords_and_unknown_words(taught
     assert (uses["the"], uses["quokka"]) == ("stopword", "unknown")
     taught.click_heading(table, "Token")
     assert taught.read(table, "Token")[:3] == ["casino", "jackpot", "prior"]
+
+
+def test_a_token_that_cannot_be_seen_is_named_by_its_code(taught):
+    taught.press("Ctrl+4")
+    taught.desk.try_it.editor.text.setPlainText("cash \ufe0f prize")
+    taught.wait()
+    assert "invisible U+FE0F" in taught.read(taught.why.contributions.table, "Token")
 
 
 def test_a_raw_message_can_be_pasted_or_dropped(taught, tmp_path):
@@ -182,7 +189,7 @@ def test_a_correction_lists_the_verdicts_that_it_changed(taught):
     after = taught.desk.session.snapshot.verdicts
     taught.click("Show")
     assert taught.desk.browser.messages.ids.tolist() == np.flatnonzero(before != after).tolist()
-    assert taught.sees(f"Label 20 messages work. That changed {len(taught.listed())} verdicts")
+    assert taught.sees(f"That changed {len(taught.listed())} verdicts")
     assert taught.listed("Note")[taught.listed().index("Meeting 21")] == "ham → work"
 
 

@@ -30,7 +30,7 @@ SEARCH = {
 
 
 def _form(heading: str, rows: dict[str, str]) -> QFormLayout:
-    form = QFormLayout(horizontalSpacing=18, verticalSpacing=4)
+    form = QFormLayout(horizontalSpacing=18, verticalSpacing=2)
     form.addRow(Text(heading, "heading", wraps=False))
     for key, meaning in rows.items():
         form.addRow(Text(key, wraps=False), Text(meaning, "soft", wraps=False))

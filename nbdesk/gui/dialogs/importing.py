@@ -82,7 +82,7 @@ class ImportDialog(Dialog):
         self._body.setSizePolicy(policy)
         for part in (self._body, self.problem):
             part.hide()
-        self.resize(780, 580)
+        self.resize(780, min(580, self.screen().availableSize().height() - 40))
 
     def _survey(self) -> None:
         paths, columns = self._paths, self._columns
@@ -115,7 +115,7 @@ class ImportDialog(Dialog):
         else:
             self._show_messages(found)
         self.mapping.show_survey(found, [known.name for known in self._session.snapshot.catalog.classes.values()])
-        self._map.setFixedHeight(min(self.mapping.sizeHint().height() + 14, 230))
+        self._map.setFixedHeight(min(self.mapping.sizeHint().height() + 14, self.height() * 2 // 5))
         self._body.show()
         self._show_origin()
         for to, answer in self.answers.items():

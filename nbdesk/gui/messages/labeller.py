@@ -100,9 +100,10 @@ class Labeller(QObject):
             action.setShortcut(QKeySequence())
             action.deleteLater()
         self._offered, self.by_class = offered, []
-        for key, (name, colour) in enumerate(offered, 1):
-            self.by_class.append(self._action(caption(name), partial(self.label, name), str(key) * (key <= KEYS)))
-            self.by_class[-1].setIcon(theme.dot(colour or theme.colours.faint))
+        for place, (name, colour) in enumerate(offered, 1):
+            key = str(place) * (place <= KEYS)
+            self.by_class.append(self._action(caption(name), partial(self.label, name), key))
+            self.by_class[-1].setIcon(theme.dot(colour or theme.colours.faint, key))
         self.enable()
         self.changed.emit()
 
@@ -153,7 +154,8 @@ class LabelBar(QFrame):
         clear(self._row)
         self.buttons = []
         for key, action in enumerate(self._labeller.by_class[:KEYS], 1):
-            made = button(f"{key}  {caption(action.text().replace('&&', '&'), 18)}", action.trigger)
+            name = action.text().replace("&&", "&")
+            made = styled(button(f" {caption(name, 18)}", action.trigger), name=f"Label as {name}")
             made.setIcon(action.icon())
             made.setToolTip(f"Press {key}")
             self.buttons.append(made)

@@ -7,9 +7,10 @@ from itertools import islice
 
 import numpy as np
 from PySide6.QtCore import Qt
+from PySide6.QtGui import QResizeEvent
 
 from nbdesk.gui.session import Session
-from nbdesk.gui.table import Cell, Column, Table
+from nbdesk.gui.table import PADDING, Cell, Column, Table
 from nbdesk.text.runs import Indices
 from nbdesk.workspace.catalog import UNSURE, Catalog
 from nbdesk.workspace.phrases import local_time, percent, sender_of, title_of
@@ -18,6 +19,7 @@ from nbdesk.workspace.snapshot import Row, Snapshot
 Rows = dict[int, dict[str, Cell]]  # by id and column
 
 MOST_CACHED = 2000
+FEWEST_LETTERS_OF_SUBJECT = 18
 COLUMNS = {
     "label": Column("Label", 2, sort="label"),
     "verdict": Column("Verdict", 8.5, sort="verdict"),
@@ -43,7 +45,7 @@ def cells_of(row: Row, catalog: Catalog) -> dict[str, Cell]:
         verdict = Cell(
             UNSURE, "ring", catalog.colour_of(row.predicted), percent(row.confidence) * bool(leaning), tip=leaning
         )
-    values = "  ".join(f"{value:g}" for value in islice(message.numbers.values(), 20))
+    values = ", ".join(f"{value:g}" for value in islice(message.numbers.values(), 20))
     return {
         "verdict": verdict,
         "from": Cell(message.sender_name or message.sender_address, tip=sender_of(message)),
@@ -86,6 +88,7 @@ class MessageTable(Table):
         self.ids, self._keys = ids, keys
         self.set_columns(columns)
         self.set_count(len(ids))
+        self._make_room()
         top = 0 if not (keeps_place and top) else top if anchor is None else int(in_view[anchor]) - anchor
         self.restore(np.sort(places[selected][places[selected] >= 0]), int(places[current]), top)
         if not keeps_place and places[current] >= 0:
@@ -105,6 +108,19 @@ class MessageTable(Table):
             self._shown, self._stale, self._cache, self._asked = snapshot, self._cache, {}, set()
         self._cache |= rows
         self.redraw()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self._make_room()
+
+    def _make_room(self) -> None:
+        """In a narrow window the date, and then the sender, give way to the subject."""
+        letter = self.fontMetrics().horizontalAdvance("0")
+        widths = [(column.width or FEWEST_LETTERS_OF_SUBJECT) * letter + 2 * PADDING for column in self.columns]
+        for index, key in reversed(list(enumerate(self._keys))):
+            gives_way = key in ("date", "from") and sum(widths) > self.width()
+            self.setColumnHidden(index, gives_way)
+            widths[index] *= not gives_way
 
     def _columns_for(self, keys: list[str]) -> list[Column]:
         """Labels and verdicts take as much room as the class names need."""

@@ -1,5 +1,7 @@
 """Each token's contribution to each class's score, above a total that equals the score."""
 
+from unicodedata import category
+
 import numpy as np
 from PySide6.QtCore import QEvent, QObject, Qt, Signal
 from PySide6.QtWidgets import QFrame
@@ -16,6 +18,11 @@ def figure(value: float) -> str:
     size = abs(value)
     text = f"{value:.2e}" if size >= 1e6 else f"{value:z,.{3 if size < 10 else 2 if size < 1000 else 0}f}"
     return text.replace("-", "−")
+
+
+def _visible(token: str) -> str:
+    is_invisible = len(token) == 1 and category(token) in ("Mn", "Cf", "Cc")
+    return f"invisible U+{ord(token):04X}" if is_invisible else token
 
 
 class Contributions(QFrame):
@@ -127,7 +134,7 @@ class Contributions(QFrame):
         if column_index == 0:
             amount = f"×{row.count}" * (row.count > 1) if row.value is None else f"{row.value:g}"
             aside = f"{amount} {_NAMED_FIELDS.get(row.field, '')}".strip()
-            return Cell(row.token, "plain" if is_counted else "soft", aside=aside, tip=pulls.describe(index))
+            return Cell(_visible(row.token), "plain" if is_counted else "soft", aside=aside, tip=pulls.describe(index))
         if not is_counted:
             return Cell(row.use * (column_index == 1), "soft")
         if column_index == 1:

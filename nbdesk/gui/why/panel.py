@@ -96,7 +96,7 @@ class WhyPanel(QStackedWidget):
         self.addWidget(
             frame(column(head, row(self.views, STRETCH, margins=(4, 0, 0, 0)), evidence, spacing=0, grows=evidence))
         )
-        self.setMinimumWidth(self.views.sizeHint().width() + 20)
+        self.setMinimumWidth(self.views.sizeHint().width() + 50)
 
     def model_to_explain(self) -> str | None:
         """A model beside the chosen one is calibrated when it is first asked for."""

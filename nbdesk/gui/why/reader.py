@@ -17,7 +17,7 @@ class Legend(QWidget):
         super().__init__()
         self._text = text
         styled(self, name="Key to the tints").setFont(theme.font_like(self.font(), 0.9))
-        self.setFixedHeight(self.fontMetrics().height() + 10)
+        self.setFixedHeight(self.fontMetrics().height() + 12)
         text.retinted.connect(self.update)
 
     def paintEvent(self, _: QPaintEvent) -> None:
@@ -28,9 +28,10 @@ class Legend(QWidget):
         keys = [self.fontMetrics().elidedText(f"toward {one_line(name)}", cut, room) for name in pulls.names]
         keys += [use for use in ("stopword", "unknown", "ignored") if use in uses]
         with QPainter(self) as painter:
+            painter.fillRect(0, 0, self.width(), 1, QColor(theme.colours.rule))
             left = 12.0
             for index, key in enumerate(keys):
-                box = QRectF(left, 5, self.fontMetrics().horizontalAdvance(key) + 8, self.height() - 10)
+                box = QRectF(left, 6, self.fontMetrics().horizontalAdvance(key) + 8, self.height() - 12)
                 painter.setRenderHint(QPainter.RenderHint.Antialiasing, index < 2)
                 if index < 2:
                     paint_tint(painter, box, pulls.colours[index], 0.45, is_against=bool(index))
@@ -47,7 +48,7 @@ class Reader(QFrame):
         copy = button("Copy", lambda: QApplication.clipboard().setText(one_line(self.text.page.unsubscribe)), "link")
         copy.setAccessibleName("Copy the unsubscribe address")
         self._strip = frame(row(self.unsubscribe, copy, margins=(12, 0, 8, 0), grows=self.unsubscribe))
-        styled(self, "page").setLayout(column(self.text, self._strip, Legend(self.text), spacing=0, grows=self.text))
+        styled(self, "page").setLayout(column(self.text, Legend(self.text), self._strip, spacing=0, grows=self.text))
         lead_keys(self, self.text)
         self._strip.hide()
 

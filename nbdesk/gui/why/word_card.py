@@ -95,7 +95,8 @@ class WordCard(QFrame):
             self._figures.addWidget(Text(f"Its probability in each class, under {detail.model}.", "soft"))
         for name, by_class in detail.parts:
             toward = max(by_class, key=lambda other: by_class[other])
-            self._figures.addWidget(Text(f"Tuned gives {toward} {figure(by_class[toward])} for {name}."))
+            if round(by_class[toward], 3):
+                self._figures.addWidget(Text(f"Tuned gives {toward} {figure(by_class[toward])} for {name}."))
         self.taught.show_if_any(f"Taught by {counted(len(detail.taught_by), 'message')}" * bool(len(detail.taught_by)))
         self.show_all.setVisible(len(detail.taught_by) > 1)
         self.examples.show_rows([(found, "") for found in examples])
