@@ -8,7 +8,7 @@ from string import Template
 
 from PySide6.QtCore import QRect, Qt
 from PySide6.QtGui import QColor, QFont, QIcon, QPainter, QPalette, QPixmap, qGray
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QApplication, QMainWindow
 
 APPEARANCES = ("system", "light", "dark")
 ICONS = Path(str(files("nbdesk.resources") / "icons"))
@@ -83,13 +83,20 @@ def apply(appearance: str) -> None:
             palette.setColor(each, QColor(colour))
     for each in (role.WindowText, role.Text, role.ButtonText):
         palette.setColor(QPalette.ColorGroup.Disabled, each, QColor(colours.faint))
-    sheet = Template((files("nbdesk.gui") / "style.qss").read_text("utf-8"))
-    app.setStyleSheet("")  # or widgets would keep the palette that the old sheet was resolved against
+    windows = [widget for widget in app.topLevelWidgets() if isinstance(widget, QMainWindow)]
+    for window in windows:
+        window.setStyleSheet("")  # or widgets would keep the palette that the old sheet was resolved against
     app.setStyle("Fusion")
     app.setPalette(palette)
-    app.setStyleSheet(
-        sheet.substitute(asdict(colours), icons=ICONS.as_posix(), title=round(app.font().pointSizeF() * 1.6))
-    )
+    for window in windows:
+        window.setStyleSheet(sheet())
+
+
+def sheet() -> str:
+    """For each window. On the application, it would restyle every widget each time that it is nested in another."""
+    template = Template((files("nbdesk.gui") / "style.qss").read_text("utf-8"))
+    title = round(QApplication.font().pointSizeF() * 1.6)
+    return template.substitute(asdict(colours), icons=ICONS.as_posix(), title=title)
 
 
 def icon(name: str) -> QIcon:

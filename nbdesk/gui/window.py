@@ -34,6 +34,7 @@ class Window(QMainWindow):
         self.stores: list[Store] = []
         self.others: list[Window] = []  # files that are being scored
         self._is_open = False
+        self.setStyleSheet(theme.sheet())
         self.setWindowIcon(theme.icon("nbdesk"))
         if not self.restoreGeometry(memory.geometry):
             self.resize(self.screen().availableSize().boundedTo(QSize(1360, 860)))

@@ -111,7 +111,7 @@ def test_the_list_can_be_browsed_during_an_import_which_can_be_cancelled_and_con
     assert person.sidebar()["All"] == "2,500"
 
 
-def test_a_table_of_numbers_is_explained_column_by_column(person, tmp_path):
+def test_a_table_of_numbers_is_explained_column_by_column_and_takes_no_mail(person, tmp_path, mail):
     rows = [(1 + n / 10 + 5 * big, 2.5 + n % 3, "big" if big else "small") for n in range(12) for big in (0, 1)]
     person.import_(write_table(tmp_path / "t.csv", rows, ("length", "width", "species")))
     assert person.why.explanation.model == "gaussian"
@@ -122,6 +122,8 @@ def test_a_table_of_numbers_is_explained_column_by_column(person, tmp_path):
     assert person.read(person.desk.words.table, "Word") == ["length", "width"]
     person.press("Ctrl+4")
     assert person.desk.words.isVisible()
+    person.drop(mail)
+    assert [answer.text() for answer in person.dialog.answers.values() if answer.isEnabled()] == ["New workspace"]
 
 
 def test_where_the_columns_are_unclear_the_keys_start_at_the_choice(person, tmp_path):

@@ -59,7 +59,7 @@ class ImportDialog(Dialog):
     def _lay_out(self) -> None:
         snapshot, workspace = self._session.snapshot, self._session.workspace
         offered: dict[Destination, str] = {"new" if workspace.is_temporary else "add": "Import"}
-        if len(snapshot.state.ids):
+        if snapshot.catalog.sources:
             offered = {"score": "Score only", "new": "New workspace", "add": "Add"}
             if workspace.is_temporary:  # Real mail does not belong in a workspace that is thrown away.
                 del offered["add"]
@@ -118,10 +118,18 @@ class ImportDialog(Dialog):
         self._map.setFixedHeight(min(self.mapping.sizeHint().height() + 14, self.height() * 2 // 5))
         self._body.show()
         self._show_origin()
-        for to, answer in self.answers.items():
-            answer.setEnabled(not problem and (to != "score" or self._session.snapshot.state.can_train))
+        self._offer_answers(bool(problem), is_text=not (table and table.columns.numbers))
         if is_first:
-            (self.columns["text"] if problem else list(self.answers.values())[-1]).setFocus()
+            enabled = [answer for answer in self.answers.values() if answer.isEnabled()]
+            (enabled[-1] if enabled else self.columns["text"]).setFocus()
+
+    def _offer_answers(self, is_unclear: bool, is_text: bool) -> None:
+        """Numbers and text never share a workspace."""
+        snapshot = self._session.snapshot
+        fits = not snapshot.catalog.sources or is_text == (snapshot.catalog.content == "text")
+        is_possible = {"new": True, "add": fits, "score": fits and snapshot.state.can_train}
+        for to, answer in self.answers.items():
+            answer.setEnabled(is_possible[to] and not is_unclear)
 
     def _show_messages(self, found: Survey) -> None:
         self._rows = [(m.sender_name or m.sender_address, m.subject, m.text[:200]) for m in found.preview]

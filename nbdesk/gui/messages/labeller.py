@@ -47,7 +47,8 @@ class Labeller(QObject):
             data, drag = QMimeData(), QDrag(self._browser)
             data.setData(DRAGGED, b"")
             drag.setMimeData(data)
-            drag.setPixmap(Text(counted(count, "message"), "note", wraps=False).grab())
+            (badge := Text(counted(count, "message"), "note", wraps=False)).setStyleSheet(theme.sheet())
+            drag.setPixmap(badge.grab())
             drag.exec(Qt.DropAction.CopyAction)
 
     def enable(self) -> None:

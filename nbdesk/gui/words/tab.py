@@ -105,9 +105,8 @@ class WordsTab(QFrame):
 
         def done(places: Indices) -> None:
             top, catalog = self.table.verticalScrollBar().value() * keeps_place, vocabulary.snapshot.catalog
-            chosen = (
-                self._vocabulary.keys[self._places[self.table.selected_rows()]] if self._vocabulary is not None else []
-            )
+            earlier = vocabulary if self._vocabulary is None else self._vocabulary
+            chosen = earlier.keys[self._places[self.table.selected_rows()]]
             self.table.set_count(0)
             self._vocabulary, self._places, self._words = vocabulary, places, {}
             names = [catalog.classes[number].name for number in vocabulary.source.classes.tolist()]
