@@ -20,13 +20,14 @@ Singles = NDArray[np.float32]
 
 ROUNDS = 2
 PASSES_A_ROUND = 3  # the first visits every message, the others only those that are within a margin
+MANY_ROWS = 8_000  # so many repeat one another, and do as well with a pass less in each round
 BIAS = 0.1  # the square of a constant that every message holds
 
 
 def solve(
     rows: Sequence[tuple[Indices, Singles]], lots: Keys, signs: Singles, costs: Floats, term_count: int, task: Task
-) -> tuple[Singles, Floats]:
-    """The weights and the bias that part the rows (terms and values) by their signs.
+) -> tuple[Singles, Floats, NDArray[np.bool_]]:
+    """The weights and bias that part the rows (terms and values) by their signs, and which rows are within a margin.
 
     Where `signs` has columns, so have the weights: each is a problem of its own. Rows are visited in an order drawn
     from their `lots` alone, so one more label, or classes numbered otherwise, shuffles nothing.
@@ -40,9 +41,10 @@ def solve(
     pulls = [bias] * len(rows)
     slacks = (0.5 / costs).tolist()
     curvatures = [float(values.dot(values)) + BIAS + slack for (_, values), slack in zip(rows, slacks, strict=True)]
-    for turn in range(ROUNDS * PASSES_A_ROUND):
+    passes = PASSES_A_ROUND - (len(rows) >= MANY_ROWS)
+    for turn in range(ROUNDS * passes):
         order = np.argsort(scrambled(lots, turn), kind="stable").tolist()
-        for row in [row for row in order if is_nonzero(pulls[row])] if turn % PASSES_A_ROUND else order:
+        for row in [row for row in order if is_nonzero(pulls[row])] if turn % passes else order:
             task.check()
             (terms, values), sign, pull = rows[row], sign_of[row], pulls[row]
             held = weights.take(terms, axis=0)
@@ -53,4 +55,4 @@ def solve(
                 held += times(values, step)
                 weights[terms] = held
                 bias = bias + BIAS * step
-    return weights, np.asarray(bias, np.float64)
+    return weights, np.asarray(bias, np.float64), np.fromiter(map(is_nonzero, pulls), bool)

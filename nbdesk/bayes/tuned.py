@@ -12,7 +12,7 @@ from nbdesk.text.block import Block
 from nbdesk.text.keys import Keys, look_up
 from nbdesk.text.runs import Indices
 
-LEAST_LENGTH = 2.0  # so that a word or two cannot speak as loudly as a whole message
+LEAST_LENGTH = 5.0  # so that a word or two cannot speak as loudly as a whole message
 
 
 @dataclass(frozen=True)

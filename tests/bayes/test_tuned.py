@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from sklearn.svm import LinearSVC
 
-from nbdesk.bayes import svm, tuned_choice, tuned_lessons
+from nbdesk.bayes import svm, tuned_choice, tuned_lessons, tuned_weights
 from nbdesk.bayes.calibration import is_thin
 from nbdesk.bayes.model import Use
 from nbdesk.bayes.options import Options
@@ -109,6 +109,19 @@ def test_a_class_with_one_label_is_not_drowned_by_a_large_one():
     assert np.mean(scores(model, *texts_about([1] * 20, on_topic=0.9, seed=1)).argmax(axis=1)) > 0.9
 
 
+def test_close_calls_have_more_say_in_what_a_word_means(monkeypatch):
+    topics = [0, 1] * 200
+    bulk = [f"{text} offer" if place < 80 and place % 2 else text for place, text in enumerate(texts_about(topics))]
+    close_calls = [f"{text} offer" for text in texts_about([1] * 10, seed=1)]
+
+    def for_the_close_calls():
+        return tuned(bulk + close_calls, topics + [0] * 10).breakdown(block_of(["offer"])).by_token[0, 0]
+
+    stressed = for_the_close_calls()
+    monkeypatch.setattr(tuned_weights, "STRESS", 0)
+    assert stressed > 1.02 * for_the_close_calls() > 0
+
+
 def test_chinese_is_told_apart_by_the_order_of_its_characters():
     model = tuned(["我们在上海开会", "上海的会议", "我们在海上开会", "海上的会议"], [0, 0, 1, 1])
     assert scores(model, "去上海", "去海上").argmax(axis=1).tolist() == [0, 1]
@@ -133,11 +146,12 @@ def test_headers_and_punctuation_alone_are_thin_evidence(model):
     assert is_thin(model.scores(block_of([bare, "t0w1"]))).tolist() == [True, False]
 
 
-def test_ignored_words_are_as_if_they_had_never_been_written():
+def test_ignored_words_are_as_if_they_had_never_been_written(monkeypatch):
+    monkeypatch.setattr(svm, "ROUNDS", 40)  # other words make for another order of visits
     ignoring = tuned(["win CASH 100 now", "cash prize", "team meeting 250"], [1, 1, 0], ignored=("Cash", "100"))
     without = tuned(["win now", "prize", "team meeting 250"], [1, 1, 0])
     block = block_of(["win cash 100 now zzq"])
-    assert ignoring.scores(block).values == pytest.approx(scores(without, "win now"), abs=1e-3)
+    assert ignoring.scores(block).values == pytest.approx(scores(without, "win now"), abs=1e-4)
     assert ignoring.breakdown(block).uses.tolist() == [Use.COUNTED, Use.IGNORED, Use.IGNORED, Use.COUNTED, Use.UNKNOWN]
 
 
@@ -185,7 +199,7 @@ def test_the_machine_approaches_the_weights_that_liblinear_finds(monkeypatch):
     table = (random.random((60, 90)) * (random.random((60, 90)) < 0.2) / 2).astype(np.float32)
     truth, costs = np.arange(60) % 3, random.uniform(1, 4, 60)
     signs = np.where(truth[:, None] == np.arange(3), 1, -1).astype(np.float32)
-    weights, bias = svm.solve(
+    weights, bias, is_close = svm.solve(
         [(np.flatnonzero(row), row[row > 0]) for row in table],
         np.arange(len(table), dtype=np.uint64),
         signs,
@@ -196,3 +210,4 @@ def test_the_machine_approaches_the_weights_that_liblinear_finds(monkeypatch):
     expected = LinearSVC(intercept_scaling=svm.BIAS**0.5, dual=False, tol=1e-8).fit(table, truth, sample_weight=costs)
     assert weights == pytest.approx(expected.coef_.T, abs=1e-3)
     assert bias == pytest.approx(expected.intercept_, abs=1e-3)
+    assert is_close.tolist() == (signs * expected.decision_function(table) < 1).any(axis=1).tolist()
