@@ -100,12 +100,12 @@ def _flags(value: bytes) -> int:
 
 
 def _is_read(notes: dict[bytes, bytes], tags: tuple[str, ...]) -> bool | None:
-    # Thunderbird keeps a Status header as it arrived, so its own flag goes first.
-    if b"x-mozilla-status" in notes:
-        return bool(_flags(notes[b"x-mozilla-status"]) & _MOZILLA_READ)
-    if b"status" in notes:
-        return b"R" in notes[b"status"]
     names = [tag.lower() for tag in tags]
     if any(map(_UNREAD.fullmatch, names)):  # mail that was opened and then marked as unread has both labels
         return False
-    return any(map(_OPENED.fullmatch, names)) or None
+    if any(map(_OPENED.fullmatch, names)):
+        return True
+    # Gmail and Thunderbird keep a Status header as it arrived, so their own marks go first.
+    if b"x-mozilla-status" in notes:
+        return bool(_flags(notes[b"x-mozilla-status"]) & _MOZILLA_READ)
+    return b"R" in notes[b"status"] if b"status" in notes else None

@@ -16,7 +16,7 @@ from nbdesk.text.keys import hashes, look_up
 from nbdesk.workspace.catalog import UNSURE, Catalog, Lean, Rule
 from nbdesk.workspace.parsing import name_hash
 
-LEAN_ODDS = 10  # a lean multiplies the odds of its class by this much
+LEAN_ODDS = 10  # a lean multiplies the odds of its class by about this much, in a usual message
 
 Facts = Mapping[str, NDArray[Any]]  # the ledger's hashes of sender, host, domain and list
 

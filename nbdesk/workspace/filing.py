@@ -37,7 +37,7 @@ def file_new(editor: Editor, ids: Indices, places: Sequence[Occurrence]) -> None
     editor.change.set("filed", ids[rows], _hashes(labelled))
 
 
-def refile(editor: Editor, ids: Indices, is_import: bool) -> int:
+def refile(editor: Editor, ids: Indices, is_import: bool, last_older_id: int) -> int:
     """Label known messages whose place gives another class than it last did. Gives how many labels that changed.
 
     A label set in nbdesk yields only to a later move by the person. Undoing an import also forgets what its places
@@ -49,9 +49,9 @@ def refile(editor: Editor, ids: Indices, is_import: bool) -> int:
     places = [latest[id_] for id_ in ids.tolist()]
     new_homes = {id_: at.home for id_, at in latest.items() if at.home != homes[id_]}
     messages.move(db, new_homes)
-    # To import a copy from somewhere else is no move.
+    # To import a copy from somewhere else is no move, and nor are two copies that arrive together.
     moved = {id_ for id_, home in new_homes.items() if not is_import or home.source == homes[id_].source} & newcomers
-    was_moved = np.isin(ids, list(moved))
+    was_moved = np.isin(ids, list(moved)) & (ids <= last_older_id)
 
     names, filed = np.array(_hashes(places), np.uint64), change.get("filed", ids)
     standing = np.array([at.standing for at in places], np.uint8)
@@ -66,7 +66,7 @@ def refile(editor: Editor, ids: Indices, is_import: bool) -> int:
     rows = np.flatnonzero(is_news & (was_moved | (change.get("origin", ids) != Origin.USER)))
     before = change.get("label", ids[rows])
     give_labels(editor, ids[rows], [places[row] for row in rows])
-    return int(np.count_nonzero(before != change.get("label", ids[rows])))
+    return int(np.count_nonzero((before != change.get("label", ids[rows])) & (ids[rows] <= last_older_id)))
 
 
 def respell(editor: Editor, spellings: Counter[str], older: set[int]) -> None:

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from nbdesk.errors import Cancelled
 from nbdesk.store import blocks, history, ledger, messages, occurrences
-from nbdesk.store.database import advance
+from nbdesk.store.database import advance, counter
 from nbdesk.store.occurrences import Bookmark, Standing
 from nbdesk.store.store import Store
 from nbdesk.text.block import Block
@@ -41,7 +41,7 @@ class Import:
         self._receipt = finder.receipt
         self._known: list[int] = []  # the ids of the messages that were found again
         with store.database.writing(durable=False) as db:
-            self._reading = advance(db, "readings")
+            self._reading, self._last_older_id = advance(db, "readings"), counter(db, "messages")
 
     def run(self) -> None:
         finder = self._finder
@@ -127,7 +127,7 @@ class Import:
             moves = "Follow the moves made in your mail program"
             with editing(self._store, moves) if finder.is_following else self._editing() as editor:
                 ids = touched[start : start + REFILED_AT_ONCE]
-                self._receipt.relabelled += filing.refile(editor, ids, not finder.is_following)
+                self._receipt.relabelled += filing.refile(editor, ids, not finder.is_following, self._last_older_id)
         with self._editing(durable=True) as editor:
             occurrences.set_bookmarks(editor.change.db, bookmarks)
             if not finder.is_following:

@@ -19,7 +19,7 @@ def counted(count: int, noun: str, plural: str | None = None) -> str:
 
 def percent(share: float) -> str:
     """Never quite certain, since no model is."""
-    return ">99%" if share >= 0.995 else "<1%" if share < 0.005 else f"{share:.0%}"
+    return ">99%" if share >= 0.995 else "<1%" if share < 0.005 else f"{round(share, 5):.0%}"
 
 
 def listing(items: Sequence[str]) -> str:

@@ -73,7 +73,7 @@ def doubtful(snapshot: Snapshot, task: Task) -> Doubtful:
         for id_, rival in zip(
             doubts.ids[doubts.disputed].tolist(), doubts.rivals[doubts.disputed].tolist(), strict=True
         ):
-            reasons.setdefault(id_, f"A model that has not seen this label says {catalog.name_of(rival)}.")
+            reasons.setdefault(id_, f"Looks like {catalog.name_of(rival)} to a model that has not seen it.")
     return Doubtful(np.array(list(reasons), np.intp), reasons)
 
 
@@ -101,7 +101,7 @@ def similar(snapshot: Snapshot, explanation: Explanation, but: int | None, task:
 
 
 def stakes(snapshot: Snapshot, task: Task) -> Stakes | None:
-    """None until a spam class and another have labels."""
+    """None until both spam and good mail have labels to spare."""
     examples, catalog = snapshot.state.examples, snapshot.catalog
     is_spam_class = np.isin(examples.classes, catalog.spam_numbers)
     if is_spam_class.all() or not is_spam_class.any():
@@ -109,4 +109,5 @@ def stakes(snapshot: Snapshot, task: Task) -> Stakes | None:
     _, held_out = training.train(catalog.model(), examples, catalog.settings.options, task)
     probabilities = held_out.calibration(examples).probabilities(held_out.scores)
     counts = is_spam_class[probabilities.argmax(axis=1)] & ~is_thin(held_out.scores)
-    return Stakes(np.isin(examples.labels[held_out.ids], catalog.spam_numbers), probabilities.max(axis=1) * counts)
+    is_spam = np.isin(examples.labels[held_out.ids], catalog.spam_numbers)
+    return Stakes(is_spam, probabilities.max(axis=1) * counts) if is_spam.any() and not is_spam.all() else None

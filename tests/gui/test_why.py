@@ -232,4 +232,4 @@ def test_doubtful_finds_a_wrong_label(taught):
     taught.press("1")
     taught.go_to("Doubtful")
     assert taught.listed()[0] == "Prize 7"
-    assert "says spam" in taught.listed("Note")[0]
+    assert "Looks like spam" in taught.listed("Note")[0]

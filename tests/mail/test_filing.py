@@ -112,3 +112,7 @@ def test_thunderbirds_deleted_copies_are_recognised(head, deleted):
 )
 def test_only_a_true_header_block_looks_like_a_message(head, is_message):
     assert looks_like_message(head) is is_message
+
+
+def test_gmails_own_label_outranks_a_status_header_that_came_with_the_message():
+    assert examine(Record(b"X-Gmail-Labels: Inbox,Unread\nStatus: RO\nSubject: Hi\n\nHi\n")).is_read is False

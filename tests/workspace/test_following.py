@@ -169,3 +169,10 @@ def test_an_export_that_is_read_back_changes_no_label(trained, tmp_path, form):
     trained.export(tmp_path / "out", form)
     trained.import_mail(tmp_path / "out", FOLDERS)
     assert labels(trained) == before
+
+
+def test_an_unread_copy_beside_a_spam_copy_in_one_takeout_is_no_move(workspace, tmp_path):
+    copies = [spam(1, f"X-Gmail-Labels: {tags}\n") for tags in ("Spam,Unread", "Inbox,Unread")]
+    labelling = Labelling("mapping", tags={"Spam": "spam", "Inbox": "ham"}, read_only=frozenset(["Inbox"]))
+    workspace.import_mail(write_mbox(tmp_path / "All mail.mbox", copies), labelling)
+    assert labels(workspace) == {"Prize 1": "spam"}

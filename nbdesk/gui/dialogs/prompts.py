@@ -28,6 +28,7 @@ class Dialog(QDialog):
             made.setAutoDefault(True)
             made.setMinimumWidth(84)
         buttons[-1].setDefault(True)
+        self.resize(self.minimumWidth(), self.heightForWidth(self.minimumWidth()))  # Qt would guess from a narrow one.
 
     def answer(self, text: str, then: Callable[[], object]) -> QPushButton:
         made = button(text, self.accept)

@@ -62,8 +62,7 @@ class Threshold(QFrame):
     def _describe(self) -> None:
         threshold = STOPS[self.slider.value()]
         self.title.setText(f"Say spam only when at least {threshold * 100:g}% sure")
-        is_known = self._stakes is not None and len(self._stakes.is_spam)
-        cost = self._stakes.sentence(threshold) if self._stakes and is_known else ""
+        cost = self._stakes.sentence(threshold) if self._stakes else ""
         self.cost.setText(
             f"On labelled mail that the model had not seen, {cost}" if cost else "What this costs will show here."
         )
