@@ -18,6 +18,7 @@ from nbdesk.gui.parts import (
     Text,
     column,
     frame,
+    offer_tab,
     pop_up,
     row,
     search_box,
@@ -87,7 +88,7 @@ class Desk(QFrame):
         lead_keys(self, self._body)
         self.setLayout(column(self._body, self.status, spacing=0, grows=self._body))
         self._banner.hide()
-        self.tabs.setTabVisible(2, not self.session.is_scored_only)
+        offer_tab(self.tabs, 2, not self.session.is_scored_only)
         self.model.setDisabled(self.session.is_scored_only)
 
     def _connect(self) -> None:
@@ -120,14 +121,9 @@ class Desk(QFrame):
 
     def shown_table(self) -> Table:
         """The one that the keys are in, else the main one in view."""
-        focused = self.focusWidget()
-        return (
-            focused
-            if isinstance(focused, Table)
-            else self.words.table
-            if self.words.isVisible()
-            else self.browser.table
-        )
+        if isinstance(focused := self.focusWidget(), Table):
+            return focused
+        return self.words.table if self.words.isVisible() else self.browser.table
 
     def add_tools(self, *actions: QAction) -> None:
         for index, action in enumerate(actions):
@@ -151,8 +147,9 @@ class Desk(QFrame):
         give_keys(self._pages)
 
     def start_search(self) -> None:
-        self.search.setFocus()
-        self.search.selectAll()
+        if not self.is_welcoming:
+            self.search.setFocus()
+            self.search.selectAll()
 
     def select_all(self) -> None:
         self.show_tab(0)
@@ -180,7 +177,7 @@ class Desk(QFrame):
             self._body.turn_to(self._body.pages[self.is_welcoming])
             give_keys(self)
         self.sidebar.show_entries(entries_of(self.session, self._doubtful), pile)
-        self.tabs.setTabVisible(3, snapshot.catalog.content == "text")
+        offer_tab(self.tabs, 3, snapshot.catalog.content == "text")
         self.model.offer([(name.title(), name) for name in snapshot.catalog.models], snapshot.catalog.model())
 
     def _tell_changes(self, changes: Changes) -> None:

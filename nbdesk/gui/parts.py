@@ -197,6 +197,11 @@ def tab_bar(name: str, titles: Iterable[str], role: str = "") -> QTabBar:
     return bar
 
 
+def offer_tab(bar: QTabBar, index: int, is_offered: bool) -> None:
+    if bar.isTabVisible(index) != is_offered:  # Told what it knows, a hidden bar forgets that it must be laid out.
+        bar.setTabVisible(index, is_offered)
+
+
 def _filled(layout: QBoxLayout, items: Iterable[Item], margins: Margins, spacing: int, grows: Item) -> QBoxLayout:
     layout.setContentsMargins(*((margins,) * 4 if isinstance(margins, int) else margins))
     layout.setSpacing(spacing)

@@ -39,6 +39,7 @@ class Welcome(QFrame):
                 "soft",
             ),
         )
+        self.open_mail.setAutoDefault(True)  # so that Enter works too
         for text in texts:
             text.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self._stores = column(spacing=2)

@@ -224,3 +224,11 @@ def test_settings_retrain_the_textbook_models(taught):
         )
         expected = workspace.explain(taught.desk.browser.messages.current_id).prediction.scores
     assert taught.why.explanation.prediction.scores == expected != before
+
+
+def test_every_tab_has_room_after_a_switch_of_workspace(taught, mail):
+    taught.menu("File", "New workspace")
+    taught.answer("Work")
+    taught.import_(mail)
+    boxes = [taught.desk.tabs.tabRect(index) for index in range(4)]
+    assert all(box.width() > 30 and box.right() <= taught.desk.tabs.width() for box in boxes)

@@ -18,6 +18,7 @@ from nbdesk.gui.parts import (
     column,
     frame,
     icon_button,
+    offer_tab,
     row,
     scrolling,
     split,
@@ -62,7 +63,7 @@ class WhyPanel(QStackedWidget):
         self.contributions, self.flip, self.similar = Contributions(), Text(), Examples(session)
         self.card, self._models = WordCard(session), row()
         self._lay_out()
-        self.views.setTabVisible(2, not session.is_scored_only)  # Its labelled messages are in the other window.
+        offer_tab(self.views, 2, not session.is_scored_only)  # Its labelled messages are in the other window.
         self.views.currentChanged.connect(self._show_view)
         self.card.closed.connect(lambda: self._choose(-1))
         self.watch(text)
