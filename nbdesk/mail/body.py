@@ -119,7 +119,8 @@ class Body:
 
     def _file_name(self, part: Part, disposition: str) -> str:
         name = decode_parameter(parameters(disposition), "filename", self.charset) if "=" in disposition else ""
-        return name or decode_parameter(part.parameters, "name", self.charset)
+        is_named = not name and any(key.startswith("name") for key in part.parameters)
+        return decode_parameter(part.parameters, "name", self.charset) if is_named else name
 
 
 def _join(texts: list[str]) -> str:

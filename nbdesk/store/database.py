@@ -76,7 +76,9 @@ class Database:
                 self.path, timeout=SECONDS_TO_WAIT_FOR_A_WRITER, isolation_level=None, check_same_thread=False
             )
         try:
-            db.executescript("PRAGMA page_size = 16384; PRAGMA secure_delete = ON; PRAGMA wal_autocheckpoint = 1500")
+            db.executescript(
+                "PRAGMA page_size = 16384; PRAGMA cache_size = -12000; PRAGMA secure_delete = ON; PRAGMA wal_autocheckpoint = 1500"
+            )
         except BaseException:
             db.close()
             raise

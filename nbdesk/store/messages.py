@@ -11,7 +11,7 @@ from nbdesk.store.database import Connection, advance, listed, select_ids
 from nbdesk.text.runs import Indices
 
 _decode = msgpack.Decoder(Message).decode
-_REPLY = re.compile(r"(?:\W*(?:re|fwd?|aw|wg|sv):)*\W*")
+_REPLY = re.compile(r"^(?:\W|(?:re|fwd?|aw|wg|sv):)+")
 
 
 class Encoded(Struct, frozen=True, gc=False, array_like=True):
@@ -23,7 +23,7 @@ class Encoded(Struct, frozen=True, gc=False, array_like=True):
 
     @staticmethod
     def of(message: Message) -> "Encoded":
-        subject = _REPLY.sub("", (message.subject or message.text)[:120].casefold(), count=1)
+        subject = _REPLY.sub("", (message.subject or message.text)[:120].casefold())
         return Encoded(
             msgpack.encode(message), subject, (message.sender_name or message.sender_address)[:60].casefold()
         )

@@ -47,7 +47,7 @@ def _sender(message: Message) -> list[str]:
 
 
 def _links(message: Message) -> Collection[str]:
-    return dict.fromkeys([domain(link.host) for link in message.links if link.host])
+    return dict.fromkeys([domain(link.host) for link in message.links if link.host]) if message.links else ()
 
 
 def _recipients(message: Message) -> list[str]:

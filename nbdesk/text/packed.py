@@ -10,7 +10,8 @@ from numpy.typing import NDArray
 from nbdesk.text.runs import Indices, ranges, starts_of
 
 LINE_FEED = ord("\n")
-FULLEST = 0.7  # the share of its slots that a table may fill
+FULLEST = 0.5  # the share of its slots that a table may fill
+NUMBERED_AT_ONCE = 32_768  # so that the arrays stay in the processor's cache
 _LOW_BYTES = np.array([(1 << 8 * count) - 1 for count in range(9)], np.uint64)
 _PADDING = b" " * 8  # lets eight bytes be read from the start of any string
 
@@ -95,13 +96,18 @@ class Numbering:
 
     def number(self, strings: Packed) -> tuple[Indices, Packed]:
         """The number of every string, and the new strings in the order of their numbers."""
-        hashes = strings.hashes(self._seed) | np.uint64(1 << 63)
-        if (most := self._count + len(hashes)) > FULLEST * len(self._hashes):
-            self._grow(1 << (2 * most).bit_length())
-        slots, new = self._place(hashes)
-        self._numbers[slots.take(new)] = self._count + np.arange(len(new))
-        self._count += len(new)
-        return self._numbers.take(slots).astype(np.intp), strings.take(new)
+        numbers, new = np.empty(len(strings.starts), np.intp), [np.empty(0, np.intp)]
+        for first in range(0, len(numbers), NUMBERED_AT_ONCE):
+            part = slice(first, first + NUMBERED_AT_ONCE)
+            hashes = Packed(strings.data, strings.starts[part], strings.lengths[part]).hashes(self._seed)
+            if (most := self._count + len(hashes)) > FULLEST * len(self._hashes):
+                self._grow(1 << (4 * most).bit_length())
+            slots, winners = self._place(hashes | np.uint64(1 << 63))
+            self._numbers[slots.take(winners)] = self._count + np.arange(len(winners))
+            self._count += len(winners)
+            numbers[part] = self._numbers.take(slots)
+            new.append(first + winners)
+        return numbers, strings.take(np.concatenate(new))
 
     def _place(self, hashes: NDArray[np.uint64]) -> tuple[Indices, Indices]:
         """Each hash's slot, and the hashes that took a free one."""

@@ -30,7 +30,7 @@ _PATTERN = "(?V1)" + "|".join(
     [
         r"\n",  # parts the chunks when many are tokenized in one call
         r"(?:[hH][tT][tT][pP][sS]?://|www\.)[^\s\x00-\x1f<>\"']++",
-        r"[a-zA-Z0-9]++(?![^\x00-&(-\x7f])",  # a short cut through the next line, for ASCII
+        r"[a-zA-Z0-9]++(?![^\x00-&(-\x7f])|[\u4e00-\u9fff](?!\p{M})",  # short cuts through the next two lines
         rf"{_LETTER}++(?:['’\u00ad\u200b-\u200d]{_LETTER}++)*+",
         rf"[{_UNSPACED}]\p{{M}}*+",  # scripts without spaces give a token a character
         _SIGN,

@@ -1,8 +1,9 @@
 """A trained model with the user's leans, rules and threshold: all that is needed to give a verdict."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import repeat
 from typing import Any
 
 import numpy as np
@@ -135,18 +136,14 @@ class Classifier:
         return [self.catalog.rules[place] if place >= 0 else None for place in ruling.tolist()]
 
     def predict(self, block: Block, facts: Facts) -> list[Prediction]:
-        scores, ruling, name_of, names = self.scores(block), self.ruling(facts), self.catalog.name_of, self.names
+        scores, ruling = self.scores(block), self.ruling(facts)
         guesses, probabilities = self.guess(scores)
-        columns = guesses.predicted, self.verdicts(guesses, ruling), scores.values, probabilities
-        return [
-            Prediction(
-                name_of(predicted),
-                name_of(verdict) or UNSURE,
-                dict(zip(names, values, strict=True)),
-                dict(zip(names, shares, strict=True)),
-                str(rule) if rule else None,
-            )
-            for predicted, verdict, values, shares, rule in zip(
-                *(c.tolist() for c in columns), self.rules(ruling), strict=True
-            )
-        ]
+        name_of = {number: found.name for number, found in self.catalog.classes.items()}.get
+
+        def by_name(table: Floats) -> Iterator[dict[str, float]]:
+            return map(dict, map(zip, repeat(self.names), table.tolist()))
+
+        predicted = map(name_of, guesses.predicted.tolist())
+        verdicts = map(name_of, self.verdicts(guesses, ruling).tolist(), repeat(UNSURE))
+        rules = [str(rule) if rule else None for rule in self.rules(ruling)]
+        return list(map(Prediction, predicted, verdicts, by_name(scores.values), by_name(probabilities), rules))

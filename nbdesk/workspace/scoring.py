@@ -22,7 +22,7 @@ from nbdesk.workspace.parsing import facts_of
 from nbdesk.workspace.reading import check_kind, records
 from nbdesk.workspace.receipt import Receipt
 
-BATCHES_AHEAD = 12  # so that the workers have mail to parse while a model is being trained
+BATCHES_AHEAD = 6  # so that the workers have mail to parse while a model is being trained
 
 
 def without_labels(columns: Columns | None) -> Columns:
