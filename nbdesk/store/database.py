@@ -77,7 +77,8 @@ class Database:
             )
         try:
             db.executescript(
-                "PRAGMA page_size = 16384; PRAGMA cache_size = -12000; PRAGMA secure_delete = ON; PRAGMA wal_autocheckpoint = 1500"
+                "PRAGMA page_size = 16384; PRAGMA cache_size = -12000;"
+                " PRAGMA secure_delete = ON; PRAGMA wal_autocheckpoint = 1500"
             )
         except BaseException:
             db.close()

@@ -53,7 +53,7 @@ class Pool:
 
     def close(self, has_work_left: bool) -> None:
         if self._is_forked:
-            self._executor.shutdown(cancel_futures=True)
+            self._executor.shutdown(wait=has_work_left, cancel_futures=True)
         else:
             self._executor.shutdown(wait=has_work_left, kill_workers=has_work_left)
 
