@@ -41,7 +41,7 @@ class Menus:
             (self.undo, "undo", "Undo"),
             (self.redo, "redo", "Redo"),
         ):
-            action.setIcon(theme.icon(icon))
+            action.setIcon(theme.fading_icon(icon))
             action.setIconVisibleInMenu(False)
             action.setIconText(text)
         self._desk.add_tools(self.open, self.export, self.undo, self.redo)

@@ -103,6 +103,17 @@ def icon(name: str) -> QIcon:
     return QIcon(str(ICONS / f"{name}.svg"))
 
 
+def fading_icon(name: str) -> QIcon:
+    """For an action that can be disabled. Qt would lighten it, which on dark makes it stand out."""
+    made, faded = QIcon(icon(name).pixmap(72, 72)), QPixmap(72, 72)
+    faded.fill(Qt.GlobalColor.transparent)
+    with QPainter(faded) as painter:
+        painter.setOpacity(0.35)
+        made.paint(painter, faded.rect())
+    made.addPixmap(faded, QIcon.Mode.Disabled)
+    return made
+
+
 @cache
 def dot(colour: str, key: str = "") -> QIcon:
     """A class's mark, with the key that gives its label."""

@@ -82,9 +82,7 @@ def describe(field: Field, word: str) -> str:
         case Field.HEADER:
             return f"has the header {word.title()}"
         case Field.LAYOUT:
-            name, _, marks = word.partition(":")
-            punctuated = f"punctuated as {marks.replace(' ', '␣')}" if marks else "without punctuation"
-            return f"{name.title()} header {punctuated}"
+            return f"the form of its {word.partition(':')[0].title()} header"
         case Field.MARKUP:
             return _describe_markup(word)
     return word
