@@ -11,8 +11,10 @@ from nbdesk.bayes.options import Options
 from nbdesk.bayes.terms import ignored_keys
 from nbdesk.bayes.tuned_terms import STEP_BITS, Entries, Kind, Reading, kinds
 from nbdesk.task import Task
+from nbdesk.text.block import Block
 from nbdesk.text.keys import Keys, look_up
 from nbdesk.text.runs import Indices, pieces, run_starts
+from nbdesk.threads import in_parallel
 
 # Beyond these, the rarest terms are left out.
 MOST_TERMS = 500_000
@@ -32,11 +34,15 @@ class Lessons:
     @staticmethod
     def read(examples: Examples, options: Options, task: Task) -> "Lessons":
         ignored, id_groups, blocks = ignored_keys(options), [], []
-        for ids, block in examples.corpus(examples.ids):
-            task.report("Reading messages", float(np.searchsorted(examples.ids, ids[0]) / len(examples.ids)))
+
+        def entries_of(block: Block) -> Entries:
             is_ignored = look_up(ignored, block.words.keys)[1]
+            return Reading.of(block, ~is_ignored, is_ignored).entries()
+
+        for ids, entries in in_parallel(entries_of, examples.corpus(examples.ids)):
+            task.report("Reading messages", float(np.searchsorted(examples.ids, ids[0]) / len(examples.ids)))
             id_groups.append(ids)
-            blocks.append(Reading.of(block, ~is_ignored, is_ignored).entries())
+            blocks.append(entries)
         keys, places = _vocabulary(blocks, min(MOST_TERMS, MOST_WEIGHTS // len(examples.classes)), task)
         rows: dict[int, Row] = {}
         for ids, entries, own_places in zip(id_groups, blocks, places, strict=True):

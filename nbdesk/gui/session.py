@@ -159,7 +159,8 @@ class Session(QObject):
             return
         if not (snapshot.is_recounted or is_busy("counting")):
             self._run("counting", self.workspace.recount, failed=self._training_failed)
-        if not (snapshot.is_up_to_date or is_busy("training")):
+        gives_way = is_busy("counting") and snapshot.classifier.trained  # to what the person will see first
+        if not (snapshot.is_up_to_date or is_busy("training") or gives_way):
             self._run("training", self.workspace.rescore, failed=self._training_failed)
         if snapshot.is_up_to_date and not is_busy("edits"):
             if self._before_edits and self._before_edits.state is not snapshot.state:

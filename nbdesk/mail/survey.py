@@ -4,11 +4,13 @@ import re
 import time
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Literal
 
 from msgspec import Struct
 
+from nbdesk.errors import NbdeskError
 from nbdesk.mail.columns import AmbiguousColumns, Columns
 from nbdesk.mail.filing import examine
 from nbdesk.mail.labelling import Labelling, Use, use_of
@@ -156,7 +158,8 @@ class _Tally:
     def _add(self, record: Record) -> None:
         self.count += 1
         if len(self.preview) < PREVIEWED:
-            self.preview.append(record.content if isinstance(record.content, Message) else parse(record.content))
+            with suppress(NbdeskError):  # The import will skip it, and say why.
+                self.preview.append(parse(record.content))
         if record.cells:
             if record.label:
                 self.counts["value", record.label] += 1

@@ -9,10 +9,12 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import Future
 from contextlib import contextmanager
 from importlib.util import find_spec, module_from_spec
+from mmap import mmap
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 from nbdesk import process
+from nbdesk.workspace import trays
 
 MOST_WORKERS = 6  # the main process cannot keep more of them busy
 
@@ -25,15 +27,19 @@ class Pool:
     Elsewhere it uses loky which, unlike multiprocessing, never runs the caller's script again.
     """
 
-    def __init__(self) -> None:
+    def __init__(self, most_waiting: int) -> None:
+        """`most_waiting` is how many calls for each worker may wait to be collected."""
         self._executor: Any
+        self._trays: list[mmap] = []
+        self._lent: dict[Future[Any], int] = {}
         self._is_forked = sys.platform == "linux" and len(list(Path("/proc/self/task").glob("*"))) == 1
         if sys.platform == "linux" and self._is_forked:
             from concurrent.futures import ProcessPoolExecutor
             from multiprocessing import get_context
 
             self.size = min(len(os.sched_getaffinity(0)), MOST_WORKERS)
-            self._executor = ProcessPoolExecutor(self.size, get_context("fork"), _serve, (os.getpid(),))
+            self._trays = trays.make(most_waiting * self.size + 1)
+            self._executor = ProcessPoolExecutor(self.size, get_context("fork"), _serve, (os.getpid(), self._trays))
         else:
             from multiprocessing import resource_tracker
 
@@ -43,13 +49,22 @@ class Pool:
                 resource_tracker.ensure_running()  # Its start would lift the hold on interrupts.
             self.size = min(loky.cpu_count(), MOST_WORKERS)
             self._executor = loky.ProcessPoolExecutor(
-                self.size, initializer=_serve, initargs=(os.getpid(),), env={"OPENBLAS_NUM_THREADS": "1"}
+                self.size, initializer=_serve, initargs=(os.getpid(), []), env={"OPENBLAS_NUM_THREADS": "1"}
             )
 
     def submit(self, function: Callable[..., T], *arguments: object) -> Future[T]:
+        """Give the future to `collect`."""
+        free = min(set(range(len(self._trays))) - set(self._lent.values()), default=None)
         with _holding_interrupts():
-            future: Future[T] = self._executor.submit(function, *arguments)
-        return future
+            if free is not None and trays.put(self._trays[free], (function, arguments)):
+                self._lent[future := self._executor.submit(trays.work_on, free)] = free
+            else:
+                future = self._executor.submit(function, *arguments)
+        return cast(Future[T], future)
+
+    def collect(self, future: Future[T]) -> T:
+        result, number = future.result(), self._lent.pop(future, None)
+        return cast(T, trays.take(self._trays[number])) if result is None and number is not None else result
 
     def close(self, has_work_left: bool) -> None:
         if self._is_forked:
@@ -58,7 +73,7 @@ class Pool:
             self._executor.shutdown(wait=has_work_left, kill_workers=has_work_left)
 
 
-def _serve(parent: int) -> None:
+def _serve(parent: int, shared: list[mmap]) -> None:
     """A worker leaves Ctrl+C to its parent, and does not outlive it."""
 
     def watch() -> None:
@@ -71,6 +86,7 @@ def _serve(parent: int) -> None:
         os.nice(10)  # The window, and the main process that feeds the workers, come first.
         threading.Thread(target=watch, daemon=True).start()
     process.tune()
+    trays.inherit(shared)
     # These packages' own modules import all of NLTK, and SciPy where it is installed. A worker needs one tokenizer.
     for package in ("nltk", "nltk.tokenize"):
         if package not in sys.modules and (spec := find_spec(package)):

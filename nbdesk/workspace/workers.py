@@ -43,25 +43,25 @@ def parse_all(
     pending: deque[tuple[T, Future[Parsed]]] = deque()
     pool, weight = None, 0
 
-    def oldest() -> tuple[T, Parsed]:
+    def oldest(pool: Pool) -> tuple[T, Parsed]:
         tag, future = pending.popleft()
         while wait([future], 0.1).not_done:
             task.check()
-        return tag, future.result()
+        return tag, pool.collect(future)
 
     try:
         for tag, originals in batches:
             if not pool and (weight := weight + sum(map(_weight, originals))) < FEW_BYTES:
                 yield tag, parse_batch(originals, for_storing)
                 continue
-            pool = pool or Pool()
+            pool = pool or Pool(ahead)
             are_rows = Message in map(type, originals[:1])
             sent = Parcel(originals, list[bytes | Message]) if are_rows else originals
             pending.append((tag, pool.submit(parse_batch, sent, for_storing)))
             if len(pending) > ahead * pool.size:
-                yield oldest()
-        while pending:
-            yield oldest()
+                yield oldest(pool)
+        while pool and pending:
+            yield oldest(pool)
     except BrokenExecutor:
         raise NbdeskError(
             "A worker process stopped while reading mail, perhaps for lack of memory. Try again to go on from there."

@@ -10,11 +10,14 @@ import time
 from pathlib import Path
 from statistics import median
 
+from nbdesk import process
+
 FRAME_MILLISECONDS = 16
 
 
 class Driver:
     def __init__(self, workspace: Path) -> None:
+        process.tune()  # as the `nbdesk` command does
         from PySide6.QtCore import Qt, QTimer
         from PySide6.QtWidgets import QApplication
 
@@ -83,10 +86,10 @@ class Driver:
 
 
 def work_through(mail: Path, workspace: Path) -> dict[str, float]:
+    driver = Driver(workspace)
     from nbdesk import Labelling
     from nbdesk.gui.messages.piles import Pile
 
-    driver = Driver(workspace)
     desk, session, table = driver.desk, driver.session, driver.table
     driver.until(driver.is_idle)
     rested = time.perf_counter() + 1

@@ -4,6 +4,7 @@ from nbdesk.errors import Cancelled
 from nbdesk.mail import survey as surveying
 from nbdesk.mail.columns import Columns
 from nbdesk.mail.survey import Place, survey
+from nbdesk.mail.writers import mbox_entry
 from nbdesk.task import Task
 from tests.mail.making import mail, mailbox, records, write, zipped
 
@@ -80,3 +81,10 @@ def test_a_survey_can_be_cancelled(tmp_path):
     task.cancel()
     with pytest.raises(Cancelled):
         survey([write(tmp_path, {"box": mailbox("a")})], Columns(), task)
+
+
+def test_a_message_past_the_limits_is_counted_and_left_out_of_the_preview(tmp_path):
+    too_deep = b"Subject: deep\n" + b"Content-Type: message/rfc822\n\n" * 60 + b"Hi\n"
+    (path := tmp_path / "box.mbox").write_bytes(mbox_entry(too_deep) + mbox_entry(b"Subject: plain\n\nHi\n"))
+    found = look(path)
+    assert (found.count, [message.subject for message in found.preview]) == (2, ["plain"])
