@@ -1,5 +1,7 @@
 """Changes to a workspace, recorded so that they can be undone and redone."""
 
+from collections.abc import Callable
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -9,6 +11,14 @@ from nbdesk.store import ledger, occurrences
 from nbdesk.store.database import Connection, advance
 from nbdesk.store.purge import sweep
 from nbdesk.text.runs import Indices
+
+
+@dataclass(frozen=True)
+class Step:
+    """One that has just been undone or redone."""
+
+    description: str
+    labelled: Indices  # the messages that it labelled; none if it did more, as an import or a merge does
 
 
 class Change:
@@ -70,8 +80,8 @@ def stands(db: Connection, step: int) -> bool:
     return bool(db.execute("SELECT 1 FROM steps WHERE id = ? AND NOT undone", (step,)).fetchone())
 
 
-def travel(db: Connection, forward: bool) -> str | None:
-    """Redo or undo one step, and give its description."""
+def travel(db: Connection, forward: bool) -> Step | None:
+    """Redo or undo one step."""
     if not (step := next_step(db, undone=forward)):
         return None
     advance(db, "revision")
@@ -83,7 +93,20 @@ def travel(db: Connection, forward: bool) -> str | None:
     if any(name.startswith("source/") for name, *_ in patches):
         occurrences.rehome(db)
     db.execute("UPDATE steps SET undone = ? WHERE id = ?", (not forward, step[0]))
-    return step[1]
+    return Step(step[1], _labelled_by(db, step[0]))
+
+
+def _labelled_by(db: Connection, step: int) -> Indices:
+    labelled = np.empty(0, np.intp)
+    for name, ids, is_new in db.execute(
+        "SELECT name, ids, before IS NULL FROM patches WHERE step = ?", (step,)
+    ).fetchall():
+        adds_class = name.startswith("class/") and is_new  # as the first label of a class does
+        if name in ("label", "origin"):
+            labelled = np.union1d(labelled, np.frombuffer(ids, "<i4"))
+        elif not adds_class:
+            return np.empty(0, np.intp)
+    return labelled
 
 
 def forget_undone(db: Connection) -> None:
@@ -113,6 +136,23 @@ def keys_ever_used(db: Connection, prefix: str) -> set[str]:
     return {
         name for (name,) in db.execute("SELECT name FROM patches WHERE name GLOB ? AND ids IS NULL", (prefix + "*",))
     }
+
+
+def past_values(db: Connection, prefix: str) -> list[bytes]:
+    """What these entries have been, the latest first."""
+    query = "SELECT after, before FROM patches WHERE name GLOB ? ORDER BY rowid DESC"
+    return [value for sides in db.execute(query, (prefix + "*",)) for value in sides if value is not None]
+
+
+def rewrite_entries(db: Connection, prefix: str, rewritten: Callable[[bytes], bytes]) -> None:
+    """Bring these entries to a new form, as they are and as they have been. It makes no step."""
+    for key, value in entries(db).items():
+        if key.startswith(prefix):
+            _apply(db, key, None, rewritten(value))
+    query = "SELECT rowid, before, after FROM patches WHERE name GLOB ?"
+    for patch, before, after in db.execute(query, (prefix + "*",)).fetchall():
+        sides = before and rewritten(before), after and rewritten(after), patch
+        db.execute("UPDATE patches SET before = ?, after = ? WHERE rowid = ?", sides)
 
 
 def step_that_made(db: Connection, key: str) -> int | None:

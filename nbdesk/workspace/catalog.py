@@ -6,15 +6,17 @@ from functools import cached_property
 from pathlib import Path
 from typing import Literal
 
-from msgspec import Struct, json
+from msgspec import Struct, ValidationError, convert, json
 
 from nbdesk.bayes.calibration import SPAM_THRESHOLD
 from nbdesk.bayes.options import Options
 from nbdesk.errors import NbdeskError
 from nbdesk.mail.columns import Columns
 from nbdesk.mail.labelling import Labelling
+from nbdesk.workspace.mending import fits, mended
 
 UNSURE = "unsure"
+NO_DIGIT = 0  # of a class that came when all nine were taken
 
 # What a workspace holds: text, or numbers that are sparse counts, never negative, or of any kind.
 Content = Literal["text", "counts", "amounts", "numbers"]
@@ -40,6 +42,7 @@ class MailClass(Struct, frozen=True, tag="class"):
     colour: str
     is_spam: bool = False
     former_names: tuple[str, ...] = ()  # so that a folder still finds its class after a rename or a merge
+    digit: int | None = None  # that labels it in the window; None in the files of an earlier nbdesk
 
     @property
     def key(self) -> str:
@@ -104,18 +107,40 @@ Entry = MailClass | Rule | Lean | Source | Settings
 _decode = json.Decoder(Entry).decode
 
 
+def decode_entry(stored: bytes) -> Entry | None:
+    """None for a rule of no known kind, which an earlier nbdesk could store and which never decided anything."""
+    try:
+        entry: Entry = _decode(stored)
+    except ValidationError:
+        values = json.decode(stored, type=dict)
+        if values.get("type") == "rule" and not fits(values.get("kind"), RuleKind):
+            return None
+        if values.get("type") == "class":
+            return convert(mended(values, MailClass), MailClass)
+        if values.get("type") == "source":
+            return convert(mended(values, Source), Source)
+        raise
+    return entry
+
+
 @dataclass(frozen=True)
 class Catalog:
     entries: Mapping[str, Entry] = field(default_factory=dict)
 
     @staticmethod
     def decode(stored: Mapping[str, bytes]) -> "Catalog":
-        return Catalog({key: _decode(value) for key, value in stored.items()})
+        decoded = {key: decode_entry(value) for key, value in stored.items()}
+        return Catalog({key: entry for key, entry in decoded.items() if entry is not None})
 
     @cached_property
     def classes(self) -> dict[int, MailClass]:
-        """By number, in the order of their keys in the window."""
+        """By number, which is the order that they were added in."""
         return dict(sorted((entry.number, entry) for entry in self.entries.values() if isinstance(entry, MailClass)))
+
+    @cached_property
+    def classes_by_digit(self) -> list[MailClass]:
+        """As the window lists them: those without a digit come last."""
+        return sorted(self.classes.values(), key=lambda found: (not found.digit, found.digit or NO_DIGIT))
 
     @cached_property
     def rules(self) -> list[Rule]:

@@ -22,6 +22,7 @@ from nbdesk.text.keys import SLOTS
 from nbdesk.text.language import STEMMER_LANGUAGES, stopword_languages
 from nbdesk.text.runs import Indices
 from nbdesk.text.tokenizer import folded
+from nbdesk.workspace import digits
 from nbdesk.workspace.catalog import UNSURE, Catalog, Entry, Lean, MailClass, Rule, RuleKind, Source, plain
 from nbdesk.workspace.phrases import inert
 
@@ -45,7 +46,13 @@ class Editor:
         self.catalog = Catalog.decode(history.entries(change.db))
 
     def put(self, entry: Entry) -> None:
-        self.change.put(entry.key, json.encode(entry, order="deterministic"))
+        """An entry that could not be read back would lock the user out of the workspace, so it is refused."""
+        try:
+            stored = json.encode(entry, order="deterministic")
+            json.decode(stored, type=type(entry))
+        except (TypeError, UnicodeError, ValidationError) as error:
+            raise NbdeskError(f"That cannot be stored: {error}.") from None
+        self.change.put(entry.key, stored)
         self.catalog = Catalog({**self.catalog.entries, entry.key: entry})
 
     def delete(self, key: str) -> None:
@@ -55,8 +62,10 @@ class Editor:
     def adopt(self, catalog: Catalog) -> None:
         """Take over another workspace's classes, rules, leans and settings."""
         for entry in catalog.entries.values():
-            if not isinstance(entry, Source):
+            if not isinstance(entry, Source | MailClass):
                 self.put(entry)
+        for found in digits.numbered(catalog.classes.values()):
+            self.put(found)
 
     def label(self, ids: Indices, numbers: Any, origin: Any = Origin.USER) -> None:
         self.change.set("label", ids, numbers)
@@ -66,9 +75,19 @@ class Editor:
         """A class's number; the class is added if need be."""
         if name is None:
             return NO_LABEL
-        return (self.catalog.find_class(name, or_former) or self.add_class(name)).number
+        found = self.catalog.find_class(name, or_former)
+        return (found or self._add_class(name, digits.for_imported_class(self.catalog, name))).number
+
+    def number_for_chosen(self, name: str | None) -> int:
+        """The same for a class that the person named, and not an import."""
+        if name is None:
+            return NO_LABEL
+        return (self.catalog.find_class(name) or self.add_class(name)).number
 
     def add_class(self, name: str) -> MailClass:
+        return self._add_class(name, digits.for_chosen_class(self.catalog, name))
+
+    def _add_class(self, name: str, digit: int) -> MailClass:
         name = self._free_name(name)
         # Mail that arrived since an undone step may still bear the number of a class which that step made.
         taken = {*self.catalog.classes, *np.flatnonzero(np.bincount(self._labels() + 1)[1:]).tolist()}
@@ -78,7 +97,9 @@ class Editor:
             raise TooManyClasses(
                 f"A workspace holds at most {SLOTS:,} classes. Is the right column being read as labels?"
             )
-        self.put(added := MailClass(number, name, self._free_colour(is_spam_name(name)), is_spam_name(name)))
+        is_spam = is_spam_name(name)
+        added = MailClass(number, name, self._free_colour(is_spam), is_spam, digit=digit)
+        self.put(added)
         return added
 
     def rename_class(self, name: str, new_name: str) -> None:

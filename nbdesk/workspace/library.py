@@ -4,22 +4,25 @@ import threading
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
+import numpy as np
 from msgspec.structs import replace
 
-from nbdesk.bayes.model import NO_LABEL
+from nbdesk import checking
+from nbdesk.bayes.model import NO_LABEL, Labels
 from nbdesk.errors import NbdeskError
 from nbdesk.mail.columns import Columns
 from nbdesk.mail.labelling import Labelling
 from nbdesk.mail.message import Message
 from nbdesk.store import blocks, history, messages
 from nbdesk.store.database import advance, counter
+from nbdesk.store.history import Step
 from nbdesk.store.store import Store
 from nbdesk.task import Task
 from nbdesk.text.runs import Indices
 from nbdesk.text.tokenizer import VERSION, tokenize
-from nbdesk.workspace import backup, sources
+from nbdesk.workspace import backup, digits, sources
 from nbdesk.workspace.backup import Backup, Restored
 from nbdesk.workspace.catalog import Catalog, RuleKind
 from nbdesk.workspace.edits import Editor, editing
@@ -32,8 +35,12 @@ from nbdesk.workspace.state import State
 Ids = int | Sequence[int] | Indices
 
 
+@checking.checks_arguments
 class Library:
     """Each method that changes something is one transaction and one step of history. Any thread may call it."""
+
+    def __init_subclass__(cls) -> None:
+        checking.checks_arguments(cls)
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder
@@ -43,6 +50,7 @@ class Library:
         try:
             self._store.drop_traces()
             self._renew_tokens()
+            digits.store_missing(self._store.database)
         except BaseException:
             self._store.close()
             raise
@@ -91,16 +99,26 @@ class Library:
             f"Clear the label of {some}" if class_name is None else f"Label {some} {class_name}"
         ) as editor:
             if len(checked):
-                editor.label(checked, editor.number_for(class_name))
+                editor.label(checked, editor.number_for_chosen(class_name))
         return len(checked)
 
     def accept_from(self, snapshot: Snapshot, ids: Ids) -> int:
         """Make a snapshot's verdicts the labels of these messages, where they have none. Gives how many."""
         checked = snapshot.state.checked(ids)
-        checked = checked[(self.state().labels[checked] == NO_LABEL) & (snapshot.verdicts[checked] != NO_LABEL)]
-        with self._editing(f"Accept {counted(len(checked), 'verdict')}") as editor:
-            editor.label(checked, snapshot.verdicts[checked])
-        return len(checked)
+        return self.accept_verdicts(checked, snapshot.verdicts_for(checked))
+
+    def accept_verdicts(self, ids: Indices, verdicts: Labels) -> int:
+        """The same for verdicts that were shown: a class number for each id. A class may have gone since."""
+        if len(ids) != len(verdicts):
+            raise NbdeskError("Give one verdict for each id.")
+        state = self.state()
+        checked = state.checked(ids)
+        verdicts = verdicts[np.unique(ids, return_index=True)[1]]
+        is_accepted = (state.labels[checked] == NO_LABEL) & np.isin(verdicts, list(state.catalog.classes))
+        accepted = checked[is_accepted]
+        with self._editing(f"Accept {counted(len(accepted), 'verdict')}") as editor:
+            editor.label(accepted, verdicts[is_accepted])
+        return len(accepted)
 
     def add_class(self, name: str) -> None:
         with self._editing(f"Add the class {name}") as editor:
@@ -145,6 +163,7 @@ class Library:
 
     def instruct(self, kind: Any, value: str, class_name: str | None, remove: bool = False) -> None:
         """Set or remove any of `Catalog.instructions`: a rule, a lean or an ignored word."""
+        kind = checking.checked(kind, RuleKind | Literal["lean", "ignore"], "`kind`")
         if kind == "ignore":
             self.ignore(value, not remove)
         elif kind == "lean":
@@ -159,10 +178,19 @@ class Library:
 
     def undo(self) -> str | None:
         """Gives what was undone, or None if there was nothing."""
-        return self._travel(forward=False)
+        step = self.travel(forward=False)
+        return step.description if step else None
 
     def redo(self) -> str | None:
-        return self._travel(forward=True)
+        step = self.travel(forward=True)
+        return step.description if step else None
+
+    def travel(self, forward: bool) -> Step | None:
+        """Redo or undo, and tell which messages the step had labelled."""
+        with self._store.database.writing() as db:
+            step = history.travel(db, forward)
+        backup.save(self.state())
+        return step
 
     def restore(self, place: PathName, task: Task | None = None) -> Restored:
         """Take over the labels and settings of a backup, or of a workspace's newest one, and read its sources again."""
@@ -185,12 +213,6 @@ class Library:
         with editing(self._store, description) as editor:
             yield editor
         backup.save(self.state())
-
-    def _travel(self, forward: bool) -> str | None:
-        with self._store.database.writing() as db:
-            description = history.travel(db, forward)
-        backup.save(self.state())
-        return description
 
     def _renew_tokens(self) -> None:
         """Tokens that another version of nbdesk made are made again from the stored messages."""

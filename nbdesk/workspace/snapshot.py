@@ -50,6 +50,8 @@ class Changes:
 
     def reason(self, id_: int) -> str:
         place = np.searchsorted(self.ids, id_)
+        if place == len(self.ids) or self.ids[place] != id_:
+            return ""
         return " → ".join(self.catalog.name_of(int(side[place])) or UNSURE for side in (self.before, self.after))
 
 
@@ -166,18 +168,21 @@ class Snapshot:
             return f"Only {self.catalog.name_of(classes[0])} has labels. Label a message of another class too."
         return "Nothing is labelled yet. Label a message of each of two classes, and sorting starts."
 
+    def verdicts_for(self, ids: Indices) -> Labels:
+        """Where `verdicts` lag, these messages are scored afresh, so each verdict agrees with its explanation."""
+        return self._judged(ids)[1]
+
     def rows(self, ids: Indices) -> Iterator[Row]:
-        """Where `guesses` lag, these messages are scored afresh, so a row always agrees with its explanation."""
+        """With the verdicts of `verdicts_for`."""
         name_of = self.catalog.name_of
         for start in range(0, len(ids), ROWS_AT_ONCE):
             some = ids[start : start + ROWS_AT_ONCE]
             with self.state.store.database.reading() as db:
                 found, homes = messages.read(db, some), messages.homes(db, some)
-            guesses, ruling = self._guesses_for(some), self.ruling[some]
-            verdicts = self.classifier.verdicts(guesses, ruling)
+            guesses, verdicts = self._judged(some)
             columns = some, self.state.labels[some], guesses.predicted, verdicts, guesses.confidence
             for id_, label, predicted, verdict, confidence, rule in zip(
-                *(column.tolist() for column in columns), self.classifier.rules(ruling), strict=True
+                *(column.tolist() for column in columns), self.classifier.rules(self.ruling[some]), strict=True
             ):
                 if home := homes.get(id_):  # unless it has just been purged
                     yield Row(
@@ -189,6 +194,10 @@ class Snapshot:
     def message(self, id_: int) -> Message:
         with self.state.store.database.reading() as db:
             return messages.read(db, self.state.checked(id_)).get(id_, Message())
+
+    def _judged(self, ids: Indices) -> tuple[Guesses, Labels]:
+        guesses = self._guesses_for(ids)
+        return guesses, self.classifier.verdicts(guesses, self.ruling[ids])
 
     def _guesses_for(self, ids: Indices) -> Guesses:
         if self.is_rescored and self.classifier.trained:
