@@ -1,13 +1,15 @@
 """Writing files so that none is ever seen half written."""
 
 import os
-import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import IO
 
 from nbdesk.errors import NbdeskError
+from nbdesk.scratch import staging_path
+
+PRIVATE_FILE = 0o600
 
 
 @contextmanager
@@ -22,14 +24,11 @@ def writing_to(path: Path) -> Iterator[None]:
 @contextmanager
 def replacing(path: Path, durable: bool = True) -> Iterator[IO[bytes]]:
     """A private file that takes the place of `path` once it is whole."""
-    with writing_to(path):
-        handle, name = tempfile.mkstemp(dir=path.parent, prefix=".nbdesk-", suffix=".part")
-        try:
-            with os.fdopen(handle, "wb") as file:
-                yield file
-                file.flush()
-                if durable:
-                    os.fsync(handle)
-            Path(name).replace(path)
-        finally:
-            Path(name).unlink(missing_ok=True)
+    with writing_to(path), staging_path(path.parent) as part:
+        part.touch(PRIVATE_FILE)
+        with part.open("wb") as file:
+            yield file
+            file.flush()
+            if durable:
+                os.fsync(file.fileno())
+        part.replace(path)

@@ -4,9 +4,10 @@ import os
 import sys
 from argparse import Namespace
 from collections.abc import Sequence
+from contextlib import suppress
 from importlib import import_module
 
-from nbdesk import process
+from nbdesk import process, scratch
 from nbdesk.cli.arguments import build_parser
 from nbdesk.cli.output import say
 from nbdesk.errors import AlreadyExists, NbdeskError
@@ -26,13 +27,17 @@ def main(arguments: Sequence[str] | None = None) -> int:
     options = Namespace(**{name: _legible(value) for name, value in vars(build_parser().parse_args(arguments)).items()})
     module, function = options.run.split(".")
     try:
-        getattr(import_module(f"nbdesk.cli.{module}"), function)(options)
-        sys.stdout.flush()
+        with process.on_stop_signals(process.interrupt):
+            scratch.clear_leftovers()
+            getattr(import_module(f"nbdesk.cli.{module}"), function)(options)
+            sys.stdout.flush()
     except NbdeskError as error:
-        say(f"nbdesk: {error}" + " Add --force to replace it." * isinstance(error, AlreadyExists))
+        advice = " Add --force to replace it." if isinstance(error, AlreadyExists) else ""
+        say(f"nbdesk: {error}{advice}")
         return 1
     except KeyboardInterrupt:
-        say("nbdesk: Interrupted. What was finished is kept.")
+        with suppress(OSError):  # The terminal may have closed.
+            say("nbdesk: Interrupted. What was finished is kept.")
         return INTERRUPTED
     except OSError as error:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or Python would flush, and fail, again

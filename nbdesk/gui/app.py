@@ -1,13 +1,13 @@
 """Starting the window."""
 
 import gc
-import signal
 import sys
 from pathlib import Path
 
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QApplication
 
+from nbdesk import process
 from nbdesk.gui import theme
 from nbdesk.gui.memory import Memory
 from nbdesk.gui.window import Window
@@ -33,13 +33,12 @@ def run(workspace: Path | None, paths: list[Path], with_sample: bool) -> None:
     prepare(app, memory)
     window = Window(memory)
     sys.excepthook = lambda _, error, __: window.show_error(error)
-    for ending in (signal.SIGINT, signal.SIGTERM):
-        signal.signal(ending, lambda *_: QTimer.singleShot(0, window.close))
-    if with_sample:
-        window.opener.try_sample()
-    else:
-        window.start(workspace)
-    window.show()
-    if paths:
-        window.opener.open_paths(paths)
-    app.exec()
+    with process.on_stop_signals(lambda: QTimer.singleShot(0, window.close)):
+        if with_sample:
+            window.opener.try_sample()
+        else:
+            window.start(workspace)
+        window.show()
+        if paths:
+            window.opener.open_paths(paths)
+        app.exec()

@@ -74,15 +74,23 @@ class Pool:
 
 
 def _serve(parent: int, shared: list[mmap]) -> None:
-    """A worker leaves Ctrl+C to its parent, and does not outlive it."""
+    """A worker leaves Ctrl+C and the other stop signals to its parent, and does not outlive it."""
 
     def watch() -> None:
         while os.getppid() == parent:
-            time.sleep(1)
+            if sys.platform == "linux":
+                # ProcessPoolExecutor ends the workers of a broken pool with SIGTERM, and waits for them.
+                received = signal.sigtimedwait([signal.SIGTERM], 1)
+                if received and received.si_pid == parent:
+                    break
+            else:
+                time.sleep(1)
         os._exit(1)
 
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    if sys.platform != "win32":
+    if sys.platform == "win32":
+        signal.signal(signal.SIGINT, signal.SIG_IGN)
+    else:
+        signal.pthread_sigmask(signal.SIG_BLOCK, process.STOP_SIGNALS)
         os.nice(10)  # The window, and the main process that feeds the workers, come first.
         threading.Thread(target=watch, daemon=True).start()
     process.tune()
@@ -99,7 +107,7 @@ def _holding_interrupts() -> Iterator[None]:
     if sys.platform == "win32":
         yield
         return
-    before = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+    before = signal.pthread_sigmask(signal.SIG_BLOCK, process.STOP_SIGNALS)
     try:
         yield
     finally:

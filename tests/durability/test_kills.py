@@ -120,6 +120,7 @@ def test_a_killed_export_leaves_nothing_that_only_looks_complete(large_workspace
     with Workspace(large_workspace) as workspace:
         assert_sound(workspace)
         assert sum(workspace.export(out, form, overwrite=True).counts.values()) == 3000
+    assert not list(tmp_path.glob(".nbdesk-*"))
 
 
 @pytest.mark.skipif(os.name != "posix", reason="workers watch their parent on POSIX")
@@ -142,10 +143,11 @@ def test_a_worker_that_dies_is_reported_and_the_import_can_be_continued(cli, tmp
 
 
 @pytest.mark.skipif(os.name != "posix", reason="needs process groups")
-def test_ctrl_c_stops_an_import_calmly(tmp_path, much_mail):
+@pytest.mark.parametrize("name", ["SIGINT", "SIGTERM", "SIGHUP"])
+def test_a_stop_signal_ends_an_import_calmly(tmp_path, much_mail, name):
     with running(command(tmp_path, "import", much_mail), start_new_session=True) as process:
         wait_until(lambda: workers_of(process))
         time.sleep(0.05)
-        os.killpg(process.pid, signal.SIGINT)
+        os.killpg(process.pid, signal.Signals[name])
         _, err = process.communicate(timeout=60)
     assert (process.returncode, err) == (130, "nbdesk: Interrupted. What was finished is kept.\n")
