@@ -10,7 +10,7 @@ from nbdesk.task import Task
 from nbdesk.workspace import model_file, scoring
 from nbdesk.workspace.catalog import Catalog
 from nbdesk.workspace.classifier import Classifier, Prediction
-from nbdesk.workspace.exporting import check_targets
+from nbdesk.workspace.overwriting import check_file_target
 from nbdesk.workspace.phrases import verdict_phrase
 from nbdesk.workspace.receipt import Receipt
 from nbdesk.workspace.workspace import Workspace
@@ -28,7 +28,7 @@ def classify(options: Namespace) -> None:
         if not options.output:
             _score(options, lambda: workspace.classifier(model), workspace.catalog)
             return
-        check_targets(workspace.snapshot(), [options.output], options.force)
+        check_file_target(workspace.snapshot(), options.output, options.force)
         with progress() as task, workspace.score_only(options.paths, model, columns_of(options), task) as scored:
             exported = scored.export(options.output, "csv", overwrite=options.force, task=task)
     report(options.json, exported, exported.summary())

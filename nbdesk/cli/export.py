@@ -4,8 +4,10 @@ from argparse import Namespace
 
 from nbdesk.cli.listing import show_rows
 from nbdesk.cli.output import progress, report, show
+from nbdesk.errors import NbdeskError
 from nbdesk.workspace.exporting import Format
 from nbdesk.workspace.model_file import CAUTION
+from nbdesk.workspace.phrases import counted
 from nbdesk.workspace.workspace import Workspace
 
 
@@ -18,6 +20,8 @@ def export(options: Namespace) -> None:
         report(options.json, exported, exported.summary())
         if exported.missing and not options.json:
             show_rows(workspace.snapshot().rows(workspace.state().checked(exported.missing)), as_json=False)
+    if exported.missing:
+        raise NbdeskError(f"The export is incomplete: it lacks {counted(len(exported.missing), 'message')}.")
 
 
 def save_model(options: Namespace) -> None:

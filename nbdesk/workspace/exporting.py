@@ -1,10 +1,9 @@
 """Handing sorted mail back, as an mbox or a Maildir for each class."""
 
 import os
-import tempfile
 import time
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -14,13 +13,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from nbdesk.bayes.model import NO_LABEL
-from nbdesk.errors import AlreadyExists, NbdeskError
-from nbdesk.files import writing_to
+from nbdesk.errors import NbdeskError
+from nbdesk.files import PRIVATE_FILE, writing_to
 from nbdesk.mail.compose import as_bytes
 from nbdesk.mail.filing import examine
 from nbdesk.mail.record import Record
 from nbdesk.mail.sources import Reading, files
 from nbdesk.mail.writers import mbox_entry
+from nbdesk.scratch import staging_path
 from nbdesk.store import ledger, messages
 from nbdesk.store.database import advance
 from nbdesk.task import Task
@@ -28,16 +28,23 @@ from nbdesk.text.runs import Indices
 from nbdesk.workspace import workers
 from nbdesk.workspace.catalog import UNSURE, Catalog
 from nbdesk.workspace.filing import class_hash
+from nbdesk.workspace.manifest import fingerprint
+from nbdesk.workspace.overwriting import EarlierExport
 from nbdesk.workspace.phrases import counted, listing, safe_file_name
 from nbdesk.workspace.snapshot import Snapshot
 
 Format = Literal["mbox", "maildir", "csv"]
+
+MAILBOX_SUFFIXES = {"mbox": ".mbox", "maildir": ""}
+PRIVATE_FOLDER = 0o700
 
 
 @dataclass(frozen=True)
 class Exported:
     counts: dict[str, int]  # by file or folder written
     missing: list[int] = field(default_factory=list)  # messages whose originals are gone
+    removed: list[str] = field(default_factory=list)  # earlier exports' mailboxes, of classes now empty or renamed
+    kept: dict[str, str] = field(default_factory=dict)  # their other mailboxes that were not replaced, with why
 
     def summary(self) -> str:
         parts = [f"{count:,} to {name}" for name, count in self.counts.items()]
@@ -46,7 +53,13 @@ class Exported:
             text += f" to {next(iter(self.counts))}."
         else:
             text += f": {listing(parts)}." if 0 < len(parts) <= 8 else "."
-        return text + f" {len(self.missing):,} missing, since their source has gone or changed." * bool(self.missing)
+        if self.missing:
+            text += f" The export is incomplete: {len(self.missing):,} missing, since their source has gone or changed."
+        if self.removed:
+            text += f" Removed {listing(self.removed)} of an earlier export, whose mail is all in this one."
+        for name, reason in self.kept.items():
+            text += f" {name} of an earlier export stays: {reason}."
+        return text
 
 
 def file_names(catalog: Catalog) -> dict[int, str]:
@@ -61,55 +74,70 @@ def file_names(catalog: Catalog) -> dict[int, str]:
     return names
 
 
-def check_targets(snapshot: Snapshot, targets: Iterable[Path], overwrite: bool) -> None:
-    kept = [Path(source.path).resolve() for source in snapshot.catalog.sources] + [
-        snapshot.state.store.folder.resolve()
-    ]
-    for target in targets:
-        place = target.resolve()
-        if clash := next((path for path in kept if place.is_relative_to(path) or path.is_relative_to(place)), None):
-            raise NbdeskError(f"Writing {target} would change {clash}, which nbdesk reads. Choose another place.")
-        if target.exists() and not (target.is_file() or target.is_dir()):
-            raise NbdeskError(f"{target} is neither a file nor a folder. Choose another place.")
-        if target.exists() and not overwrite:
-            raise AlreadyExists(f"{target} already exists.")
-
-
 def export_mail(snapshot: Snapshot, ids: Indices, out: Path, form: Format, overwrite: bool, task: Task) -> Exported:
     """Everything is written to a hidden folder first, so that nothing half done bears a final name."""
-    names = file_names(snapshot.catalog)
-    targets = {pile: out / (names[pile] + ".mbox" * (form == "mbox")) for pile in snapshot.tally(snapshot.piles, ids)}
     if out.is_file():
         raise NbdeskError(f"{out} is a file, and mail is exported into a folder.")
-    check_targets(snapshot, targets.values(), overwrite)
-    for target in targets.values():
-        if target.is_dir() and (form == "mbox" or not (target / "cur").is_dir()):
-            raise NbdeskError(f"{target} is a folder that no export made. Choose another place.")
+    names = file_names(snapshot.catalog)
+    targets = {pile: out / (names[pile] + MAILBOX_SUFFIXES[form]) for pile in snapshot.tally(snapshot.piles, ids)}
+    with_mail = snapshot.tally(snapshot.piles, snapshot.state.ids)
+    in_use = {out / (names[pile] + suffix) for pile in with_mail for suffix in MAILBOX_SUFFIXES.values()}
     is_wanted = np.zeros_like(snapshot.state.visible)
     is_wanted[ids] = True
-    counts: Counter[int] = Counter()
     with writing_to(out):
-        out.mkdir(0o700, parents=True, exist_ok=True)
-        # Should we be killed, the suffix keeps imports, and Spotlight, out of what is left.
-        with tempfile.TemporaryDirectory(prefix=".nbdesk-", suffix=".part.noindex", dir=out) as staging:
-            parts = {pile: Path(staging, f"{pile}.part") for pile in targets}
-            for batch in _originals(snapshot, is_wanted, task):
-                for pile in {int(snapshot.piles[id_]) for id_, *_ in batch}:
-                    originals = [original for original in batch if snapshot.piles[original[0]] == pile]
-                    (_add_to_mbox if form == "mbox" else _add_to_maildir)(parts[pile], originals)
-                    counts[pile] += len(originals)
+        earlier = EarlierExport(snapshot, out, targets.values(), in_use, overwrite)
+        earlier.check_targets(task)
+        earlier.read(task)
+        out.mkdir(PRIVATE_FOLDER, parents=True, exist_ok=True)
+        with staging_path(out) as staging:
+            staging.mkdir()
+            parts = {pile: staging / f"{pile}.part" for pile in targets}
+            counts = _write(snapshot, _originals(snapshot, is_wanted, earlier, task), parts, form)
+            missing = np.flatnonzero(is_wanted).tolist()
+            earlier.check_nothing_is_lost(len(missing))
+            written = {targets[pile]: fingerprint(parts[pile], task) or "" for pile in counts}
+            removed, kept = earlier.sort_others(len(missing), task)
+            earlier.check_targets(task)  # A mail program may have written there meanwhile.
             _note_exported(snapshot, ids, names)
-            for pile in counts:
-                _put_in_place(parts[pile], targets[pile])
+            if written:
+                earlier.manifest.announce(written)
+                for pile in counts:
+                    _put_in_place(parts[pile], targets[pile])
+                for number, mailbox in enumerate(removed):
+                    mailbox.rename(staging / f"{number}.removed")
+                earlier.manifest.confirm(written)
+
+    def name_of(mailbox: Path) -> str:
+        return mailbox.relative_to(out).as_posix()
+
     return Exported(
-        {targets[pile].name: counts[pile] for pile in targets if counts[pile]}, np.flatnonzero(is_wanted).tolist()
+        {name_of(targets[pile]): counts[pile] for pile in targets if counts[pile]},
+        missing,
+        list(map(name_of, removed)),
+        {name_of(mailbox): reason for mailbox, reason in kept.items()},
     )
 
 
 _Original = tuple[int, bytes, bool]  # id, content, whether it has been read
 
 
-def _originals(snapshot: Snapshot, is_wanted: NDArray[np.bool_], task: Task) -> Iterator[list[_Original]]:
+def _write(
+    snapshot: Snapshot, batches: Iterator[list[_Original]], parts: dict[int, Path], form: Format
+) -> Counter[int]:
+    """Adds each original to the mailbox of its pile. Gives how many each has got."""
+    add = _add_to_mbox if form == "mbox" else _add_to_maildir
+    counts: Counter[int] = Counter()
+    for batch in batches:
+        for pile in {int(snapshot.piles[id_]) for id_, *_ in batch}:
+            originals = [original for original in batch if snapshot.piles[original[0]] == pile]
+            add(parts[pile], originals)
+            counts[pile] += len(originals)
+    return counts
+
+
+def _originals(
+    snapshot: Snapshot, is_wanted: NDArray[np.bool_], earlier: EarlierExport, task: Task
+) -> Iterator[list[_Original]]:
     """Sources are searched by content, so an original is found wherever it has moved. Found ones cease to be wanted."""
     total = left = int(is_wanted.sum())
     for batch in workers.batched(_records(snapshot.catalog), lambda record: record.content):
@@ -119,11 +147,17 @@ def _originals(snapshot: Snapshot, is_wanted: NDArray[np.bool_], task: Task) -> 
             ids = messages.ids_of(db, [filing.digest for filing in noted])
         found = []
         for record, filing in zip(batch, noted, strict=True):
-            if (id_ := ids.get(filing.digest, 0)) < len(is_wanted) and is_wanted[id_]:
+            id_ = ids.get(filing.digest, 0)
+            if id_ < len(is_wanted) and is_wanted[id_]:
                 is_wanted[id_] = False
-                found.append((id_, as_bytes(record.content), bool(filing.is_read)))
+                content = as_bytes(record.content)
+                found.append((id_, content, bool(filing.is_read)))
+                earlier.see(content, is_exported=True)
+            elif earlier.is_looking:
+                earlier.see(as_bytes(record.content), is_exported=False)
         yield found
-        if not (left := left - len(found)):
+        left -= len(found)
+        if not left and not earlier.is_looking:
             return
 
 
@@ -143,7 +177,7 @@ def _add_to_maildir(path: Path, originals: list[_Original]) -> None:
     for name in ("cur", "new", "tmp"):
         (path / name).mkdir(parents=True, exist_ok=True)
     for id_, content, is_read in originals:
-        flags = f"{'!' if os.name == 'nt' else ':'}2,{'S' * is_read}"
+        flags = f"{'!' if os.name == 'nt' else ':'}2,{'S' if is_read else ''}"
         (path / "cur" / f"{int(time.time())}.{id_}.nbdesk{flags}").write_bytes(content)
 
 
@@ -153,7 +187,7 @@ def _put_in_place(part: Path, target: Path) -> None:
             os.fsync(file.fileno())
     elif target.exists():
         target.rename(part.with_suffix(".replaced"))
-    part.chmod(0o600 if part.is_file() else 0o700)
+    part.chmod(PRIVATE_FILE if part.is_file() else PRIVATE_FOLDER)
     part.replace(target)
 
 

@@ -22,7 +22,8 @@ from nbdesk.text.tokenizer import folded
 from nbdesk.threads import in_parallel
 from nbdesk.workspace.catalog import UNSURE
 from nbdesk.workspace.classifier import Classifier
-from nbdesk.workspace.exporting import Exported, check_targets
+from nbdesk.workspace.exporting import Exported
+from nbdesk.workspace.overwriting import check_file_target
 from nbdesk.workspace.phrases import moment, sender_of
 from nbdesk.workspace.snapshot import ROWS_AT_ONCE, Snapshot
 
@@ -34,16 +35,26 @@ MAIL_COLUMNS = ("id", "date", "from", "subject", "folder")
 # By field. Tokens of the others mean nothing without an explanation.
 _IS_SEEN = np.isin(list(Field), (Field.BODY, Field.SUBJECT, Field.HIDDEN, Field.SENDER, Field.LINK, Field.COLUMN))
 _FORMULA = re.compile(r"[\t\r]|\s*[=+\-@＝＋－＠]")
+_AFTER_SEPARATOR = re.compile(r"""([;\t\r\n][\s;"]*+)([=+\-@＝＋－＠])?""")
 _NUMBER = re.compile(r"[-+]?\d+([.,]\d+)?([eE][-+]?\d+)?")
 
 
 def as_text(cell: str) -> str:
-    """A spreadsheet would run a cell that starts like a formula; an apostrophe keeps it text."""
+    """A spreadsheet would run a cell that starts like a formula; an apostrophe keeps it text.
+
+    One that splits at semicolons or tabs overlooks our quotes, so a cell may also start after those, or a line break.
+    """
+    cell = _AFTER_SEPARATOR.sub(_with_apostrophe, cell)
     return "'" + cell if _FORMULA.match(cell) and not _NUMBER.fullmatch(cell) else cell
 
 
+def _with_apostrophe(found: re.Match[str]) -> str:
+    separator, sign = found.groups()
+    return f"{separator}'{sign}" if sign else separator
+
+
 def export_table(snapshot: Snapshot, ids: Indices, out: Path, overwrite: bool, task: Task) -> Exported:
-    check_targets(snapshot, [out], overwrite)
+    check_file_target(snapshot, out, overwrite)
     catalog, is_wanted = snapshot.catalog, np.zeros_like(snapshot.state.visible)
     is_wanted[ids] = True
     mail = np.setdiff1d(ids, [id_ for id_, _ in _table_rows(snapshot, is_wanted)]).astype(np.intp)

@@ -1,13 +1,13 @@
 """A workspace: its library of mail and labels, and the models that learn from it."""
 
-import shutil
-import tempfile
 from collections.abc import Iterator
+from contextlib import ExitStack
 from pathlib import Path
 from typing import Self
 
 import numpy as np
 
+from nbdesk import scratch
 from nbdesk.errors import NbdeskError
 from nbdesk.mail.columns import Columns
 from nbdesk.mail.labelling import Labelling
@@ -21,6 +21,7 @@ from nbdesk.workspace.explanation import Explanation, explain
 from nbdesk.workspace.exporting import Exported, Format
 from nbdesk.workspace.groups import Group, GroupKind, Groups
 from nbdesk.workspace.library import Ids, Library
+from nbdesk.workspace.overwriting import check_file_target
 from nbdesk.workspace.quality import Quality, Split
 from nbdesk.workspace.reading import PathName, Paths, as_paths
 from nbdesk.workspace.receipt import Receipt
@@ -36,7 +37,9 @@ class Workspace(Library):
 
     def __init__(self, folder: PathName | None = None) -> None:
         super().__init__(places.default_workspace() if folder is None else Path(folder).expanduser().absolute())
+        scratch.clear_leftovers()
         self.is_temporary = False
+        self._cleanup = ExitStack()
         self.teacher: Snapshot | None = None  # whose models judge this workspace, if not its own
         self._trainer = Trainer(self._store)
         self._trainer.recall_guesses()
@@ -45,7 +48,9 @@ class Workspace(Library):
     @classmethod
     def temporary(cls) -> Self:
         """A workspace that is deleted when it is closed."""
-        workspace = cls(tempfile.mkdtemp(prefix="nbdesk-"))
+        with ExitStack() as cleanup:
+            workspace = cls(cleanup.enter_context(scratch.temporary_path()))
+            workspace._cleanup = cleanup.pop_all()
         workspace.is_temporary = True
         return workspace
 
@@ -53,7 +58,11 @@ class Workspace(Library):
     def sample(cls) -> Self:
         """The sample mailbox, in a temporary workspace."""
         workspace = cls.temporary()
-        workspace.import_sample()
+        try:
+            workspace.import_sample()
+        except BaseException:
+            workspace.close()
+            raise
         return workspace
 
     def import_sample(self, task: Task | None = None) -> Receipt:
@@ -62,9 +71,8 @@ class Workspace(Library):
         return self.import_mail(mailboxes, Labelling("mapping", folders=classes), task=task)
 
     def close(self) -> None:
-        self._store.close()
-        if self.is_temporary:
-            shutil.rmtree(self.folder, ignore_errors=True)
+        with self._cleanup:
+            self._store.close()
 
     def __enter__(self) -> Self:
         return self
@@ -207,7 +215,7 @@ class Workspace(Library):
 
     def save_model(self, path: PathName, model: str | None = None, overwrite: bool = False) -> None:
         snapshot = self.train(model)
-        exporting.check_targets(snapshot, [Path(path)], overwrite)
+        check_file_target(snapshot, Path(path), overwrite)
         if not (classifier := snapshot.classifier_for(model)).trained:
             raise NbdeskError(f"There is no model to save. {snapshot.needs()}")
         model_file.save(classifier, classifier.trained, Path(path))

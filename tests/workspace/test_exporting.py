@@ -1,5 +1,6 @@
 """Mailboxes, tables and model files."""
 
+import csv
 import mailbox
 import os
 from contextlib import closing
@@ -42,7 +43,7 @@ def test_every_original_comes_back_byte_for_byte(trained, mail, tmp_path, form):
         assert sorted(record.content for file in files(path) for record in Reading(file)) == sorted(originals)
         with closing((mailbox.mbox if form == "mbox" else mailbox.Maildir)(path, create=False)) as box:
             assert len(box) == exported.counts[path.name] == len(originals)
-    assert len(list((tmp_path / "out").iterdir())) == 4
+    assert len(list((tmp_path / "out").glob("[!.]*"))) == 4
     assert files_in(mail) == sources
 
 
@@ -89,7 +90,7 @@ def test_any_class_name_gives_a_safe_file_of_its_own(trained, tmp_path, form):
     exported = trained.export(out := tmp_path / "deep" / "out", form, range(1, len(names) + 1))
     assert list(exported.counts.values()) == [1] * len(names)
     assert list(out.parent.iterdir()) == [out]
-    assert len({path.name.casefold() for path in out.iterdir() if path.name.isprintable()}) == len(names)
+    assert len({path.name.casefold() for path in out.glob("[!.]*") if path.name.isprintable()}) == len(names)
 
 
 def test_a_cancelled_export_leaves_nothing(trained, tmp_path):
@@ -160,3 +161,14 @@ def test_a_damaged_model_file_is_refused(trained, tmp_path):
         path.write_bytes(damaged)
         with pytest.raises(NbdeskError, match="damaged"):
             SavedModel(path)
+
+
+@pytest.mark.parametrize("separator", [",", ";", "\t"])
+def test_no_formula_starts_wherever_a_spreadsheet_splits(trained, tmp_path, separator):
+    cells = ["x;=1+1", "x\t+1+1", "x\n@SUM(A1)", "x\r-1+1", 'x;"=1+1"', "x; ;\t =1", "=1;=2"]
+    trained.import_mail(write_table(tmp_path / "t.csv", [("ham", cell) for cell in cells]))
+    trained.export(tmp_path / "out.csv", "csv")
+    with (tmp_path / "out.csv").open(encoding="utf-8-sig", newline="") as file:
+        found = [cell for row in csv.reader(file, delimiter=separator) for cell in row]
+    assert not [cell for cell in found if cell.lstrip(' "').startswith(("=", "+", "-", "@"))]
+    assert read_table(tmp_path / "out.csv")[0]["text"] == "x;'=1+1"

@@ -69,13 +69,16 @@ def export(parent: QWidget, session: Session, out: Path, form: Format, ids: Indi
     def done(exported: Exported) -> None:
         if exported.missing:
             session.wants_pile.emit(Pile("given", title="Missing from the export", ids=np.array(exported.missing)))
-        prompts.inform(
-            parent, f"Exported to {out.name}", exported.summary() + " The list shows which." * bool(exported.missing)
-        )
+            prompts.inform(parent, "The export is incomplete", f"{exported.summary()} The list shows what is missing.")
+        else:
+            prompts.inform(parent, f"Exported to {out.name}", exported.summary())
 
     def failed(error: Exception) -> None:
         if isinstance(error, AlreadyExists):
-            text = f"{error} Going on replaces it, and any other of the same name as a class."
+            text = (
+                f"{error} An earlier export wrote it, and it has not changed since. Going on replaces that export's "
+                "mailboxes, and removes those of classes that are now empty or renamed."
+            )
             prompts.confirm(
                 parent, "Replace what is there?", text, "Replace", lambda: export(parent, session, out, form, ids, True)
             )
