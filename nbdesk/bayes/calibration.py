@@ -19,6 +19,7 @@ LONGEST_LAG = 1e9  # in usual leads; an absurd number in a table would overflow
 # What is expected before any held-out score is seen, and how firmly: the logarithm of the log odds that the median
 # lead gets, the damping, and the logarithm of the bend.
 EXPECTED = np.array([1.8, 0.0, 0.0])
+EXPECTED_IF_REDACTED = np.array([1.0, 0.0, 0.0])  # a few labels leave such a model hardly any words to go by
 FIRMNESS = np.array([3.0, 4.0, 20.0])
 
 
@@ -43,7 +44,7 @@ class Calibration:
     doubt: float = 0.0  # a share that is spread evenly: a few right answers do not make for certainty
 
     @staticmethod
-    def fit(held_out: Scores, truth: Indices) -> "Calibration":
+    def fit(held_out: Scores, truth: Indices, expected: Floats = EXPECTED) -> "Calibration":
         """Make the best class's probability say how often it is right. `truth` holds each label's column."""
         ranked = np.sort(held_out.values, axis=1)
         if not len(truth) or not (leads := ranked[:, -1] - ranked[:, -2]).any():
@@ -61,9 +62,9 @@ class Calibration:
         def loss(point: Floats) -> float:
             sure = calibration(point).probabilities(scores).max(axis=1)
             surprise = -targets @ np.log(sure) - (1 - targets) @ np.log1p(-sure)
-            return float(surprise + FIRMNESS @ (point - EXPECTED) ** 2)
+            return float(surprise + FIRMNESS @ (point - expected) ** 2)
 
-        return calibration(_lowest(loss, EXPECTED))
+        return calibration(_lowest(loss, expected))
 
     def probabilities(self, scores: Scores) -> Floats:
         lags = scores.values.max(axis=1, keepdims=True) - scores.values

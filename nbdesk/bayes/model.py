@@ -27,6 +27,7 @@ class Examples:
     prints: NDArray[np.uint64]  # a hash of each message's content: an order that owes nothing to the order of import
     dates: NDArray[np.int64]  # 0 where unknown
     by_user: NDArray[np.bool_] | None = None  # which labels the user gave, as against a folder or a column
+    may_pair_words: bool = True  # False for a model that will be shared: pairs can be chained into sentences
 
     @cached_property
     def ids(self) -> Indices:

@@ -4,19 +4,25 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
+from msgspec import structs
 
-from nbdesk.bayes.calibration import Calibration
+from nbdesk.bayes.calibration import EXPECTED, EXPECTED_IF_REDACTED, Calibration
 from nbdesk.bayes.counts import Counts, recount
 from nbdesk.bayes.gaussian import Gaussian
 from nbdesk.bayes.holding import folds
-from nbdesk.bayes.model import Examples, Model, Scores
+from nbdesk.bayes.model import Examples, Floats, Model, Scores
 from nbdesk.bayes.options import Options
+from nbdesk.bayes.redaction import has_digit, redacted
+from nbdesk.bayes.sampling import in_memory, stratified
 from nbdesk.bayes.textbook import COUNT_MODELS, weighed
 from nbdesk.bayes.tuned import Tuned
 from nbdesk.bayes.tuned_choice import MOST_FOR_A_TRIAL, sample, working_set
 from nbdesk.bayes.tuned_weights import weigh
 from nbdesk.task import Task
 from nbdesk.text.runs import Indices
+
+MOST_SHARED = 15_000  # labelled messages that teach a shared model; redaction holds them all in memory
+MOST_SHARED_BY_USER = 5_000  # further ones, so that the user's corrections are not lost among a million
 
 
 @dataclass(frozen=True)
@@ -26,8 +32,8 @@ class HeldOut:
     ids: Indices
     scores: Scores
 
-    def calibration(self, examples: Examples) -> Calibration:
-        return Calibration.fit(self.scores, np.searchsorted(examples.classes, examples.labels[self.ids]))
+    def calibration(self, examples: Examples, expected: Floats = EXPECTED) -> Calibration:
+        return Calibration.fit(self.scores, np.searchsorted(examples.classes, examples.labels[self.ids]), expected)
 
 
 def count(examples: Examples, options: Options, task: Task) -> Counts:
@@ -58,6 +64,26 @@ def train(
         return fit(name, rest, options, task, fewer)
 
     return fit(name, examples, options, task, counts), _held_out(examples, fit_to, task)
+
+
+def shared_options(options: Options, is_text: bool) -> Options:
+    """Without pairs, and without ignored numbers, which would be saved as settings and which redaction drops anyway."""
+    ignored = tuple(word for word in options.ignored if not (is_text and has_digit(word)))
+    return structs.replace(options, pairs=False, ignored=ignored)
+
+
+def train_to_share(name: str, examples: Examples, options: Options, task: Task) -> tuple[Model, Calibration]:
+    """A model of redacted messages, with `shared_options`. Copies made in the same way calibrate it, on whole ones."""
+    ids = stratified(examples, MOST_SHARED)
+    if examples.by_user is not None:
+        own = examples.only(np.flatnonzero(examples.by_user))
+        ids = np.union1d(ids, stratified(own, MOST_SHARED_BY_USER))
+    chosen = in_memory(examples, ids, task)
+
+    def fit_to(some: Examples) -> Model:
+        return fit(name, redacted(some, task), options, task)
+
+    return fit_to(chosen), _held_out(chosen, fit_to, task).calibration(chosen, EXPECTED_IF_REDACTED)
 
 
 def _held_out(examples: Examples, fit_to: Callable[[Examples], Model], task: Task) -> HeldOut:

@@ -43,7 +43,8 @@ class Lessons:
             task.report("Reading messages", float(np.searchsorted(examples.ids, ids[0]) / len(examples.ids)))
             id_groups.append(ids)
             blocks.append(entries)
-        keys, places = _vocabulary(blocks, min(MOST_TERMS, MOST_WEIGHTS // len(examples.classes)), task)
+        most_terms = min(MOST_TERMS, MOST_WEIGHTS // len(examples.classes))
+        keys, places = _vocabulary(blocks, most_terms, examples.may_pair_words, task)
         rows: dict[int, Row] = {}
         for ids, entries, own_places in zip(id_groups, blocks, places, strict=True):
             task.check()
@@ -58,7 +59,7 @@ class Lessons:
             yield np.concatenate(rows), np.fromiter(map(len, rows), np.intp, len(rows))
 
 
-def _vocabulary(blocks: list[Entries], most: int, task: Task) -> tuple[Keys, Iterator[Indices]]:
+def _vocabulary(blocks: list[Entries], most: int, may_pair_words: bool, task: Task) -> tuple[Keys, Iterator[Indices]]:
     """The keys of the terms worth keeping, and block by block, the places of its terms among them, or -1."""
     keys = np.concatenate([entries.keys for entries in blocks])
     keys.sort()
@@ -69,6 +70,8 @@ def _vocabulary(blocks: list[Entries], most: int, task: Task) -> tuple[Keys, Ite
         holders[places := np.searchsorted(keys, entries.keys)] += entries.holders
         found.append(places.astype(np.int32))
     merits = 2 * holders - (kinds(keys) == Kind.PAIR)  # of equally rare terms, pairs are the least likely to recur
+    if not may_pair_words:
+        merits[kinds(keys) == Kind.PAIR] = 0
     is_kept = merits > (np.partition(merits, -most - 1)[-most - 1] if len(keys) > most else 0)
     renumbered = np.full(len(keys), -1, np.int32)
     renumbered[is_kept] = np.arange(np.count_nonzero(is_kept))

@@ -3,13 +3,14 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from msgspec import Struct
+from msgspec import Struct, ValidationError, convert, structs
 
+from nbdesk.bayes import training
 from nbdesk.bayes.calibration import Calibration
 from nbdesk.bayes.counts import Counts
 from nbdesk.bayes.model import Model
+from nbdesk.bayes.redaction import FEWEST_MESSAGES
 from nbdesk.bayes.textbook import COUNT_MODELS, CountModel
-from nbdesk.bayes.tuned import Tuned
 from nbdesk.errors import NbdeskError
 from nbdesk.mail.columns import Columns
 from nbdesk.mail.labelling import Labelling
@@ -17,40 +18,53 @@ from nbdesk.store import packing
 from nbdesk.task import Task
 from nbdesk.text.tokenizer import VERSION
 from nbdesk.workspace import scoring
-from nbdesk.workspace.catalog import Catalog, Content, Entry, Source
+from nbdesk.workspace.catalog import Catalog, Content, Entry, Settings, Source
 from nbdesk.workspace.classifier import Classifier, Prediction, Trained
 from nbdesk.workspace.reading import PathName, Paths, as_paths
+from nbdesk.workspace.state import State
 from nbdesk.workspace.trainer import FITTED_MODELS, arrays_of
 
-FEWEST_MESSAGES = 3
+FORMAT = 2  # Raise it when an older nbdesk would misread the file. Every earlier format must still load.
 CAUTION = (
-    f"It holds no messages, and no token seen in fewer than {FEWEST_MESSAGES} of them. It still holds words and "
-    "addresses from your mail, as hashes that anyone can check a guess against, and your rules. Share it with care."
+    "It holds no messages, no word order, and no word or address with a digit in it. It does hold words and addresses "
+    f"that {FEWEST_MESSAGES} or more of your messages use, with their counts, as hashes that anyone can check a guess "
+    "against. Your classes, rules, leans and ignored words are in it as plain text. Share it with care."
 )
 
 
-class _Note(Struct):
-    model: str
+class _Versions(Struct, kw_only=True):
+    format: int = 1  # the first format had no number
     tokens: int
+
+
+class _Note(_Versions, kw_only=True):
+    model: str
     content: Content
     calibration: Calibration
     entries: list[Entry]
 
 
-def save(classifier: Classifier, trained: Trained, path: Path) -> None:
-    model, catalog = trained.model, classifier.catalog
-    held: object = model.without_rare(FEWEST_MESSAGES) if isinstance(model, Tuned) else model
-    if isinstance(model, CountModel):
-        held = model.counts.frequent(FEWEST_MESSAGES)
-    entries: list[Entry] = [entry for entry in catalog.entries.values() if not isinstance(entry, Source)]
-    packing.save(path, _Note(trained.name, VERSION, catalog.content, classifier.calibration, entries), arrays_of(held))
+def save(state: State, name: str, path: Path) -> None:
+    """The workspace's own model knows too much, so another is trained, on only what may be shared."""
+    catalog = state.catalog
+    options = training.shared_options(catalog.settings.options, is_text=catalog.content == "text")
+    model, calibration = training.train_to_share(name, state.examples, options, Task())
+    entries: list[Entry] = [entry for entry in catalog.entries.values() if not isinstance(entry, Source | Settings)]
+    entries.append(structs.replace(catalog.settings, options=options))
+    note = _Note(
+        format=FORMAT, tokens=VERSION, model=name, content=catalog.content, calibration=calibration, entries=entries
+    )
+    packing.save(path, note, arrays_of(model.counts if isinstance(model, CountModel) else model))
 
 
 def load(path: Path) -> Classifier:
+    """A file of older tokens still serves: keys are hashes, so the words that are cut as before keep their weights."""
     try:
-        note, arrays = packing.load(path, _Note)
-        if note.tokens != VERSION:
-            raise NbdeskError(f"{path} was saved by another version of nbdesk. Save it again with this one.")
+        fields, arrays = packing.load(path, dict)
+        versions = convert(fields, _Versions)
+        if versions.format > FORMAT or versions.tokens > VERSION:
+            raise NbdeskError(f"{path} was saved by a newer version of nbdesk. Update nbdesk to use it.")
+        note = convert(fields, _Note)
         stand_in = Source(0, "", Labelling(), Columns(), note.content)  # tells text from numbers
         catalog = Catalog({entry.key: entry for entry in [*note.entries, stand_in]})
         model: Model
@@ -60,7 +74,7 @@ def load(path: Path) -> Classifier:
             model = FITTED_MODELS[note.model](**arrays)
     except OSError as error:
         raise NbdeskError(f"Cannot read {path}: {str(error.strerror).lower()}.") from error
-    except (packing.DamagedError, KeyError, TypeError) as error:
+    except (packing.DamagedError, ValidationError, KeyError, TypeError) as error:
         raise NbdeskError(f"{path} is not a model that nbdesk saved, or it is damaged.") from error
     return Classifier(catalog, Trained(note.model, "", model, note.calibration, True))
 

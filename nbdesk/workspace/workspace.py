@@ -214,8 +214,9 @@ class Workspace(Library):
         return exporting.export_mail(snapshot, wanted, Path(out), form, overwrite, task)
 
     def save_model(self, path: PathName, model: str | None = None, overwrite: bool = False) -> None:
-        snapshot = self.train(model)
+        snapshot = self.snapshot()
+        name = snapshot.catalog.model(model)
         check_file_target(snapshot, Path(path), overwrite)
-        if not (classifier := snapshot.classifier_for(model)).trained:
+        if not snapshot.state.can_train:
             raise NbdeskError(f"There is no model to save. {snapshot.needs()}")
-        model_file.save(classifier, classifier.trained, Path(path))
+        model_file.save(snapshot.state, name, Path(path))
