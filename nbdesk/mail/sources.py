@@ -7,7 +7,7 @@ import stat
 from collections.abc import Iterable, Iterator
 from itertools import chain, islice
 from pathlib import Path
-from typing import BinaryIO, cast
+from typing import BinaryIO, NamedTuple, cast
 
 from msgspec import Struct
 
@@ -45,7 +45,7 @@ def files(path: Path) -> list[SourceFile]:
         status = path.stat()
         root = tuple(map(legible, Path(os.path.abspath(path)).parts[1:]))  # noqa: PTH100  # a link keeps its own name
         if stat.S_ISDIR(status.st_mode):
-            return list(_walk(path, root, (), {path.resolve()}))
+            return list(_walk(path, root))
     except OSError as error:
         raise NbdeskError(f"Cannot read {legible(str(path))}: it is {_cause(error)}.") from error
     if not stat.S_ISREG(status.st_mode):
@@ -53,7 +53,41 @@ def files(path: Path) -> list[SourceFile]:
     return [_source_file(path, status, locate_below(root[:-1], (), root[-1]), is_source=True)]
 
 
-def _walk(directory: Path, root: tuple[str, ...], below: tuple[str, ...], seen: set[Path]) -> Iterator[SourceFile]:
+class _Subfolder(NamedTuple):
+    path: Path
+    below: tuple[str, ...]  # its names below the source's top
+
+
+def _walk(top: Path, root: tuple[str, ...]) -> Iterator[SourceFile]:
+    """Depth first, with a stack of its own: folders may be nested deeper than Python lets calls be."""
+    seen = {_identity(top)}
+    stack = [iter(_listing(top, root, ()))]
+    while stack:
+        found = next(stack[-1], None)
+        if found is None:
+            stack.pop()
+        elif isinstance(found, SourceFile):
+            yield found
+        else:
+            try:
+                identity = _identity(found.path)
+                if identity not in seen:  # Links may run in circles.
+                    seen.add(identity)
+                    stack.append(iter(_listing(found.path, root, found.below)))
+            except FileNotFoundError:
+                continue
+            except OSError:
+                yield _unreadable(found.path, locate_below(root, found.below[:-1], found.below[-1]))
+
+
+def _identity(directory: Path) -> tuple[int, int] | Path:
+    """Resolving a path is slow where it is deep, but some network drives number no files."""
+    status = directory.stat()
+    return (status.st_dev, status.st_ino) if status.st_ino else directory.resolve()
+
+
+def _listing(directory: Path, root: tuple[str, ...], below: tuple[str, ...]) -> list[SourceFile | _Subfolder]:
+    found: list[SourceFile | _Subfolder] = []
     with os.scandir(directory) as listing:
         entries = sorted(listing, key=lambda entry: natural_order(entry.name))
     is_maildir = any(entry.name in ("cur", "new") for entry in entries)
@@ -62,17 +96,19 @@ def _walk(directory: Path, root: tuple[str, ...], below: tuple[str, ...], seen: 
         try:
             if entry.is_file():
                 if not is_housekeeping(below, name):
-                    yield _source_file(path, entry.stat(), locate_below(root, below, name))
+                    found.append(_source_file(path, entry.stat(), locate_below(root, below, name)))
             elif entry.is_dir() and not (is_housekeeping((*below, name)) or (is_maildir and name == "tmp")):
-                target = path.resolve()
-                if target not in seen:  # Links may run in circles.
-                    seen.add(target)
-                    yield from _walk(path, root, (*below, name), seen)
+                found.append(_Subfolder(path, (*below, name)))
         except FileNotFoundError:  # A live store moves its files about.
             continue
-        except OSError:  # Reading it will say why.
-            location = locate_below(root, below, name)
-            yield SourceFile(path, location.folder, 0, 0, location, is_source=False)
+        except OSError:
+            found.append(_unreadable(path, locate_below(root, below, name)))
+    return found
+
+
+def _unreadable(path: Path, location: Location) -> SourceFile:
+    """It is listed all the same, since reading it will say what is wrong."""
+    return SourceFile(path, location.folder, 0, 0, location, is_source=False)
 
 
 def _source_file(path: Path, status: os.stat_result, location: Location, is_source: bool = False) -> SourceFile:

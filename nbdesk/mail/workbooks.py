@@ -1,7 +1,8 @@
 """Excel workbooks."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import count
 from typing import BinaryIO
 
 from nbdesk.mail.archives import Allowance, Member
@@ -34,12 +35,34 @@ def workbook_table(file: BinaryIO, members: Iterable[Member], allowance: Allowan
                     filled.append(sheet.name)
                     if not largest or sheet.height * sheet.width > largest.height * largest.width:
                         largest = sheet
-    except CalamineError as error:
+    except BaseException as error:
+        if not (isinstance(error, CalamineError) or _is_conversion_failure(error)):
+            raise
         raise Unreadable("a damaged workbook") from error
     if not largest:
         raise Unreadable("empty")
-    others = [Skipped(f"{where}, sheet {name}", "not the largest sheet") for name in filled if name != largest.name]
-    return Table("Excel workbook", (list(map(_spelled, row)) for row in largest.iter_rows()), ",", others)
+    skipped = [Skipped(f"{where}, sheet {name}", "not the largest sheet") for name in filled if name != largest.name]
+    return Table("Excel workbook", _spelled_rows(largest.iter_rows(), where, skipped), ",", skipped)
+
+
+def _spelled_rows(rows: Iterator[Sequence[object]], where: str, skipped: list[Skipped]) -> Iterator[list[str]]:
+    """A row that calamine cannot convert is added to `skipped`, and comes empty so that the rest keep their numbers."""
+    for number in count(1):
+        try:
+            row = next(rows)
+        except StopIteration:
+            return
+        except BaseException as error:
+            if not _is_conversion_failure(error):
+                raise
+            skipped.append(Skipped(f"{where}, row {number}", "a date or duration that is out of range"))
+            row = []
+        yield list(map(_spelled, row))
+
+
+def _is_conversion_failure(error: BaseException) -> bool:
+    """A panic in calamine's Rust arrives as a PanicException, which is no Exception and cannot be imported."""
+    return isinstance(error, OverflowError | ValueError) or type(error).__name__ == "PanicException"
 
 
 def _check_extent(blocks: Iterable[bytes]) -> None:
