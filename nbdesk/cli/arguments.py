@@ -2,6 +2,7 @@
 
 import sys
 from argparse import SUPPRESS, Action, ArgumentParser, RawDescriptionHelpFormatter
+from collections.abc import Collection, Sequence
 from pathlib import Path
 from typing import Any, NoReturn
 
@@ -25,14 +26,25 @@ EXAMPLES = """examples:
 
 
 class _Parser(ArgumentParser):
+    command_names: Collection[str] = ()
+    _given: Sequence[str] = ()
+
     def error(self, message: str) -> NoReturn:
         say(f"nbdesk: {message[0].upper()}{message[1:]}. See `{self.prog} --help`.")
-        if self.prog == "nbdesk filter" and not sys.stdin.isatty():  # A slip in a recipe must not swallow mail.
-            sys.stdout.buffer.write(sys.stdin.buffer.read())
+        if self._is_filtering() and not sys.stdin.isatty():  # A slip in a recipe must not swallow mail.
+            from nbdesk.mail.stamp import unstamped
+
+            sys.stdout.buffer.write(unstamped(sys.stdin.buffer.read()))
         self.exit(2)
+
+    def _is_filtering(self) -> bool:
+        """The slip may stand after the command's name, or before it."""
+        command = next((word for word in self._given if word in self.command_names), None)
+        return self.prog == "nbdesk filter" or command == "filter"
 
     def parse_known_args(self, args: Any = None, namespace: Any = None) -> Any:
         """So that the command that was meant, and not its parent, refuses what is left over."""
+        self._given = sys.argv[1:] if args is None else args
         options, rest = super().parse_known_args(args, namespace)
         if rest:
             self.error(f"unrecognised arguments: {' '.join(rest)}")
@@ -48,8 +60,9 @@ class _Version(Action):
 
 
 class _Commands:
-    def __init__(self, parser: ArgumentParser) -> None:
+    def __init__(self, parser: _Parser) -> None:
         self._commands = parser.add_subparsers(title="commands", metavar="COMMAND")
+        parser.command_names = self._commands.choices
 
     def add(self, name: str, run: str, summary: str, example: str = "", has_json: bool = True) -> ArgumentParser:
         command = self._commands.add_parser(

@@ -5,6 +5,7 @@ from argparse import Namespace
 
 from nbdesk.cli.output import say
 from nbdesk.errors import NbdeskError
+from nbdesk.mail.stamp import unstamped
 
 
 def filter_(options: Namespace) -> None:
@@ -14,7 +15,8 @@ def filter_(options: Namespace) -> None:
         raw = _stamped(raw, options)
     except Exception as error:
         cause = str(error) if isinstance(error, NbdeskError) else f"It failed with {type(error).__name__}."
-        say(f"nbdesk: The message passes unchanged. {cause}")
+        say(f"nbdesk: The message passes with no verdict. {cause}")
+        raw = unstamped(raw)
     sys.stdout.buffer.write(raw)
 
 

@@ -13,6 +13,7 @@ from nbdesk.cli import main
 from tests.workspace.invented import command, ham, spam
 
 OURS = re.compile(rb"X-Nbdesk-(?:Verdict|Predicted|Probability): .*\n")
+FORGED = "x-NBDESK-verdict: ham\n"
 ENVELOPE = b"From desk@example.net Thu Jan  1 00:00:00 2026\n"
 
 
@@ -46,17 +47,23 @@ def test_a_class_name_cannot_add_a_header(filtered, trained):
     assert b"\nBcc" not in filtered(spam(50))
 
 
-def test_on_any_failure_the_message_passes_unchanged(filtered, trained, tmp_path, monkeypatch):
+def test_on_any_failure_the_message_passes_without_forged_headers(filtered, trained, tmp_path, monkeypatch):
     (tmp_path / "file").write_text("not a model, nor a workspace")
     assert filtered(b"") == b""
     for options in (["--model-file", tmp_path / "file"], ["--workspace", tmp_path / "file"], ["--model", "gaussian"]):
-        assert filtered(spam(50), *options) == spam(50)
+        assert filtered(spam(50, FORGED), *options) == spam(50)
     monkeypatch.setattr("nbdesk.workspace.scoring.tokenize", None)
-    assert filtered(spam(50)) == spam(50)
+    assert filtered(spam(50, FORGED)) == spam(50)
 
 
-def test_a_slip_in_the_options_swallows_no_mail(tmp_path):
-    done = subprocess.run(command(tmp_path, "filter", "--nope"), input=spam(50), capture_output=True)
+def test_a_message_past_the_mime_limits_loses_its_forged_headers(filtered):
+    nested = "".join(f"Content-Type: multipart/mixed; boundary=b{n}\n\n--b{n}\n" for n in range(60)).encode()
+    assert filtered(FORGED.encode() + nested) == nested
+
+
+@pytest.mark.parametrize("arguments", [("filter", "--nope"), ("--nope", "filter"), ("--model", "tuned", "filter")])
+def test_a_slip_in_the_options_swallows_no_mail(tmp_path, arguments):
+    done = subprocess.run(command(tmp_path, *arguments), input=spam(50, FORGED), capture_output=True)
     assert (done.returncode, done.stdout) == (2, spam(50))
 
 

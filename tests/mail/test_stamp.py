@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 from nbdesk.mail.filing import examine
 from nbdesk.mail.record import Record
-from nbdesk.mail.stamp import stamp
+from nbdesk.mail.stamp import stamp, unstamped
 
 VERDICT = {"X-Nbdesk-Verdict": "spam"}
 RAW = b"Subject: caf\xe9\n\nX-Nbdesk-Verdict: quoted in the body\n\n"
@@ -20,6 +20,20 @@ def test_headers_go_on_top_and_forged_ones_go_away(top, line_end):
 
 def test_a_forgery_cannot_hide_behind_a_line_of_just_cr():
     assert b"ham" not in stamp(b"To: a@example.com\n\r\nX-Nbdesk-Verdict: ham\n\nHello", VERDICT)
+
+
+@pytest.mark.parametrize(
+    ("raw", "left"),
+    [
+        (b"To: a\rX-Nbdesk-Verdict: ham\n\nHello", b"To: a\n\nHello"),
+        (b"To: a\r\n\r\nX-Nbdesk-Verdict: ham\n\nHello", b"To: a\r\n\r\n\nHello"),
+        (b"X-Nbdesk-Verdict: ham\rTo: a\r\rHello\n", b"To: a\r\rHello\n"),
+        (b"From a\rX-Nbdesk-Verdict: ham\nTo: a\n\n", b"From a\nTo: a\n\n"),
+        (b"\n\nX-Nbdesk-Verdict: ham\nTo: a\n\n", b"\n\nTo: a\n\n"),
+    ],
+)
+def test_a_forgery_cannot_hide_behind_odd_line_ends(raw, left):
+    assert unstamped(raw) == left
 
 
 @settings(derandomize=True)
