@@ -39,7 +39,12 @@ found = Analysis(
     pathex=[str(ROOT)],
     hookspath=[str(HERE / "hooks")],
     hiddenimports=[*collect_submodules("nbdesk"), *collect_submodules("loky")],  # Both import modules by name.
-    datas=[*collect_data_files("nbdesk"), *copy_metadata("nbdesk"), (str(ROOT / "resources"), "nbdesk/resources")],
+    datas=[
+        *collect_data_files("nbdesk"),
+        *collect_data_files("publicsuffixlist", includes=["*.dat"]),
+        *copy_metadata("nbdesk"),
+        (str(ROOT / "resources"), "nbdesk/resources"),
+    ],
     # readline is under the GPL. The others are only named by libraries, in code that nbdesk never reaches.
     excludes=["readline", "PySide6.QtNetwork", "setuptools", "tkinter"],
 )

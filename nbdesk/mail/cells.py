@@ -6,6 +6,9 @@ import unicodedata
 from collections.abc import Callable, Sequence
 from datetime import UTC, datetime, timedelta
 
+from nbdesk.mail.masking import masked
+from nbdesk.mail.sender import read_sender
+
 _NO_LABEL = frozenset(["", "nan", "n/a", "#n/a", "null", "\\n"])
 _NO_NUMBER = _NO_LABEL | {"na", "none", "?", "-", "–", "—", ".", "inf", "-inf", "infinity", "-infinity"}
 _WHOLE = re.compile(r"(-?\d+)[.,]0+")
@@ -79,9 +82,18 @@ def date_reader(sample: Sequence[str]) -> Callable[[str], int | None]:
 def sender(cell: str) -> tuple[str, str]:
     """The name and the address."""
     name, bracket, address = cell.strip().rpartition("<")
+    if bracket and _ends_in_comment_or_quote(name):
+        found = read_sender(cell.encode(errors="replace").decode("latin-1"), "utf-8")
+        return found.name, found.address
     if bracket:
         return name.strip().strip('"'), address.rstrip("> ").lower()
     return ("", address.lower()) if "@" in address else (address, "")
+
+
+def _ends_in_comment_or_quote(text: str) -> bool:
+    """After an address, as in `x@example.net (`: what follows then only poses as the sender."""
+    mask, is_closed = masked(text)
+    return "@" in mask and not is_closed
 
 
 def _moment(cell: str, day_first: bool | None) -> datetime | None:

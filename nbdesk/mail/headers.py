@@ -25,7 +25,6 @@ _UP_TO_LAST_FIELD = re.compile(
 _ENCODED_WORD = re.compile(r"=\?([^?\s*]*+)[^?\s]*+\?([bBqQ])\?((?>(?:[^?]++|\?(?![=bBqQ]))*))\?=")
 _PARAMETER = re.compile(r"""[;\s]([\w*-]++)\s*+=\s*+(?:"((?>(?:[^"\\]++|\\.?)*))"?|([^;]*+))""")
 _QUOTED_PAIR = re.compile(r'\\([\\"])')
-_ADDRESS = re.compile(r"""(?<![^\s<>(),;:"])[^\s<>(),;:"@]++@[^\s<>(),;:"]++""")
 
 
 def with_line_feeds(raw: bytes) -> bytes:
@@ -55,7 +54,10 @@ def head_end(raw: bytes, start: int, end: int) -> tuple[int, int]:
 
 
 def read_head(raw: bytes, start: int, end: int) -> tuple[Fields, int]:
-    """The fields at `start`, and where the body starts. Of equal names the first counts, but the last Received."""
+    """The fields at `start`, and where the body starts.
+
+    Of equal names the first counts, but the last Received. Every From is kept, each on a line of its own.
+    """
     stop, body = head_end(raw, start, end)
     head = raw[start : min(stop, start + MAX_HEAD_BYTES)]
     fields = _fields(head)
@@ -72,6 +74,8 @@ def _fields(head: bytes) -> Fields:
         name = name.lower()
         if name not in fields or name == "received":
             fields[name] = value.replace("\n", "").replace("\t", " ").lstrip() if "\n" in value else value
+        elif name == "from" and len(fields[name]) < MAX_VALUE_CHARS:
+            fields[name] += "\n" + value.replace("\n", "")
     return fields
 
 
@@ -136,19 +140,3 @@ def decode_parameter(given: Mapping[str, str], name: str, charset: str | None) -
         unquote_to_bytes(value) if key.endswith("*") else value for key, value in zip(sections, values, strict=True)
     )
     return decode_value(data.decode("latin-1"), charset)
-
-
-def name_and_address(sender: str) -> tuple[str, str]:
-    """Split a decoded From. The last address in angle brackets counts, since a name can pose as one."""
-    name, bracket, rest = sender.rpartition("<")
-    if bracket:
-        address, _, after = rest.partition(">")
-        name = name.strip() or after.strip(" ()")
-    elif found := _ADDRESS.search(sender):
-        address = found[0]
-        name = (sender[: found.start()] + sender[found.end() :]).strip(" ()")
-    else:
-        name, address = sender, ""
-    if len(name) > 1 and name[0] == name[-1] == '"':
-        name = _QUOTED_PAIR.sub(r"\1", name[1:-1]) if "\\" in name else name[1:-1]
-    return name.strip(), address.strip().lower()

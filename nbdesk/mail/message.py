@@ -10,6 +10,17 @@ class Link(Struct, frozen=True, gc=False, array_like=True):
     text: str
 
 
+class Authentication(Struct, frozen=True, gc=False, array_like=True):
+    """The receiving server's results, such as "pass", "fail" or "none". Empty where it gave none."""
+
+    spf: str = ""
+    dkim: str = ""
+    dmarc: str = ""
+
+
+UNCHECKED = Authentication()
+
+
 class Message(Struct, frozen=True, gc=False, omit_defaults=True):
     """Every string is decoded and valid Unicode. Workspaces store these fields by name."""
 
@@ -25,7 +36,18 @@ class Message(Struct, frozen=True, gc=False, omit_defaults=True):
     markup: tuple[str, ...] = ()  # the distinct HTML tag names, MIME types, charsets and transfer encodings in use
     headers: dict[str, str] = {}  # by lower-case name, undecoded; none that records a verdict or filing
     mailing_list: str = ""
-    unsubscribe: str = ""
+    unsubscribe: str = ""  # not to be shown as it is: see `workspace.unsubscribing`
     other_verdict: str = ""  # what another filter said, such as "SpamAssassin: spam (score 7.1)"
     size: int = 0  # of the original, in bytes
     numbers: dict[str, float] = {}  # a row of a table of numbers, by column; a missing value is left out
+    authentication: Authentication = UNCHECKED
+    has_ambiguous_sender: bool = False  # its From names several addresses, or can be read in several ways
+
+    @property
+    def fails_dmarc(self) -> bool:
+        return self.authentication.dmarc == "fail"
+
+    @property
+    def may_be_forged(self) -> bool:
+        """Where the sender is ambiguous, the server may have checked another address than `sender_address`."""
+        return self.fails_dmarc or self.has_ambiguous_sender

@@ -4,10 +4,13 @@ import re
 from datetime import date
 from email.utils import parsedate_tz
 
+from nbdesk.mail.authentication import read_authentication
 from nbdesk.mail.body import Body
-from nbdesk.mail.headers import Fields, decode_value, head_start, name_and_address, with_line_feeds
+from nbdesk.mail.headers import Fields, decode_value, head_start, with_line_feeds
 from nbdesk.mail.message import Message
 from nbdesk.mail.mime import read_part
+from nbdesk.mail.sender import read_sender
+from nbdesk.mail.unsubscribe import usable_address
 from nbdesk.mail.verdicts import is_evidence, other_verdict
 
 MAX_HEADER_CHARS = 200  # of each value in `Message.headers`
@@ -25,12 +28,12 @@ def parse(content: bytes | Message) -> Message:
     fields = message.fields
     body = Body(message)
     charset = body.charset
-    sender_name, sender_address = name_and_address(decode_value(fields.get("from", ""), charset))
+    sender = read_sender(fields.get("from", ""), charset)
     recipients = [decode_value(fields[name], charset) for name in ("to", "cc") if name in fields]
     return Message(
         subject=decode_value(fields.get("subject", ""), charset),
-        sender_name=sender_name,
-        sender_address=sender_address,
+        sender_name=sender.name,
+        sender_address=sender.address,
         recipients=", ".join(filter(None, recipients)),
         date=_date(fields),
         text=body.text,
@@ -39,10 +42,12 @@ def parse(content: bytes | Message) -> Message:
         attachments=tuple(body.attachments),
         markup=tuple(dict.fromkeys(filter(None, body.markup))),
         headers={name: value[:MAX_HEADER_CHARS] for name, value in fields.items() if is_evidence(name)},
-        mailing_list=_bracketed(fields["list-id"])[0].lower() if "list-id" in fields else "",
-        unsubscribe=", ".join(_bracketed(fields["list-unsubscribe"])) if "list-unsubscribe" in fields else "",
+        mailing_list=_list_id(fields["list-id"]) if "list-id" in fields else "",
+        unsubscribe=usable_address(decode_value(fields["list-unsubscribe"])) if "list-unsubscribe" in fields else "",
         other_verdict=other_verdict(fields),
         size=len(content),
+        authentication=read_authentication(fields.get("authentication-results", "")),
+        has_ambiguous_sender=sender.is_ambiguous,
     )
 
 
@@ -65,7 +70,8 @@ def _seconds_since_1970(value: str) -> int | None:
     return seconds if 0 <= seconds < 1 << 32 else None
 
 
-def _bracketed(value: str) -> list[str]:
-    """What a list's header gives in angle brackets, else all of it."""
+def _list_id(value: str) -> str:
+    """What the header gives in angle brackets, else all of it."""
     text = decode_value(value)
-    return _BRACKETED.findall(text) or [text]
+    bracketed = _BRACKETED.search(text)
+    return (bracketed[1] if bracketed else text).lower()

@@ -14,6 +14,7 @@ from nbdesk.store.packing import DamagedError
 from nbdesk.text.runs import Indices, runs
 
 PAGE = 2048
+DOMAIN_COLUMNS = ("domain", "subdomain1", "subdomain2", "subdomain3", "host")  # from the broadest
 
 
 class Origin(IntEnum):
@@ -44,9 +45,13 @@ class Ledger:
     date: NDArray[np.int64] = _column("<i8")
     size: NDArray[np.uint32] = _column("<u4")
     attached: NDArray[np.bool_] = _column("?")
+    may_be_forged: NDArray[np.bool_] = _column("?")
     sender: NDArray[np.uint64] = _column("<u8")  # this and the rest are hashes, 0 for none
     host: NDArray[np.uint64] = _column("<u8")
     domain: NDArray[np.uint64] = _column("<u8")
+    subdomain1: NDArray[np.uint64] = _column("<u8")  # the domain with one more label of the host, and so on
+    subdomain2: NDArray[np.uint64] = _column("<u8")
+    subdomain3: NDArray[np.uint64] = _column("<u8")
     list: NDArray[np.uint64] = _column("<u8")
 
     def refreshed(self, db: Connection) -> "Ledger":
@@ -102,6 +107,6 @@ def write(db: Connection, name: str, ids: Indices, values: ArrayLike) -> None:
     for page, array, part in _pages(db, name, ids):
         array[ids[part] % PAGE] = spread[part]
         db.execute(
-            "INSERT INTO pages VALUES (?1, ?2, ?3, ?4) ON CONFLICT DO UPDATE SET revision = ?3, data = ?4",
+            "INSERT INTO pages VALUES (?1, ?2, ?3, ?4) ON CONFLICT (name, page) DO UPDATE SET revision = ?3, data = ?4",
             (name, page, revision, xxh3_64_digest(array.data) + array.data),
         )

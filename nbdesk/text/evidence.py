@@ -2,9 +2,9 @@
 
 import re
 from collections.abc import Callable, Collection
-from functools import lru_cache
 
 from nbdesk.mail.message import Message
+from nbdesk.text.domains import domain
 from nbdesk.text.keys import Field
 
 MOST_RECIPIENTS = 20
@@ -22,16 +22,6 @@ _NOT_MARKS = bytes(byte for byte in range(256) if byte not in b' <>@"(),;=/:$+')
 _TRANSFER_ENCODINGS = ("7bit", "8bit", "binary", "base64", "quoted-printable")
 _CHARSET = re.compile(r"..\d|ascii|charset|^(?:gbk|euc-|shift.jis)")
 _LETTERS = re.compile(r"[a-z]+")
-
-
-@lru_cache(maxsize=1 << 16)
-def domain(host: str) -> str:
-    """The part of a host name that someone registered: `example.com`, or `example.co.uk`."""
-    labels = host.lower().strip(".").split(".")
-    if labels[-1].isdigit():
-        return host
-    under_country = len(labels) > 2 and len(labels[-1]) == 2 and len(labels[-2]) <= 3
-    return ".".join(labels[-3 if under_country else -2 :])
 
 
 def _subject(message: Message) -> str:

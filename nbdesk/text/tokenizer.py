@@ -18,7 +18,7 @@ from nbdesk.text.words import folded, words_of
 
 __all__ = ["VERSION", "folded", "spans", "tokenize"]
 
-VERSION = 2  # Raise it when tokens change: workspaces then tokenize their stored messages again.
+VERSION = 3  # Raise it when tokens change: workspaces then tokenize their stored messages again.
 MOST_REMEMBERED = 750_000  # chunks and words; bounds a worker's memory
 MOST_BYTES_A_CALL = 500_000  # NLTK gives up on a call that takes five seconds
 

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from nbdesk.text.block import Shape, Words
-from nbdesk.text.evidence import domain
+from nbdesk.text.domains import domain
 from nbdesk.text.keys import hashes
 
 MOST_DIGITS = 14  # longer numbers all have one outline

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from nbdesk.bayes.calibration import Calibration, is_sure, is_thin
 from nbdesk.bayes.model import NO_LABEL, Floats, Labels, Model, Scores
+from nbdesk.store.ledger import DOMAIN_COLUMNS
 from nbdesk.text.block import Block
 from nbdesk.text.keys import hashes, look_up
 from nbdesk.workspace.catalog import UNSURE, Catalog, Lean, Rule
@@ -19,10 +20,10 @@ from nbdesk.workspace.parsing import name_hash
 
 LEAN_ODDS = 10  # a lean multiplies the odds of its class by about this much, in a usual message
 
-Facts = Mapping[str, NDArray[Any]]  # the ledger's hashes of sender, host, domain and list
+Facts = Mapping[str, NDArray[Any]]  # columns of the ledger
 
 # From the broadest to the most particular, which wins.
-_RULE_COLUMNS = (("domain", "domain"), ("domain", "host"), ("list", "list"), ("sender", "sender"))
+_RULE_COLUMNS = (*(("domain", column) for column in DOMAIN_COLUMNS), ("list", "list"), ("sender", "sender"))
 
 
 @dataclass(frozen=True)
@@ -116,10 +117,28 @@ class Classifier:
         return Guesses(predicted, probabilities.max(axis=1).astype(np.float32), is_thin(scores)), probabilities
 
     def ruling(self, facts: Facts) -> NDArray[np.int32]:
-        """For each message, the place in the catalog of the rule that decides it, or -1."""
+        """For each message, the place in the catalog of the rule that decides it, or -1.
+
+        Only a rule for spam applies to mail whose sender may be forged.
+        """
+        found = self._matching(facts, self.catalog.rules)
+        doubted = np.flatnonzero((found >= 0) & facts["may_be_forged"])
+        spam_rules = [rule for rule in self.catalog.rules if rule.class_number in self.catalog.spam_numbers]
+        if len(doubted):
+            found[doubted] = self._matching({column: facts[column][doubted] for _, column in _RULE_COLUMNS}, spam_rules)
+        return found
+
+    def rules_set_aside(self, facts: Facts) -> Sequence[Rule | None]:
+        """For each message, the rule that would decide it if its sender could be believed."""
+        matching = self._matching(facts, self.catalog.rules)
+        return self.rules(np.where(matching == self.ruling(facts), -1, matching))
+
+    def _matching(self, facts: Facts, among: Sequence[Rule]) -> NDArray[np.int32]:
+        """For each message, the place in the catalog of the most particular of these rules that fits it, or -1."""
         found = np.full(len(facts["sender"]), -1, np.int32)
+        place_of = {rule: place for place, rule in enumerate(self.catalog.rules)}
         for kind, column in _RULE_COLUMNS:
-            rules = sorted((name_hash(r.value), place) for place, r in enumerate(self.catalog.rules) if r.kind == kind)
+            rules = sorted((name_hash(rule.value), place_of[rule]) for rule in among if rule.kind == kind)
             if rules:
                 places, matches = look_up(np.array([key for key, _ in rules], np.uint64), facts[column])
                 found[matches] = np.array([place for _, place in rules])[places[matches]]

@@ -11,7 +11,8 @@ from msgspec import Struct
 from nbdesk.bayes.model import Breakdown, Floats, Use
 from nbdesk.mail.message import Link, Message
 from nbdesk.text.block import Block
-from nbdesk.text.evidence import PROSE, describe, domain
+from nbdesk.text.domains import domain
+from nbdesk.text.evidence import PROSE, describe
 from nbdesk.text.keys import Field
 from nbdesk.text.tokenizer import folded, spans, tokenize
 from nbdesk.workspace.catalog import UNSURE
@@ -19,6 +20,7 @@ from nbdesk.workspace.classifier import Classifier, Prediction
 from nbdesk.workspace.parsing import facts_of
 from nbdesk.workspace.phrases import listing, percent, quoted
 from nbdesk.workspace.snapshot import Snapshot
+from nbdesk.workspace.unsubscribing import offered_address
 
 PRIOR, ABSENT, LEAN = "prior", "absent", "lean"  # the fields of rows that are no token's
 
@@ -162,9 +164,26 @@ class Explanation:
                 found.setdefault((domain(named[1] or named[2]), domain(link.host)), link)
         return [link for (said, meant), link in found.items() if said != meant]
 
+    def unsubscribe_address(self, label: str | None = None) -> str:
+        """Empty for spam. The workspace's chosen model has its say even where another is being explained."""
+        catalog = self.classifier.catalog
+        class_names = [label, self.prediction.verdict, self.prediction.predicted, self.opinions.get(catalog.model())]
+        return offered_address(self.message, class_names, catalog)
+
+    def _rule_notes(self) -> list[str]:
+        (rule,) = self.classifier.rules_set_aside(facts_of([self.message]))
+        if not rule:
+            return []
+        if self.message.fails_dmarc:
+            cause = "It failed your mail server’s check of the sender (DMARC)"
+        else:
+            cause = "Its From header does not name one clear sender"
+        return [f"{cause}, so it may be forged, and {rule} does not apply."]
+
     def notes(self) -> list[str]:
         """What a reader cannot see, and what others have said."""
-        notes = [
+        notes = self._rule_notes()
+        notes += [
             f"A link that reads {quoted(link.text[:80])} leads to {link.host}." for link in self.misleading_links[:2]
         ]
         if hidden := " ".join(self.message.hidden_text.split()):

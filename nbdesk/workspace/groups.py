@@ -13,6 +13,7 @@ from nbdesk.store import messages
 from nbdesk.text.runs import Indices, ranges, runs
 from nbdesk.workspace.catalog import UNSURE
 from nbdesk.workspace.snapshot import Snapshot
+from nbdesk.workspace.unsubscribing import offered_address
 
 GroupKind = Literal["sender", "list"]
 
@@ -24,7 +25,7 @@ class Group(Struct, frozen=True):
     size: int  # in bytes
     unlabelled: int
     verdicts: dict[str, int]  # the commonest first
-    unsubscribe: str
+    unsubscribe: str  # empty for spam
 
     @property
     def mix(self) -> str:
@@ -77,5 +78,14 @@ class Groups:
                 int(self.sizes[place]),
                 int(np.count_nonzero(snapshot.state.labels[ids] < 0)),
                 {snapshot.catalog.name_of(number) or UNSURE: count for number, count in verdicts},
-                newest.unsubscribe,
+                _unsubscribe_address(snapshot, ids, newest),
             )
+
+
+def _unsubscribe_address(snapshot: Snapshot, ids: Indices, newest: Message) -> str:
+    """That of the newest message, unless it is spam, or half of the group is."""
+    catalog = snapshot.catalog
+    if 2 * np.count_nonzero(np.isin(snapshot.piles[ids], catalog.spam_numbers)) >= len(ids):
+        return ""
+    columns = snapshot.state.labels, snapshot.verdicts, snapshot.guesses.predicted
+    return offered_address(newest, [catalog.name_of(int(column[ids[-1]])) for column in columns], catalog)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from functools import partial
+from functools import lru_cache, partial
 from typing import Any, TypeVar
 
 import numpy as np
@@ -12,10 +12,11 @@ from xxhash import xxh3_64_intdigest
 from nbdesk.errors import NbdeskError
 from nbdesk.mail.message import Message
 from nbdesk.mail.parse import parse
+from nbdesk.store.ledger import DOMAIN_COLUMNS
 from nbdesk.store.messages import Encoded
 from nbdesk.store.packing import Arrays
 from nbdesk.text.block import Block
-from nbdesk.text.evidence import domain
+from nbdesk.text.domains import enclosing_domains
 from nbdesk.text.tokenizer import tokenize
 
 T = TypeVar("T")
@@ -47,20 +48,37 @@ def name_hash(name: str) -> int:
     return xxh3_64_intdigest(name.lower().encode(errors="replace")) if name else 0
 
 
+def _sender_hash(message: Message) -> int:
+    """A name stands in for a missing address, but is marked, or one that reads like an address would match its rule."""
+    if message.sender_address or not message.sender_name:
+        return name_hash(message.sender_address)
+    return name_hash(f"\0{message.sender_name}")
+
+
+@lru_cache(maxsize=1 << 14)
+def _domain_hashes(address: str) -> tuple[int, ...]:
+    """A hash for each of DOMAIN_COLUMNS."""
+    _, at, host = address.rpartition("@")
+    hashes = [0] * len(DOMAIN_COLUMNS)
+    if at:
+        for level, name in enumerate(enclosing_domains(host)[: len(hashes) - 1]):
+            hashes[level] = name_hash(name)
+        hashes[-1] = name_hash(host.strip("."))
+    return tuple(hashes)
+
+
 def facts_of(messages: Sequence[Message]) -> Arrays:
-    hosts = [message.sender_address.rpartition("@")[2] for message in messages]
-    names = {
-        "sender": [message.sender_address or message.sender_name for message in messages],
-        "host": hosts,
-        "domain": map(domain, hosts),
-        "list": [message.mailing_list for message in messages],
-    }
+    domains = np.array([_domain_hashes(message.sender_address) for message in messages], np.uint64)
+    by_level = domains.reshape(-1, len(DOMAIN_COLUMNS)).T.copy()
     facts: Arrays = {
         "date": np.array([message.date or 0 for message in messages], np.int64),
         "size": np.array([message.size or len(message.text) for message in messages], np.uint32),
         "attached": np.array([bool(message.attachments) for message in messages], bool),
+        "may_be_forged": np.array([message.may_be_forged for message in messages], bool),
+        "sender": np.fromiter(map(_sender_hash, messages), np.uint64),
+        "list": np.array([name_hash(message.mailing_list) for message in messages], np.uint64),
     }
-    return facts | {column: np.fromiter(map(name_hash, values), np.uint64) for column, values in names.items()}
+    return facts | dict(zip(DOMAIN_COLUMNS, by_level, strict=True))
 
 
 def parse_batch(originals: Sequence[bytes | Message], for_storing: bool) -> Parsed:

@@ -31,6 +31,14 @@ def test_typing_a_digit_into_the_search_labels_nothing(taught):
     assert taught.desk.session.workspace.state() is before
 
 
+def test_the_unsubscribe_address_of_good_mail_can_be_copied(taught, tmp_path):
+    news = ham(30, "List-Unsubscribe: <mailto:out@example.com>,\n <https://example.com/\n out>\n")
+    taught.import_(write_mbox(tmp_path / "news.mbox", [news]), "Add")
+    taught.search('subject:"Meeting 30"')
+    taught.click("Copy the unsubscribe address")
+    assert QApplication.clipboard().text() == "https://example.com/out"
+
+
 def test_a_sender_is_labelled_at_once_from_the_keyboard(taught, tmp_path):
     offers = [spam(n, "List-Id: <offers.example.net>\nList-Unsubscribe: <mailto:out@example.net>\n") for n in (30, 31)]
     taught.import_(write_mbox(tmp_path / "offers.mbox", offers), "Add")
@@ -39,8 +47,7 @@ def test_a_sender_is_labelled_at_once_from_the_keyboard(taught, tmp_path):
     assert taught.listed("Messages") == ["5", "3"]
     taught.press("Ctrl+G")
     assert taught.listed("Mailing list") == ["offers.example.net"]
-    taught.click("Copy the unsubscribe address")
-    assert "out@example.net" in QApplication.clipboard().text()
+    assert not taught.sees("To unsubscribe")
     taught.choose(taught.desk.browser.grouping, "By sender")
     taught.press("2")
     assert taught.listed("Sender") == ["Ana ana@example.com"]

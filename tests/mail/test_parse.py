@@ -67,7 +67,7 @@ def test_the_fields_of_an_ordinary_message():
     assert message.recipients == "theo@example.com, Zoë <zoe@example.com>"
     assert (message.subject, message.date, message.text) == ("[SPAM] Choir practice", 1709629200, "See you.")
     assert message.mailing_list == "choir.example.com"
-    assert message.unsubscribe == "mailto:leave@example.com, https://example.com/u"
+    assert message.unsubscribe == "https://example.com/u"
     assert message.other_verdict == "SpamAssassin: spam (score 7.1)"
     assert (message.headers["received"], len(message.headers["x-long"])) == ("by first.example.com", 200)
     assert message.size == len(raw)

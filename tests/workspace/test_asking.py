@@ -188,12 +188,8 @@ def test_messages_sort_by_any_column(varied):
         varied.messages(sort="colour")
 
 
-def test_groups_count_their_mail_and_show_how_to_leave(varied):
+def test_groups_count_their_mail_and_offer_no_address_for_spam(varied):
     assert [group.count for group in varied.groups()] == [2, 1, 1]
     (group,) = varied.groups("list")
-    assert (group.address, group.mix, group.unsubscribe) == (
-        "news.example.org",
-        "2 Junk E-mail",
-        "mailto:off@example.org",
-    )
+    assert (group.address, group.mix, group.unsubscribe) == ("news.example.org", "2 Junk E-mail", "")
     assert list(varied.groups("list", "mango")) == []

@@ -90,7 +90,7 @@ class _Writer:
         self.line(text, "small")
 
 
-def page_of(explanation: Explanation) -> Page:
+def page_of(explanation: Explanation, label: str | None = None) -> Page:
     message, writer = explanation.message, _Writer(explanation)
     if message.subject:
         writer.prose(Field.SUBJECT, message.subject.replace("\n", " "), "subject")
@@ -118,4 +118,4 @@ def page_of(explanation: Explanation) -> Page:
     if message.hidden_text.strip():
         writer.line("\nHidden text, which a mail program would not show:", "soft")
         writer.prose(Field.HIDDEN, message.hidden_text)
-    return _page(writer.text, writer.marks, writer.styles, message.unsubscribe)
+    return _page(writer.text, writer.marks, writer.styles, explanation.unsubscribe_address(label))
