@@ -54,8 +54,9 @@ def _read_line(line: str, charset: str | None) -> Sender:
 
     named = {_address(line, mask, one).lower() for one in found if "@" in one[0]}
     is_ambiguous = not is_closed or bool(named - {address.lower()}) or _bare_part(mask, chosen).count("@") > 1
-    address = address.replace("=?", "= ?")  # An address may hold UTF-8, but an encoded word in it is not decoded.
-    return Sender(_name(name, charset), decode_value(address, charset).lower(), is_ambiguous)
+    if "=?" not in address:  # An address may hold UTF-8, but no encoded word (RFC 2047, section 5).
+        address = decode_value(address, charset)
+    return Sender(_name(name, charset), address.lower(), is_ambiguous)
 
 
 def _first_mailbox(mask: str, found: list[re.Match[str]]) -> list[re.Match[str]]:
