@@ -26,6 +26,8 @@ def accept(options: Namespace) -> None:
 def _teach(options: Namespace, change: Callable[[Workspace, Indices], int], done: str) -> None:
     if bool(options.ids) == (options.query is not None):
         raise NbdeskError("Give either the ids of some messages, or --query.")
+    if not (options.ids or options.query.strip()):  # as after an unset variable in a script
+        raise NbdeskError('The query is empty. To change every message, write --query "confidence:>=0".')
     with Workspace(options.workspace) as workspace:
         ids = workspace.state().checked(options.ids) if options.ids else workspace.find(options.query)
         before = workspace.rescore() if options.changes else None

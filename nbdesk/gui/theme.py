@@ -3,15 +3,16 @@
 from dataclasses import asdict, dataclass
 from functools import cache
 from importlib.resources import files
-from pathlib import Path
 from string import Template
 
 from PySide6.QtCore import QRect, Qt
 from PySide6.QtGui import QColor, QFont, QIcon, QPainter, QPalette, QPixmap, qGray
 from PySide6.QtWidgets import QApplication, QMainWindow
 
+from nbdesk.data_files import RESOURCES
+
 APPEARANCES = ("system", "light", "dark")
-ICONS = Path(str(files("nbdesk.resources") / "icons"))
+ICONS = RESOURCES / "icons"
 
 
 @dataclass(frozen=True)

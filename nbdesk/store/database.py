@@ -1,5 +1,6 @@
 """The SQLite file: opening it safely, transactions, and what its failures mean to the user."""
 
+import re
 import sqlite3
 import time
 from collections.abc import Callable, Iterable, Iterator
@@ -20,6 +21,11 @@ FILE_NAME = "workspace.sqlite"
 FORMAT = 1
 APPLICATION_ID = int.from_bytes(b"nbdk")
 SECONDS_TO_WAIT_FOR_A_WRITER = 60
+
+# SQLite gives these the same code as a syntax error. The table json_each is its own, and some builds lack it.
+_BROKEN_STRUCTURE = re.compile(
+    r"no such (table|column): (?!json_each)|(unsupported|invalid fts5) file format"
+)
 
 Connection = sqlite3.Connection
 
@@ -102,7 +108,20 @@ def refusal(folder: Path, error: Exception) -> NbdeskError:
             return NbdeskError(f"Cannot use the workspace {folder}: it is read-only, or belongs to someone else.")
         case sqlite3.SQLITE_BUSY | sqlite3.SQLITE_LOCKED:
             return NbdeskError(f"Another program is busy with the workspace {folder}. Try again when it has finished.")
-    return DamagedWorkspace(folder)
+    if _is_damage(error):
+        return DamagedWorkspace(folder)
+    return NbdeskError(
+        f"SQLite {sqlite3.sqlite_version} failed on the workspace {folder}: {error}."
+    )
+
+
+def _is_damage(error: Exception) -> bool:
+    """As against a statement that this build of SQLite cannot run, or a limit that was reached."""
+    if not hasattr(error, "sqlite_errorcode"):  # A stored value did not decode, or failed its checksum.
+        return True
+    if error.sqlite_errorcode & 0xFF in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB):
+        return True
+    return bool(_BROKEN_STRUCTURE.match(str(error)))
 
 
 def open_workspace(folder: Path) -> Database:

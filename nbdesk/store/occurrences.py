@@ -62,8 +62,8 @@ def set_bookmarks(db: Connection, marks: Iterable[Bookmark]) -> None:
 def note(db: Connection, reading: int, found: Iterable[tuple[int, Occurrence, bool]]) -> None:
     """Each is a message's id, where it was found, and whether it has certainly just arrived there."""
     db.executemany(
-        "INSERT INTO occurrences VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?9) ON CONFLICT DO UPDATE SET tags = ?4,"
-        " place = ?5, cells = ?6, class = ?7, standing = ?8,"
+        "INSERT INTO occurrences VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?9) ON CONFLICT (message, file, folder)"
+        " DO UPDATE SET tags = ?4, place = ?5, cells = ?6, class = ?7, standing = ?8,"
         " arrived = iif(seen IS NULL OR ?10, ?9, arrived), seen = ?9",
         [
             (

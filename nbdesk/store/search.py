@@ -8,6 +8,7 @@ from typing import TypeVar
 
 from nbdesk.errors import DamagedWorkspace, NbdeskError
 from nbdesk.files import writing_to
+from nbdesk.mail.message import Message
 from nbdesk.store import messages
 from nbdesk.store.database import Database, advance, counter, refusal, select_ids
 from nbdesk.task import Task
@@ -27,6 +28,19 @@ class _DamagedIndex(NbdeskError):
 
 def _spaced(text: str) -> str:
     return text if text.isascii() else _UNSPACED.sub(lambda run: f" {' '.join(run[0])} ", text)
+
+
+def searched_texts(message: Message) -> dict[str, str]:
+    """What a search looks through, by the index's column."""
+    address = f"<{message.sender_address}>" if message.sender_address else ""
+    return {
+        "subject": message.subject,
+        "sender": f"{message.sender_name} <{message.sender_address}>"
+        if message.sender_address
+        else message.sender_name,
+        "list": message.mailing_list,
+        "body": "\n".join([message.text, message.hidden_text, message.recipients, *message.attachments]),
+    }
 
 
 class SearchIndex:
@@ -95,11 +109,7 @@ class SearchIndex:
             task.report("Indexing for search", done / last)
             ids = range(done + 1, min(done + MESSAGES_A_TRANSACTION, last) + 1)
             found = messages.read(db, ids)
-        rows = [
-            (id_, *map(_spaced, (m.subject, f"{m.sender_name} {m.sender_address}", m.mailing_list, body)))
-            for id_, m in found.items()
-            for body in ["\n".join([m.text, m.hidden_text, m.recipients, *m.attachments])]
-        ]
+        rows = [(id_, *map(_spaced, searched_texts(message).values())) for id_, message in found.items()]
         with self._index.writing(durable=False) as index:
             if counter(index, "messages") == done:  # unless another thread or process was quicker
                 index.executemany(

@@ -2,10 +2,10 @@
 
 from collections.abc import Callable
 from functools import cache, lru_cache
-from importlib.resources import files
 
 import numpy as np
 
+from nbdesk.data_files import RESOURCES
 from nbdesk.text.keys import Keys, hashes
 from nbdesk.text.tokenizer import folded
 
@@ -16,13 +16,13 @@ STEMMER_LANGUAGES = (
 
 
 def stopword_languages() -> list[str]:
-    return sorted(file.name for file in (files("nbdesk.resources") / "stopwords").iterdir() if "." not in file.name)
+    return sorted(file.name for file in (RESOURCES / "stopwords").iterdir() if "." not in file.name)
 
 
 @cache
 def stopword_keys(languages: tuple[str, ...]) -> Keys:
     """The sorted keys of these languages' stopwords."""
-    lists = [(files("nbdesk.resources") / "stopwords" / language).read_text("utf-8") for language in languages]
+    lists = [(RESOURCES / "stopwords" / language).read_text("utf-8") for language in languages]
     return np.unique(hashes(folded(" ".join(lists).split())))
 
 

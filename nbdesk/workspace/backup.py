@@ -2,7 +2,7 @@
 
 from contextlib import suppress
 from dataclasses import dataclass
-from datetime import date
+from datetime import date, datetime
 from pathlib import Path
 
 import numpy as np
@@ -10,6 +10,7 @@ from msgspec.structs import replace
 
 from nbdesk.bayes.model import NO_LABEL
 from nbdesk.errors import NbdeskError
+from nbdesk.files import writing_to
 from nbdesk.store import packing
 from nbdesk.store.ledger import Origin
 from nbdesk.store.packing import Arrays
@@ -20,24 +21,39 @@ from nbdesk.workspace.phrases import counted
 from nbdesk.workspace.state import State
 
 DAYS_KEPT = 7
+CHECKPOINTS_KEPT = 20
+
+_DAILY = "????-??-??.labels"
+_CHECKPOINTS = "before-*.labels"
 
 
-def _all(workspace: Path) -> list[Path]:
-    """The newest first."""
-    return sorted((workspace / "backups").glob("*.labels"), reverse=True)
+def _newest_first(workspace: Path, pattern: str) -> list[Path]:
+    return sorted((workspace / "backups").glob(pattern), reverse=True)
 
 
 def save(state: State) -> None:
     """One file a day. The change that it follows is safe already, so a failure here is no error."""
+    with suppress(NbdeskError):
+        _write(state, f"{date.today()}.labels", _DAILY, DAYS_KEPT)
+
+
+def checkpoint(state: State, occasion: str) -> Path:
+    """A backup from before a step that cannot be undone. No later one overwrites it, and a failure stops the step."""
+    name = f"before-{datetime.now():%Y-%m-%d-%H%M%S-%f}-{occasion}.labels"
+    return _write(state, name, _CHECKPOINTS, CHECKPOINTS_KEPT)
+
+
+def _write(state: State, name: str, pattern: str, most_kept: int) -> Path:
     ledger, folder = state.ledger, state.store.folder / "backups"
     ids = np.flatnonzero(state.visible & (ledger.origin != Origin.NOBODY))
     arrays: Arrays = {"print": ledger.print[ids], "label": state.labels[ids], "origin": ledger.origin[ids]}
     entries = [replace(e, headers={}) if isinstance(e, Source) else e for e in state.catalog.entries.values()]
-    with suppress(OSError, NbdeskError):
+    with writing_to(folder):
         folder.mkdir(0o700, exist_ok=True)
-        packing.save(folder / f"{date.today()}.labels", entries, arrays)
-        for old in _all(state.store.folder)[DAYS_KEPT:]:
-            old.unlink()
+        packing.save(folder / name, entries, arrays)
+        for old in _newest_first(state.store.folder, pattern)[most_kept:]:
+            old.unlink(missing_ok=True)
+    return folder / name
 
 
 @dataclass(frozen=True)
@@ -58,7 +74,7 @@ class Backup:
     @staticmethod
     def load(place: Path) -> "Backup":
         """A backup file, or the newest sound one of a workspace."""
-        for path in _all(place) if place.is_dir() else [place]:
+        for path in _newest_first(place, _DAILY) if place.is_dir() else [place]:
             with suppress(OSError, packing.DamagedError):
                 entries, arrays = packing.load(path, list[Entry])
                 return Backup(Catalog({entry.key: entry for entry in entries}), arrays)

@@ -1,11 +1,11 @@
 """Where workspaces live."""
 
-from importlib.resources import files
 from itertools import count
 from pathlib import Path
 
 from platformdirs import user_data_path
 
+from nbdesk.data_files import RESOURCES
 from nbdesk.store.database import FILE_NAME
 from nbdesk.workspace.phrases import safe_file_name
 
@@ -30,4 +30,4 @@ def is_workspace(folder: Path) -> bool:
 
 
 def sample_folder() -> Path:
-    return Path(str(files("nbdesk.resources") / "sample"))
+    return RESOURCES / "sample"

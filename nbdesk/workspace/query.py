@@ -14,6 +14,7 @@ from nbdesk.errors import NbdeskError
 from nbdesk.store import messages, occurrences
 from nbdesk.task import Task
 from nbdesk.text.runs import Indices
+from nbdesk.workspace import signs
 from nbdesk.workspace.catalog import UNSURE
 from nbdesk.workspace.snapshot import Snapshot
 
@@ -34,8 +35,8 @@ class _Search:
     snapshot: Snapshot
     task: Task
 
-    def mask(self, key: str, value: str, is_quoted: bool) -> Mask | None:
-        """The messages that a term lets through; None where it says nothing yet."""
+    def mask(self, key: str, value: str, is_quoted: bool) -> Mask:
+        """The messages that a term lets through."""
         ledger, snapshot = self.snapshot.state.ledger, self.snapshot
         filters: dict[str, Callable[[], Mask]] = {
             "label": lambda: self._of_class(snapshot.state.labels, value, "none"),
@@ -47,15 +48,25 @@ class _Search:
             "source": lambda: self._from_source(value),
             "confidence": lambda: self._as_sure_as(value),
         }
+        is_known_key = key in filters or key in _INDEXED
+        if not value.strip() and (is_known_key or not key):
+            raise NbdeskError(f"Say what to look for after {key}:" if key else "There is nothing between the quotes.")
         if key in filters:
-            return filters[key]() if value else None
-        words = value if key in _INDEXED or not key else f"{key}:{value}"
-        if not any(character.isalnum() for character in words):
-            return None
-        snapshot.state.store.search.catch_up(self.task)
-        return self._only(
-            snapshot.state.store.search.matching(words, _INDEXED.get(key), not is_quoted and len(words) > 1)
-        )
+            return filters[key]()
+        if key and not is_known_key:  # Its colon is part of the text, as in re:budget.
+            value = f"{key}:{value}"
+        return self._only(self._holding(value, _INDEXED.get(key), is_prefix=not is_quoted and len(value) > 1))
+
+    def _holding(self, text: str, column: str | None, is_prefix: bool) -> Indices:
+        """The index finds words. Signs are looked for in the messages themselves."""
+        state = self.snapshot.state
+        if not signs.has_word(text):
+            return signs.holding(state.store.database, state.ids, text, column, self.task)
+        state.store.search.catch_up(self.task)
+        ids = state.store.search.matching(text, column, is_prefix)
+        if signs.has_sign(text):
+            return signs.holding(state.store.database, ids, text, column, self.task)
+        return ids
 
     def _only(self, ids: Indices) -> Mask:
         mask = np.zeros_like(self.snapshot.state.visible)
@@ -96,9 +107,12 @@ def _day(text: str) -> float:
 def find(snapshot: Snapshot, query: str, task: Task, among: Indices | None = None) -> Indices:
     """The ids of the messages that match every term, in import order or in the order of `among`."""
     wanted, search = snapshot.state.visible, _Search(snapshot, task)
-    for negated, key, quoted, bare in _TERM.findall(query):
-        if (mask := search.mask(key.lower(), quoted.replace('""', '"') or bare, bool(quoted))) is not None:
-            wanted = wanted & (~mask if negated else mask)
+    for match in _TERM.finditer(query):
+        if not match[0]:  # the space between two terms
+            continue
+        negated, key, quoted, bare = match.groups("")
+        mask = search.mask(key.lower(), quoted.replace('""', '"') or bare, bool(quoted))
+        wanted = wanted & (~mask if negated else mask)
     return np.flatnonzero(wanted) if among is None else among[wanted[among]]
 
 

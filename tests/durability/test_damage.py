@@ -111,3 +111,10 @@ def test_a_newer_or_foreign_database_is_refused_untouched(trained, statement, re
     with pytest.raises(NbdeskError, match=refusal):
         Workspace(trained.folder)
     assert files_in(trained.folder) == before
+
+
+@pytest.mark.parametrize("statement", ["SELECT from", "SELECT no_such_function()", "SELECT zeroblob(2e9)"])
+def test_a_statement_that_sqlite_cannot_run_is_not_called_damage(trained, statement):
+    with pytest.raises(NbdeskError, match="SQLite") as refusal, trained.state().store.database.reading() as db:
+        db.execute(statement)
+    assert "damaged" not in str(refusal.value)

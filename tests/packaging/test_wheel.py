@@ -43,3 +43,12 @@ def test_the_installed_command_runs_the_demo(site, tmp_path):
     ran = subprocess.run(command, cwd=tmp_path, env=environment, capture_output=True, text=True)
     assert (ran.returncode, ran.stderr) == (0, "")
     assert "Why? Message" in ran.stdout
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="elsewhere the demo opens the window")
+def test_the_checkout_runs_the_demo_beside_an_installed_copy(site):
+    environment = {name: value for name, value in os.environ.items() if not name.endswith("DISPLAY")}
+    environment["PYTHONPATH"] = os.pathsep.join([str(site), *map(sysconfig.get_path, ("purelib", "platlib"))])
+    command = [sys.executable, "-S", "-m", "nbdesk", "demo"]
+    ran = subprocess.run(command, cwd=ROOT, env=environment, capture_output=True, text=True)
+    assert (ran.returncode, ran.stderr) == (0, "")
