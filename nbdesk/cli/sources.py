@@ -8,6 +8,7 @@ from nbdesk.cli.output import progress, report, show_json, show_table
 from nbdesk.errors import NbdeskError
 from nbdesk.mail.columns import Columns
 from nbdesk.mail.labelling import Labelling
+from nbdesk.workspace.backup import latest_checkpoint
 from nbdesk.workspace.phrases import counted, quoted
 from nbdesk.workspace.workspace import Workspace
 
@@ -49,7 +50,12 @@ def sources(options: Namespace) -> None:
     with Workspace(options.workspace) as workspace:
         if options.remove is not None:
             count = workspace.remove_source(options.remove)
-            report(options.json, {"removed": count}, f"Removed {counted(count, 'message')}. The source is untouched.")
+            report(
+                options.json,
+                {"removed": count},
+                f"Removed {counted(count, 'message')}. The source is untouched.",
+                f'To get its mail and labels back, run: nbdesk restore "{latest_checkpoint(workspace.folder)}"',
+            )
             return
         if name := options.follow or options.unfollow:
             workspace.follow(name, bool(options.follow))

@@ -23,9 +23,7 @@ APPLICATION_ID = int.from_bytes(b"nbdk")
 SECONDS_TO_WAIT_FOR_A_WRITER = 60
 
 # SQLite gives these the same code as a syntax error. The table json_each is its own, and some builds lack it.
-_BROKEN_STRUCTURE = re.compile(
-    r"no such (table|column): (?!json_each)|(unsupported|invalid fts5) file format"
-)
+_BROKEN_STRUCTURE = re.compile(r"no such (table|column): (?!json_each)|(unsupported|invalid fts5) file format")
 
 Connection = sqlite3.Connection
 
@@ -110,9 +108,7 @@ def refusal(folder: Path, error: Exception) -> NbdeskError:
             return NbdeskError(f"Another program is busy with the workspace {folder}. Try again when it has finished.")
     if _is_damage(error):
         return DamagedWorkspace(folder)
-    return NbdeskError(
-        f"SQLite {sqlite3.sqlite_version} failed on the workspace {folder}: {error}."
-    )
+    return NbdeskError(f"SQLite {sqlite3.sqlite_version} failed on the workspace {folder}: {error}.")
 
 
 def _is_damage(error: Exception) -> bool:

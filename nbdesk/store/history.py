@@ -76,6 +76,11 @@ def next_step(db: Connection, undone: bool) -> tuple[int, str] | None:
     return step
 
 
+def undo_takes_mail_away(db: Connection) -> bool:
+    step = next_step(db, undone=False)
+    return bool(step and db.execute("SELECT 1 FROM patches WHERE step = ? AND name = 'shown'", (step[0],)).fetchone())
+
+
 def stands(db: Connection, step: int) -> bool:
     return bool(db.execute("SELECT 1 FROM steps WHERE id = ? AND NOT undone", (step,)).fetchone())
 

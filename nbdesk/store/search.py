@@ -35,9 +35,7 @@ def searched_texts(message: Message) -> dict[str, str]:
     address = f"<{message.sender_address}>" if message.sender_address else ""
     return {
         "subject": message.subject,
-        "sender": f"{message.sender_name} <{message.sender_address}>"
-        if message.sender_address
-        else message.sender_name,
+        "sender": f"{message.sender_name} {address}",
         "list": message.mailing_list,
         "body": "\n".join([message.text, message.hidden_text, message.recipients, *message.attachments]),
     }

@@ -34,26 +34,24 @@ def _newest_first(workspace: Path, pattern: str) -> list[Path]:
 def save(state: State) -> None:
     """One file a day. The change that it follows is safe already, so a failure here is no error."""
     with suppress(NbdeskError):
-        _write(state, f"{date.today()}.labels", _DAILY, DAYS_KEPT)
+        Backup.of(state).write(state.store.folder, f"{date.today()}.labels")
+        _keep_newest(state.store.folder, _DAILY, DAYS_KEPT)
 
 
-def checkpoint(state: State, occasion: str) -> Path:
+def checkpoint(workspace: Path, backup: "Backup", occasion: str) -> None:
     """A backup from before a step that cannot be undone. No later one overwrites it, and a failure stops the step."""
-    name = f"before-{datetime.now():%Y-%m-%d-%H%M%S-%f}-{occasion}.labels"
-    return _write(state, name, _CHECKPOINTS, CHECKPOINTS_KEPT)
+    backup.write(workspace, f"before-{datetime.now():%Y-%m-%d-%H%M%S-%f}-{occasion}.labels")
+    _keep_newest(workspace, _CHECKPOINTS, CHECKPOINTS_KEPT)
 
 
-def _write(state: State, name: str, pattern: str, most_kept: int) -> Path:
-    ledger, folder = state.ledger, state.store.folder / "backups"
-    ids = np.flatnonzero(state.visible & (ledger.origin != Origin.NOBODY))
-    arrays: Arrays = {"print": ledger.print[ids], "label": state.labels[ids], "origin": ledger.origin[ids]}
-    entries = [replace(e, headers={}) if isinstance(e, Source) else e for e in state.catalog.entries.values()]
-    with writing_to(folder):
-        folder.mkdir(0o700, exist_ok=True)
-        packing.save(folder / name, entries, arrays)
-        for old in _newest_first(state.store.folder, pattern)[most_kept:]:
+def latest_checkpoint(workspace: Path) -> Path:
+    return _newest_first(workspace, _CHECKPOINTS)[0]
+
+
+def _keep_newest(workspace: Path, pattern: str, count: int) -> None:
+    with writing_to(workspace):
+        for old in _newest_first(workspace, pattern)[count:]:
             old.unlink(missing_ok=True)
-    return folder / name
 
 
 @dataclass(frozen=True)
@@ -70,6 +68,19 @@ class Restored:
 class Backup:
     catalog: Catalog
     arrays: Arrays
+
+    @staticmethod
+    def of(state: State) -> "Backup":
+        ledger = state.ledger
+        ids = np.flatnonzero(state.visible & (ledger.origin != Origin.NOBODY))
+        arrays: Arrays = {"print": ledger.print[ids], "label": state.labels[ids], "origin": ledger.origin[ids]}
+        return Backup(state.catalog, arrays)
+
+    def write(self, workspace: Path, name: str) -> None:
+        entries = [replace(e, headers={}) if isinstance(e, Source) else e for e in self.catalog.entries.values()]
+        with writing_to(workspace):
+            (workspace / "backups").mkdir(0o700, exist_ok=True)
+        packing.save(workspace / "backups" / name, entries, self.arrays)
 
     @staticmethod
     def load(place: Path) -> "Backup":

@@ -87,7 +87,9 @@ class Library:
 
     def remove_source(self, source: str | int | Path) -> int:
         """Purge a source's mail from the workspace, past undoing. Gives the number of messages."""
-        count = sources.remove(self._store, self.catalog.source_named(source))
+        found = self.catalog.source_named(source)
+        backup.checkpoint(self.folder, Backup.of(self.state()), "removing")
+        count = sources.remove(self._store, found)
         backup.save(self.state())
         return count
 
@@ -187,6 +189,10 @@ class Library:
 
     def travel(self, forward: bool) -> Step | None:
         """Redo or undo, and tell which messages the step had labelled."""
+        with self._store.database.reading() as db:
+            undoes_import = not forward and history.undo_takes_mail_away(db)
+        if undoes_import:  # The next change purges that mail, and with it the labels that following gave.
+            backup.checkpoint(self.folder, Backup.of(self.state()), "undoing-import")
         with self._store.database.writing() as db:
             step = history.travel(db, forward)
         backup.save(self.state())
@@ -195,6 +201,8 @@ class Library:
     def restore(self, place: PathName, task: Task | None = None) -> Restored:
         """Take over the labels and settings of a backup, or of a workspace's newest one, and read its sources again."""
         saved = Backup.load(Path(place))
+        if Path(place).resolve().is_relative_to(self.folder.resolve()):  # Each change rewrites today's backup.
+            backup.checkpoint(self.folder, saved, "restoring")
         if not self.catalog.entries:
             with self._editing("Restore the settings") as editor:
                 editor.adopt(saved.catalog)

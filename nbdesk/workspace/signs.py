@@ -49,4 +49,4 @@ def _comparable(text: str) -> str:
     text = " ".join(text.casefold().split())
     if text.isascii():
         return text
-    return _ACCENTS.sub("", unicodedata.normalize("NFD", text))
+    return unicodedata.normalize("NFC", _ACCENTS.sub("", unicodedata.normalize("NFD", text)))

@@ -11,6 +11,7 @@ from nbdesk import NbdeskError, Workspace
 from nbdesk.errors import DamagedWorkspace
 from nbdesk.store.database import FILE_NAME, FORMAT
 from nbdesk.workspace import trainer
+from nbdesk.workspace.backup import latest_checkpoint
 from tests.workspace.invented import files_in, labels
 
 DAMAGES = {
@@ -118,3 +119,28 @@ def test_a_statement_that_sqlite_cannot_run_is_not_called_damage(trained, statem
     with pytest.raises(NbdeskError, match="SQLite") as refusal, trained.state().store.database.reading() as db:
         db.execute(statement)
     assert "damaged" not in str(refusal.value)
+
+
+def test_the_labels_of_a_removed_source_can_be_restored_after_further_changes(cli, trained):
+    trained.label(range(1, 11), "work")
+    before = labels(trained)
+    backup = cli("sources", "--remove", "mail").out.split('"')[1]
+    trained.add_class("holidays")
+    assert cli("restore", backup).out == "Restored 40 labels.\n"
+    assert labels(trained) == before
+
+
+def test_a_source_is_not_removed_where_no_backup_can_be_kept(trained):
+    shutil.rmtree(trained.folder / "backups")
+    (trained.folder / "backups").touch()
+    with pytest.raises(NbdeskError, match="Cannot write"):
+        trained.remove_source("mail")
+    assert len(labels(trained)) == 40
+
+
+def test_the_labels_of_an_undone_import_can_be_restored(trained):
+    before = labels(trained)
+    trained.undo()
+    trained.add_class("holidays")
+    trained.restore(latest_checkpoint(trained.folder))
+    assert labels(trained) == before
