@@ -12,7 +12,6 @@ from nbdesk.gui.dialogs import about, exporting, prompts
 from nbdesk.gui.dialogs.settings import SettingsDialog
 from nbdesk.gui.messages.piles import TITLES, Pile
 from nbdesk.gui.parts import add_action, caption, live_menu, tip
-from nbdesk.workspace.workspace import Workspace
 
 if TYPE_CHECKING:
     from nbdesk.gui.window import Window
@@ -45,7 +44,8 @@ class Menus:
             action.setIconVisibleInMenu(False)
             action.setIconText(text)
         self._desk.add_tools(self.open, self.export, self.undo, self.redo)
-        self._session.changed.connect(self._refresh)
+        for signal in (self._session.changed, self._session.edit_queued, self._desk.messages.undoer.changed):
+            signal.connect(self._refresh)
         self._refresh()
 
     def _menu(self, title: str) -> QMenu:
@@ -78,12 +78,8 @@ class Menus:
 
     def _edit(self, menu: QMenu) -> None:
         desk, session = self._desk, self._session
-        self.undo = add_action(
-            menu, "&Undo", lambda: session.edit(Workspace.undo, partial(self._tell, "Undone")), Key.Undo
-        )
-        self.redo = add_action(
-            menu, "&Redo", lambda: session.edit(Workspace.redo, partial(self._tell, "Redone")), Key.Redo
-        )
+        self.undo = add_action(menu, "&Undo", desk.messages.undoer.undo, Key.Undo)
+        self.redo = add_action(menu, "&Redo", desk.messages.undoer.redo, Key.Redo)
         menu.addSeparator()
         add_action(menu, "&Find", desk.start_search, Key.Find)
         add_action(menu, "Select &all messages", desk.select_all, "Ctrl+Shift+A")
@@ -141,16 +137,15 @@ class Menus:
                     checked=column.sort == table.order[0],
                 )
 
-    def _tell(self, done: str, step: str | None) -> None:
-        self._session.noticed.emit(f"{done}: {step}." if step else "")
-
     def _refresh(self) -> None:
         snapshot = self._session.snapshot
-        for action, verb, step in (
-            (self.undo, "Undo", snapshot.state.to_undo),
-            (self.redo, "Redo", snapshot.state.to_redo),
+        # A disabled action would lose a key that comes before the step that it is meant for has been stored.
+        is_undoing = self._desk.messages.undoer.is_busy
+        for action, verb, step, is_coming in (
+            (self.undo, "Undo", snapshot.state.to_undo, is_undoing or self._session.lanes.is_busy("edits")),
+            (self.redo, "Redo", snapshot.state.to_redo, is_undoing),
         ):
-            action.setEnabled(bool(step) and self._is_editable)
+            action.setEnabled((bool(step) or is_coming) and self._is_editable)
             action.setText(f"&{verb}: {caption(step, 60)}" if step else f"&{verb}")
             action.setToolTip(tip(f"{verb}: {step}" if step else verb))
         for index, action in enumerate(self._tabs):

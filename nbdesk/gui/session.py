@@ -29,6 +29,7 @@ class Session(QObject):
     """A label is written and shown; then the count models retrain; then the chosen model, and every verdict."""
 
     changed = Signal()
+    edit_queued = Signal()
     noticed = Signal(str)
     taught = Signal(object)  # the Changes that the last edits made to verdicts
     wants_pile = Signal(object)  # any view may ask for some messages to be listed
@@ -57,12 +58,18 @@ class Session(QObject):
     def is_importing(self) -> bool:
         return any(job.title == "Importing" for job in self.lanes.jobs)
 
-    def edit(self, change: Callable[[Workspace], T], done: Callable[[T], object] | None = None) -> None:
+    def edit(
+        self,
+        change: Callable[[Workspace], T],
+        done: Callable[[T], object] | None = None,
+        failed: Callable[[Exception], object] | None = None,
+    ) -> None:
         """Edits run in order, and none is ever dropped."""
         if not self._before_edits and self.snapshot.is_up_to_date and self.snapshot.classifier.trained:
             self._before_edits = self.snapshot
         self.noticed.emit("")
-        self._run("edits", lambda _: change(self.workspace), done)
+        self._run("edits", lambda _: change(self.workspace), done, failed=failed)
+        self.edit_queued.emit()
 
     def job(
         self,

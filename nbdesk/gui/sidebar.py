@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QListWidget, QListWidgetItem, QStyle, QStyledItemD
 
 from nbdesk.bayes.model import NO_LABEL
 from nbdesk.gui import theme
-from nbdesk.gui.messages.labeller import DRAGGED, KEYS
+from nbdesk.gui.messages.labeller import DRAGGED
 from nbdesk.gui.messages.piles import ABOUT, TITLES, Pile
 from nbdesk.gui.parts import styled, tip
 from nbdesk.gui.session import Session
@@ -38,11 +38,12 @@ def entries_of(session: Session, doubtful: int | None) -> list[Entry]:
     kinds = [kind for kind in TITLES if is_editable or kind in ("all", "unsure")]
     entries = [Entry(TITLES[k], k, Pile(k), f"{counts[k]:,}" if k in counts else "", about=ABOUT[k]) for k in kinds]
     entries.append(Entry("Classes"))
-    for place, (number, found) in enumerate(catalog.classes.items(), 1):
+    for found in catalog.classes_by_digit:
+        number = found.number
         size, labelled = piles.get(number, 0), labels.get(number, 0)
         about = f"{found.name}: {labelled:,} labelled, {size - labelled:,} by verdict."
         about += " Treated as spam." * found.is_spam
-        key = str(place) * (place <= KEYS and is_editable)
+        key = str(found.digit) if found.digit and is_editable else ""
         entries.append(Entry(found.name, found.colour, Pile("class", number), f"{size:,}", key, about))
     entries += [ADD_CLASS] * is_editable + [Entry("Sources")] * bool(catalog.sources)
     for source in catalog.sources:

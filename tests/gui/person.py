@@ -79,6 +79,13 @@ class Person:
         QTest.keySequence(QApplication.focusWidget(), QKeySequence(keys))
         self.wait()
 
+    def press_quickly(self, *presses):
+        """All before the window hears from any background lane."""
+        for keys in presses:
+            combination = QKeySequence(keys)[0]
+            QTest.keyClick(QApplication.focusWidget(), combination.key(), combination.keyboardModifiers())
+        self.wait()
+
     def type(self, widget, text):
         widget.setFocus()
         widget.selectAll()

@@ -1,5 +1,6 @@
 """The upper half of the Messages tab: the filters, and the messages or groups that they leave."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -7,6 +8,7 @@ from PySide6.QtCore import Signal
 from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import QFrame
 
+from nbdesk.bayes.model import Labels
 from nbdesk.errors import Cancelled, NbdeskError
 from nbdesk.gui.keyboard import lead_keys
 from nbdesk.gui.messages.group_table import GroupTable
@@ -41,6 +43,7 @@ class _Request:
     order: tuple[str, bool]
     listed: Indices | None  # what the list holds, where it is being refreshed and not replaced
     selected: Indices
+    is_in_order: bool  # whether `listed` is; an undo puts messages back wherever the person is
 
     def answer(self, task: Task) -> tuple[Pile, Indices, Groups | None]:
         pile = self.pile.gathered(self.snapshot, task)
@@ -64,7 +67,7 @@ class _Request:
         staying = self.listed[is_wanted[self.listed]]
         is_wanted[staying] = False
         joined = np.concatenate([staying, np.flatnonzero(is_wanted)])
-        is_settled = len(joined) == len(staying) or self.order[0] in ("", "label", "verdict")
+        is_settled = (self.is_in_order and len(joined) == len(staying)) or self.order[0] in ("", "label", "verdict")
         return joined if is_settled else query.sort(self.snapshot, joined, *self.order)
 
 
@@ -78,6 +81,9 @@ class Browser(QFrame):
         self.wanted_id: int | None = None  # to select once it is listed
         self._session = session
         self._listed_for: Snapshot | None = None
+        self._grouped_from = session.snapshot  # whose verdicts the groups show
+        self._is_in_order = True
+        self._returning: tuple[Indices, Callable[[bool], None]] | None = None  # to groups, once they are listed
         self.messages, self.groups, self.empty = MessageTable(session), GroupTable(session), Empty()
         self.title, self.size_text = Line(role="heading"), Text(role="soft", wraps=False)
         self.labels = Choice("Filter by label", LABELS, self.relist, "quiet")
@@ -137,6 +143,51 @@ class Browser(QFrame):
         if self.table is self.messages and self.pile.is_queue and len(rows := self.messages.selected_rows()):
             self.messages.go_to(min(int(rows[-1]) + 1, self.messages.count - 1))
 
+    def selected_verdicts(self) -> tuple[Indices, Callable[[], Labels]]:
+        """The selection, and the work of finding the verdicts that are shown for it, for a background lane."""
+        if self.table is self.messages:
+            return self.messages.selected_verdicts()
+        snapshot, ids = self._grouped_from, self.groups.selected_ids()
+        ids = ids[snapshot.state.visible[ids]]
+        return ids, lambda: snapshot.verdicts[ids]  # A group's row counts these, even while they lag.
+
+    def return_to(self, ids: Indices, then: Callable[[bool], None]) -> None:
+        """Select these messages or their groups, even if they have left the list. `then` hears whether it worked."""
+        if self.grouping.value:
+            self._returning = ids, then
+            self._request(is_refresh=True)
+            return
+        table, snapshot = self.messages, self._session.snapshot
+        ids = ids[snapshot.state.visible[ids]]
+        missing = ids[~np.isin(ids, table.ids)]
+        if len(missing):
+            self._list(snapshot, np.insert(table.ids, max(table.currentIndex().row(), 0), missing), is_refresh=True)
+            self._pages.turn_to(table)
+            self._is_in_order = False
+        self._select(table, np.flatnonzero(np.isin(table.ids, ids)))
+        if self._session.lanes.is_busy("searching"):  # That answer may lack these messages.
+            self._request(is_refresh=True)
+        then(bool(len(ids)))
+
+    def _finish_return(self, groups: Groups | None) -> None:
+        if not self._returning:
+            return
+        (ids, then), self._returning = self._returning, None
+        rows = np.empty(0, np.intp)
+        if groups is not None:
+            ledger = self._session.snapshot.state.ledger
+            keys = ledger.sender if groups.kind == "sender" else ledger.list
+            rows = np.flatnonzero(np.isin(groups.keys, keys[ids]))
+            self._select(self.groups, rows)
+        then(bool(len(rows)))
+
+    def _select(self, table: MessageTable | GroupTable, rows: Indices) -> None:
+        """A wider selection stays: a step leaves out the messages that had its label already."""
+        if not np.isin(rows, table.selected_rows()).all():
+            table.restore(rows, int(rows[0]), table.verticalScrollBar().value())
+            table.scrollTo(table.currentIndex())
+        self.selection_changed.emit()
+
     def _place(self) -> tuple[Pile, list[object], int | None]:
         return self.pile, [choice.value for choice in self._filters], self.messages.current_id
 
@@ -169,6 +220,7 @@ class Browser(QFrame):
             ("id", False) if order[0] == "date" and not snapshot.has_dates else order,
             self.messages.ids if is_refresh and len(self.messages.ids) else None,
             self.messages.selected_ids(),
+            self._is_in_order,
         )
         title = "Checking the labels" if self.pile.kind == "doubtful" else "Searching"
         self._session.lanes.submit(
@@ -192,11 +244,13 @@ class Browser(QFrame):
         self.pile, before = pile, self.table.current_id
         self.title.setText(pile.name(request.snapshot) or "")
         if groups is not None:
+            self._grouped_from = self._session.snapshot
             self.groups.show_groups(groups, is_refresh)
             self.size_text.setText(counted(len(groups), groups.kind))
             self.wanted_id = None
         else:
             self._list(request.snapshot, ids, is_refresh)
+            self._is_in_order = True
         if len(ids):
             self._pages.turn_to(self.groups if groups is not None else self.messages)
         elif request.text.strip() or groups is not None:
@@ -208,6 +262,7 @@ class Browser(QFrame):
         self.pile_changed.emit()
         if not is_refresh or before != self.table.current_id:
             self.selection_changed.emit()
+        self._finish_return(groups)
         self._refresh()
 
     def _list(self, snapshot: Snapshot, ids: Indices, is_refresh: bool) -> None:
@@ -230,6 +285,7 @@ class Browser(QFrame):
         self.wanted_id = None
 
     def _failed(self, error: Exception) -> None:
+        self._finish_return(None)
         if isinstance(error, Cancelled):
             self._say("Stopped", "Choose a pile on the left to go on.")
         elif isinstance(error, NbdeskError):

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from functools import partial
+from typing import NamedTuple
 
 from PySide6.QtCore import QMimeData, QObject, Qt, Signal
 from PySide6.QtGui import QAction, QDrag, QKeySequence, QResizeEvent
@@ -10,34 +11,44 @@ from PySide6.QtWidgets import QFrame, QMenu, QWidget
 from nbdesk.gui import theme
 from nbdesk.gui.dialogs import prompts
 from nbdesk.gui.messages.browser import Browser
+from nbdesk.gui.messages.undoing import Undoer
 from nbdesk.gui.parts import STRETCH, Text, button, caption, clear, live_menu, row, styled
 from nbdesk.gui.session import Session
 from nbdesk.mail.message import Message
-from nbdesk.workspace.catalog import RuleKind
+from nbdesk.workspace import digits
+from nbdesk.workspace.catalog import NO_DIGIT, RuleKind
 from nbdesk.workspace.phrases import counted
 
-KEYS = 9
 DRAGGED = "application/x-nbdesk-selection"
-SUGGESTED = ("ham", "spam")  # offered until there are two classes
+
+
+class _Offer(NamedTuple):
+    name: str
+    colour: str
+    digit: int
 
 
 class Labeller(QObject):
     changed = Signal()
 
-    def __init__(self, session: Session, browser: Browser) -> None:
+    def __init__(self, session: Session, browser: Browser, undoer: Undoer) -> None:
         super().__init__(browser)
         self.by_class: list[QAction] = []
         self.message: Message | None = None  # the one in view, for rules
-        self._session, self._browser = session, browser
-        self._offered: list[tuple[str, str]] = []
+        self._session, self._browser, self._undoer = session, browser, undoer
+        self._offered: list[_Offer] = []
         self.clear = self._action("Clear label", lambda: self.label(None), "0")
-        self.accept = self._action("Accept verdict", self._accept, "A")
+        self.accept = self._action("Accept verdict", lambda: undoer.in_turn(self._accept), "A")
         self.new_class = self._action("New class…", self._label_as_new)
         session.changed.connect(self._offer_classes)
         browser.selection_changed.connect(self.enable)
+        undoer.changed.connect(self.enable)
         self._offer_classes()
 
     def label(self, name: str | None) -> None:
+        self._undoer.in_turn(partial(self._label, name))
+
+    def _label(self, name: str | None) -> None:
         if len(ids := self._browser.table.selected_ids()) and not self._session.is_scored_only:
             self._session.edit(lambda workspace: workspace.label(ids, name))
             self._browser.move_on()
@@ -52,8 +63,8 @@ class Labeller(QObject):
             drag.exec(Qt.DropAction.CopyAction)
 
     def enable(self) -> None:
-        table = self._browser.table
-        can = table.selectionModel().hasSelection() and self._browser.isVisible() and not self._session.is_scored_only
+        will_have_selection = self._browser.table.selectionModel().hasSelection() or self._undoer.is_busy
+        can = will_have_selection and self._browser.isVisible() and not self._session.is_scored_only
         for action in (*self.by_class, self.clear, self.accept, self.new_class):
             action.setEnabled(can)
 
@@ -79,7 +90,7 @@ class Labeller(QObject):
         def set_rule(name: str) -> Callable[[], None]:
             return lambda: self._session.edit(lambda workspace: workspace.set_rule(kind, value, name))
 
-        for found in self._session.snapshot.catalog.classes.values():
+        for found in self._session.snapshot.catalog.classes_by_digit:
             menu.addAction(theme.dot(found.colour), caption(found.name)).triggered.connect(set_rule(found.name))
 
     def _action(self, text: str, triggered: Callable[[], object], key: str = "") -> QAction:
@@ -90,10 +101,9 @@ class Labeller(QObject):
 
     def _offer_classes(self) -> None:
         catalog = self._session.snapshot.catalog
-        offered = [(found.name, found.colour) for found in catalog.classes.values()]
-        if len(offered) < len(SUGGESTED):
-            taken = {"spam"} if catalog.spam_numbers else set()
-            offered += [(name, "") for name in SUGGESTED if not (name in taken or catalog.find_class(name))]
+        offered = [_Offer(found.name, found.colour, found.digit or NO_DIGIT) for found in catalog.classes.values()]
+        offered += [_Offer(name, "", digit) for name, digit in digits.suggested(catalog).items()]
+        offered.sort(key=lambda offer: (offer.digit == NO_DIGIT, offer.digit))
         if offered == self._offered:
             return
         for action in self.by_class:
@@ -101,8 +111,8 @@ class Labeller(QObject):
             action.setShortcut(QKeySequence())
             action.deleteLater()
         self._offered, self.by_class = offered, []
-        for place, (name, colour) in enumerate(offered, 1):
-            key = str(place) * (place <= KEYS)
+        for name, colour, digit in offered:
+            key = "" if digit == NO_DIGIT else str(digit)
             self.by_class.append(self._action(caption(name), partial(self.label, name), key))
             self.by_class[-1].setIcon(theme.dot(colour or theme.colours.faint, key))
         self.enable()
@@ -110,10 +120,10 @@ class Labeller(QObject):
 
     def _accept(self) -> None:
         """The verdicts that the person sees, and not ones that come later."""
-        ids, session = self._browser.table.selected_ids(), self._session
-        snapshot = session.snapshot
+        session = self._session
+        ids, shown_verdicts = self._browser.selected_verdicts()
         session.edit(
-            lambda workspace: workspace.accept_from(snapshot, ids),
+            lambda workspace: workspace.accept_verdicts(ids, shown_verdicts()),
             lambda count: session.noticed.emit(
                 f"Accepted {counted(count, 'verdict')}."
                 if count
@@ -154,11 +164,12 @@ class LabelBar(QFrame):
     def _rebuild(self) -> None:
         clear(self._row)
         self.buttons = []
-        for key, action in enumerate(self._labeller.by_class[:KEYS], 1):
+        for action in self._labeller.by_class[: len(digits.DIGITS)]:
             name = action.text().replace("&&", "&")
             made = styled(button(f" {caption(name, 18)}", action.trigger), name=f"Label as {name}")
             made.setIcon(action.icon())
-            made.setToolTip(f"Press {key}")
+            key = action.shortcut().toString()
+            made.setToolTip(f"Press {key}" if key else "")
             self.buttons.append(made)
             self._row.addWidget(made)
         self._fit()

@@ -9,6 +9,7 @@ import numpy as np
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QResizeEvent
 
+from nbdesk.bayes.model import NO_LABEL, Labels
 from nbdesk.gui.session import Session
 from nbdesk.gui.table import PADDING, Cell, Column, Table
 from nbdesk.text.runs import Indices
@@ -73,6 +74,24 @@ class MessageTable(Table):
 
     def selected_ids(self) -> Indices:
         return self.ids[self.selected_rows()]
+
+    def selected_verdicts(self) -> tuple[Indices, Callable[[], Labels]]:
+        """The selection, and the work of finding its verdicts: as drawn, or else as scrolling would draw them."""
+        snapshot, ids = self._shown, self.selected_ids()
+        ids = ids[ids < len(snapshot.state.visible)]
+        ids = ids[snapshot.state.visible[ids]]
+        in_view, drawn = self.rows_in_view(), {}
+        for place in np.flatnonzero(np.isin(ids, self.ids[in_view.start : in_view.stop])):
+            if cells := self._drawn(int(ids[place])):
+                found = snapshot.catalog.find_class(cells["verdict"].text, or_former=True)
+                drawn[place] = found.number if found else NO_LABEL
+
+        def verdicts() -> Labels:
+            numbers = snapshot.verdicts_for(ids).copy()
+            numbers[list(drawn)] = list(drawn.values())
+            return numbers
+
+        return ids, verdicts
 
     def show_ids(self, ids: Indices, keeps_place: bool, keys: list[str]) -> None:
         """What was selected stays so, where it is still listed."""
@@ -139,7 +158,10 @@ class MessageTable(Table):
             return Cell(self.note(id_) if self.note else "", "soft")
         if id_ not in self._cache and id_ not in self._asked:
             self._ask()
-        return (self._cache.get(id_) or self._stale.get(id_, {})).get(key) or Cell()
+        return self._drawn(id_).get(key) or Cell()
+
+    def _drawn(self, id_: int) -> dict[str, Cell]:
+        return self._cache.get(id_) or self._stale.get(id_, {})
 
     def _ask(self) -> None:
         snapshot, in_view = self._shown, self.rows_in_view()

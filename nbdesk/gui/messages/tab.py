@@ -8,6 +8,7 @@ from nbdesk.gui.keyboard import lead_keys
 from nbdesk.gui.messages.browser import Browser
 from nbdesk.gui.messages.labeller import LabelBar, Labeller
 from nbdesk.gui.messages.message_table import Rows
+from nbdesk.gui.messages.undoing import Undoer
 from nbdesk.gui.parts import column, frame, pop_up, split
 from nbdesk.gui.session import Session
 from nbdesk.gui.why.page import Page, page_of
@@ -25,7 +26,8 @@ class MessagesTab(QFrame):
         self.why = WhyPanel(
             session, self.reader.text, ("Select a message", "Its verdict will be explained here, word by word.")
         )
-        self.labeller = Labeller(session, self.browser)
+        self.undoer = Undoer(session, self.browser)
+        self.labeller = Labeller(session, self.browser, self.undoer)
         self.label_bar = LabelBar(self.labeller)
         below = frame(column(self.reader, self.label_bar, spacing=0, grows=self.reader))
         middle = split("list", Qt.Orientation.Vertical, (self.browser, 290, 2), (below, 330, 3))
