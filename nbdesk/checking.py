@@ -47,7 +47,7 @@ def checked(value: object, annotation: Any, name: str) -> Any:
     try:
         return _conformed(value, annotation)
     except _MismatchError:
-        raise NbdeskError(f"{name} cannot be {reprlib.repr(value)}. Give {_in_words(annotation)}.") from None
+        raise NbdeskError(f"{name} cannot be {_named(value)}. Give {_in_words(annotation)}.") from None
 
 
 def _checking(method: Callable[..., Any]) -> Callable[..., Any]:
@@ -123,6 +123,12 @@ def _instance(value: Any, kind: type) -> Any:
 def _require(is_right: bool) -> None:
     if not is_right:
         raise _MismatchError
+
+
+def _named(value: object) -> str:
+    if isinstance(value, np.ndarray):
+        return f"an array of {value.dtype} with the shape {value.shape}"
+    return reprlib.repr(value)
 
 
 def _in_words(annotation: Any) -> str:

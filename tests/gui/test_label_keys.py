@@ -146,6 +146,21 @@ def test_accept_stores_the_verdict_of_a_row_that_has_yet_to_be_redrawn(twins):
     assert twins.label_of("Gazebo flamingo 2") == "ham"
 
 
+def test_accept_stores_the_verdicts_that_a_group_shows(twins):
+    browser, session, release = twins.desk.browser, twins.desk.session, threading.Event()
+    session.edit(lambda workspace: workspace.set_rule("domain", "example.org", "ham"))
+    twins.choose(browser.grouping, "By sender")
+    assert twins.listed("Verdicts") == ["1 ham", "1 ham"]
+    (member,) = browser.groups.selected_ids().tolist()
+    session.lanes.submit("searching", lambda _: release.wait(30))
+    session.edit(lambda workspace: workspace.set_rule("domain", "example.org", "spam"))
+    twins.until(lambda: not session.lanes.is_busy("edits"))
+    twins.qtbot.keyClick(browser.groups, "a")
+    release.set()
+    twins.wait()
+    assert labels(twins)[member] == "ham"
+
+
 def test_a_verdict_for_a_class_that_has_gone_is_not_accepted():
     with Workspace.sample() as workspace:
         snapshot, ids = workspace.rescore(), workspace.find("label:none verdict:spam")

@@ -36,7 +36,7 @@ def opened(tmp_path, mail):
         (lambda w, _: w.label("3", "spam"), "'3'.*whole number"),
         (lambda w, _: w.label(True, "spam"), "True.*whole number"),
         (lambda w, _: w.label([1, True], "spam"), "True.*whole number"),
-        (lambda w, _: w.label(np.ones(40, bool), "spam"), "array.*whole number"),
+        (lambda w, _: w.label(np.ones(40, bool), "spam"), "array of bool.*whole number"),
         (lambda w, _: w.label(1, 2), "2.*a string"),
     ],
 )
