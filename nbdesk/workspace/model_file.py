@@ -11,6 +11,7 @@ from nbdesk.bayes.counts import Counts
 from nbdesk.bayes.model import Model
 from nbdesk.bayes.redaction import FEWEST_MESSAGES
 from nbdesk.bayes.textbook import COUNT_MODELS, CountModel
+from nbdesk.checking import checks_arguments
 from nbdesk.errors import NbdeskError
 from nbdesk.mail.columns import Columns
 from nbdesk.mail.labelling import Labelling
@@ -79,6 +80,7 @@ def load(path: Path) -> Classifier:
     return Classifier(catalog, Trained(note.model, "", model, note.calibration, True))
 
 
+@checks_arguments
 class SavedModel:
     """Scores mail with a model file, and no workspace."""
 

@@ -5,10 +5,12 @@ from pathlib import Path
 from typing import Any, Literal
 
 from nbdesk.bayes.evaluation import Evaluation, evaluate
+from nbdesk.errors import NbdeskError
 from nbdesk.files import replacing
 from nbdesk.task import Task
 from nbdesk.text.runs import Indices
 from nbdesk.workspace import charts, report
+from nbdesk.workspace.overwriting import holds_mail
 from nbdesk.workspace.phrases import one_line
 from nbdesk.workspace.state import State
 
@@ -45,6 +47,8 @@ class Quality:
         return report.as_json(self.evaluation, self.names)
 
     def save_report(self, path: Path) -> None:
+        if path.is_file() and holds_mail(path):
+            raise NbdeskError(f"{path} holds mail, which would be lost. Choose another name.")
         page = report.html_report(
             self.evaluation, list(map(one_line, self.names)), self.spam_column, "How well it sorts"
         )

@@ -166,7 +166,7 @@ def test_queries_find_what_they_name(varied):
         "after:2026-03-08 before:2026-03-15": [3],
         "source:box.mbox confidence:<50": [1, 2, 3, 4],
         "NOT": [1],
-        'label: ( * " ^': [1, 2, 3, 4],
+        '( * ^ "x': [],
         "body:zebra": [],
     }
     assert {query: varied.find(query).tolist() for query in expected} == expected

@@ -60,7 +60,8 @@ class MessagesTab(QFrame):
             if id_ is None or not snapshot.state.visible[id_]:
                 return read_rows(), None
             explanation = explain(snapshot, snapshot.message(id_), model)
-            return read_rows(), (explanation, page_of(explanation))
+            label = snapshot.catalog.name_of(int(snapshot.state.labels[id_]))
+            return read_rows(), (explanation, page_of(explanation, label))
 
         def done(result: tuple[Rows, tuple[Explanation, Page] | None]) -> None:
             rows, explained = result
