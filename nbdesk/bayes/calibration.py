@@ -7,8 +7,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from nbdesk.arrays import Indices
 from nbdesk.bayes.model import Floats, Scores
-from nbdesk.text.runs import Indices
 
 SPAM_THRESHOLD = 0.95  # the default for the user's slider
 OTHER_THRESHOLD = 0.6

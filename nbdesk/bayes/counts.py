@@ -7,6 +7,7 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
+from nbdesk.arrays import Indices, ranges, runs
 from nbdesk.bayes.matrix import Matrix
 from nbdesk.bayes.model import NO_LABEL, Floats, Labels
 from nbdesk.bayes.options import Options
@@ -14,7 +15,6 @@ from nbdesk.bayes.terms import terms
 from nbdesk.task import Task
 from nbdesk.text.block import Block, Corpus
 from nbdesk.text.keys import SLOT_BITS, SLOTS, Keys, look_up
-from nbdesk.text.runs import Indices, ranges, runs
 
 FEWEST_CELLS_TO_MERGE = 500_000
 

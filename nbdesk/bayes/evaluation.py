@@ -6,6 +6,7 @@ from typing import Literal
 
 import numpy as np
 
+from nbdesk.arrays import Indices
 from nbdesk.bayes import metrics
 from nbdesk.bayes.learner import BASELINES, Learner
 from nbdesk.bayes.model import Examples, Floats
@@ -13,7 +14,6 @@ from nbdesk.bayes.options import Options
 from nbdesk.bayes.sampling import in_memory, stratified
 from nbdesk.bayes.splits import split_of, too_few_labels
 from nbdesk.task import Task
-from nbdesk.text.runs import Indices
 
 MOST_MESSAGES = 20_000
 LEARNING_SHARES = (1 / 243, 1 / 81, 1 / 27, 1 / 9, 1 / 3)  # of the training messages; all of them is the last point

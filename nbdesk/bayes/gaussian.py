@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from nbdesk.arrays import Indices
 from nbdesk.bayes.model import Breakdown, Examples, Floats, Scores, Use
 from nbdesk.bayes.options import Options
 from nbdesk.bayes.terms import is_ignored
@@ -11,7 +12,6 @@ from nbdesk.bayes.textbook import log_prior
 from nbdesk.task import Task
 from nbdesk.text.block import Block
 from nbdesk.text.keys import Keys, look_up
-from nbdesk.text.runs import Indices
 
 VARIANCE_FLOOR = 1e-9  # × the largest variance of any column
 EXTREME = 1e75  # values and variances are held within this and its inverse, so that no square overflows

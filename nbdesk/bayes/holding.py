@@ -2,12 +2,12 @@
 
 import numpy as np
 
+from nbdesk.arrays import Indices, starts_of
 from nbdesk.bayes.model import Examples, Labels
 from nbdesk.task import Task
 from nbdesk.text.block import Block
 from nbdesk.text.keys import Field, Keys, combined
-from nbdesk.text.packed import mixed
-from nbdesk.text.runs import Indices, starts_of
+from nbdesk.text.string_array import mixed
 
 FOLDS = 5
 ENOUGH_HELD_OUT = 500

@@ -5,6 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
+from nbdesk.arrays import Indices
 from nbdesk.bayes import training
 from nbdesk.bayes.counts import Counts
 from nbdesk.bayes.logistic import Logistic
@@ -13,7 +14,6 @@ from nbdesk.bayes.options import Options
 from nbdesk.bayes.textbook import COUNT_MODELS
 from nbdesk.task import Task
 from nbdesk.text.block import Block
-from nbdesk.text.runs import Indices
 
 BASELINES = ("logistic", "majority")
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from nbdesk.arrays import Indices
 from nbdesk.bayes.calibration import softmax
 from nbdesk.bayes.model import Examples, Floats
 from nbdesk.bayes.options import Options
@@ -13,7 +14,6 @@ from nbdesk.bayes.sparse import Singles, Sparse
 from nbdesk.bayes.vectors import Space
 from nbdesk.task import Task
 from nbdesk.text.block import Block
-from nbdesk.text.runs import Indices
 
 C_FOR_WORDS = 10.0  # vectors of length 1 need less restraint than standard scores
 C_FOR_MEASUREMENTS = 1.0

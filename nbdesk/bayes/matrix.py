@@ -5,10 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from nbdesk.arrays import Indices, runs
 from nbdesk.bayes.model import Floats
 from nbdesk.text.block import Block
 from nbdesk.text.keys import SLOT_BITS, Keys
-from nbdesk.text.runs import Indices, runs
 
 MOST_CLASSES_ONE_BY_ONE = 6  # beyond that, a product is quicker message by message than class by class
 

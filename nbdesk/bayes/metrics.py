@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from nbdesk.arrays import Indices, runs
 from nbdesk.bayes.model import Floats
-from nbdesk.text.runs import Indices, runs
 
 Z_95 = 1.959963984540054
 RELIABILITY_BINS = 10

@@ -8,8 +8,8 @@ from typing import Any, Protocol
 import numpy as np
 from numpy.typing import NDArray
 
+from nbdesk.arrays import Indices
 from nbdesk.text.block import Block, Corpus
-from nbdesk.text.runs import Indices
 
 Floats = NDArray[np.float64]
 Labels = NDArray[np.int16]

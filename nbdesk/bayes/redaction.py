@@ -8,11 +8,11 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from nbdesk.arrays import Indices, pieces, run_starts, runs
 from nbdesk.bayes.model import Examples, Floats
 from nbdesk.task import Task
 from nbdesk.text.block import Block, Shape, corpus_of
 from nbdesk.text.keys import Field, Keys, combined, in_field, look_up
-from nbdesk.text.runs import Indices, pieces, run_starts, runs
 
 FEWEST_MESSAGES = 3
 PASSAGE_LENGTH = 5  # words; so many in a row that an earlier message holds too are taken for a copy

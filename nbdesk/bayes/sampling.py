@@ -4,12 +4,12 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from nbdesk.arrays import Indices
 from nbdesk.bayes.model import Examples
 from nbdesk.task import Task
 from nbdesk.text.block import MOST_ROWS, Block, Corpus, corpus_of
 from nbdesk.text.keys import Field, Keys
-from nbdesk.text.packed import mixed
-from nbdesk.text.runs import Indices
+from nbdesk.text.string_array import mixed
 
 
 def scrambled(hashes: Keys, seed: int = 0) -> Keys:

@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from nbdesk.text.runs import Indices, starts_of
+from nbdesk.arrays import Indices, starts_of
 
 Singles = NDArray[np.float32]
 

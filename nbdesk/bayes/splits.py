@@ -6,12 +6,12 @@ from typing import Literal
 import numpy as np
 from numpy.typing import NDArray
 
+from nbdesk.arrays import Indices
 from nbdesk.bayes.model import Examples, Labels
 from nbdesk.bayes.sampling import labelled_bodies, scrambled
 from nbdesk.errors import NbdeskError
 from nbdesk.task import Task
 from nbdesk.text.keys import Keys
-from nbdesk.text.runs import Indices
 
 FOLDS = 5
 OLDER_SHARE = 0.7

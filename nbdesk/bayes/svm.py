@@ -10,11 +10,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from nbdesk.arrays import Indices
 from nbdesk.bayes.model import Floats
 from nbdesk.bayes.sampling import scrambled
 from nbdesk.task import Task
 from nbdesk.text.keys import Keys
-from nbdesk.text.runs import Indices
 
 Singles = NDArray[np.float32]
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from nbdesk.arrays import Indices
 from nbdesk.bayes.learner import Unheard
 from nbdesk.bayes.model import Examples, Floats, Model, Scores
 from nbdesk.bayes.options import Options
@@ -16,7 +17,6 @@ from nbdesk.bayes.vectors import Space
 from nbdesk.task import Task
 from nbdesk.text.block import Block, Corpus
 from nbdesk.text.keys import Keys
-from nbdesk.text.runs import Indices
 
 MOST_CANDIDATES = 800  # the least certain messages, or a sample where there is no model
 LEAST_DOUBT = 0.001  # so that messages that the model is sure of still have an order

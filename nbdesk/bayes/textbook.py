@@ -7,6 +7,7 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
+from nbdesk.arrays import Indices
 from nbdesk.bayes import terms
 from nbdesk.bayes.counts import Counts, matrix_of, recount
 from nbdesk.bayes.matrix import Matrix
@@ -15,7 +16,6 @@ from nbdesk.bayes.options import Options
 from nbdesk.task import Task
 from nbdesk.text.block import Block
 from nbdesk.text.keys import look_up
-from nbdesk.text.runs import Indices
 
 
 def log_prior(messages: Floats | NDArray[np.int64], options: Options) -> Floats:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from msgspec import structs
 
+from nbdesk.arrays import Indices
 from nbdesk.bayes.calibration import EXPECTED, EXPECTED_IF_REDACTED, Calibration
 from nbdesk.bayes.counts import Counts, recount
 from nbdesk.bayes.gaussian import Gaussian
@@ -19,7 +20,6 @@ from nbdesk.bayes.tuned import Tuned
 from nbdesk.bayes.tuned_choice import MOST_FOR_A_TRIAL, sample, working_set
 from nbdesk.bayes.tuned_weights import weigh
 from nbdesk.task import Task
-from nbdesk.text.runs import Indices
 
 MOST_SHARED = 15_000  # labelled messages that teach a shared model; redaction holds them all in memory
 MOST_SHARED_BY_USER = 5_000  # further ones, so that the user's corrections are not lost among a million

@@ -5,12 +5,12 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.typing import NDArray
 
+from nbdesk.arrays import Indices
 from nbdesk.bayes.matrix import Matrix
 from nbdesk.bayes.model import Breakdown, Floats, Scores, Use
 from nbdesk.bayes.tuned_terms import MOST_TOKENS, Kind, Reading, kinds, word_keys
 from nbdesk.text.block import Block
 from nbdesk.text.keys import Keys, look_up
-from nbdesk.text.runs import Indices
 
 LEAST_LENGTH = 5.0  # so that a word or two cannot speak as loudly as a whole message
 

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from nbdesk.arrays import Indices
 from nbdesk.bayes.holding import ranks_in_class
 from nbdesk.bayes.model import Examples
 from nbdesk.bayes.options import Options
@@ -14,7 +15,6 @@ from nbdesk.bayes.tuned_lessons import Lessons
 from nbdesk.bayes.tuned_weights import weigh
 from nbdesk.task import Task
 from nbdesk.text.block import Block, corpus_of
-from nbdesk.text.runs import Indices
 from nbdesk.threads import in_parallel
 
 MOST_TAUGHT_WHOLE = 20_000

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from nbdesk.arrays import Indices, pieces, run_starts
 from nbdesk.bayes.model import Examples
 from nbdesk.bayes.options import Options
 from nbdesk.bayes.terms import ignored_keys
@@ -13,7 +14,6 @@ from nbdesk.bayes.tuned_terms import STEP_BITS, Entries, Kind, Reading, kinds
 from nbdesk.task import Task
 from nbdesk.text.block import Block
 from nbdesk.text.keys import Keys, look_up
-from nbdesk.text.runs import Indices, pieces, run_starts
 from nbdesk.threads import in_parallel
 
 # Beyond these, the rarest terms are left out.

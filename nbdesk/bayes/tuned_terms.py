@@ -6,10 +6,10 @@ from enum import IntEnum
 import numpy as np
 from numpy.typing import NDArray
 
+from nbdesk.arrays import Indices, ranges, run_starts, runs, starts_of
 from nbdesk.bayes.matrix import Matrix, Terms
 from nbdesk.text.block import Block, Shape, Words
 from nbdesk.text.keys import FIELD_SHIFT, PAIR, SLOTS, Field, Keys, combined, in_field
-from nbdesk.text.runs import Indices, ranges, run_starts, runs, starts_of
 
 MOST_TOKENS = 600  # known ones, in each field of a message
 MOST_PAIRED = 200

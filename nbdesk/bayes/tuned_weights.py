@@ -3,6 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
+from nbdesk.arrays import Indices, pieces, run_starts, starts_of
 from nbdesk.bayes import svm
 from nbdesk.bayes.model import Examples, Floats
 from nbdesk.bayes.svm import Singles
@@ -11,7 +12,6 @@ from nbdesk.bayes.tuned_lessons import Lessons, Row
 from nbdesk.bayes.tuned_terms import STEP_BITS, Kind, kinds, strengths
 from nbdesk.task import Task
 from nbdesk.text.keys import Field, Keys
-from nbdesk.text.runs import Indices, pieces, run_starts, starts_of
 
 ALPHA = 0.05
 LEAST_EVIDENCE = 0.3  # a term that tells nothing by itself may still do so beside others

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from nbdesk.arrays import Indices
 from nbdesk.bayes.counts import matrix_of
 from nbdesk.bayes.gaussian import EXTREME
 from nbdesk.bayes.matrix import Matrix, Terms
@@ -14,7 +15,6 @@ from nbdesk.bayes.sparse import Singles, Sparse
 from nbdesk.bayes.terms import is_ignored
 from nbdesk.text.block import Block
 from nbdesk.text.keys import Keys, look_up
-from nbdesk.text.runs import Indices
 
 MOST_TERMS = 50_000  # the commonest
 FARTHEST = 1e6  # standard deviations; keeps an outlier within single precision

@@ -3,10 +3,10 @@
 from argparse import Namespace
 from collections.abc import Callable
 
+from nbdesk.arrays import Indices
 from nbdesk.cli.listing import show_rows
 from nbdesk.cli.output import report, say
 from nbdesk.errors import NbdeskError
-from nbdesk.text.runs import Indices
 from nbdesk.workspace.phrases import counted
 from nbdesk.workspace.workspace import Workspace
 

@@ -27,9 +27,9 @@ from PySide6.QtWidgets import (
     QTableView,
 )
 
+from nbdesk.arrays import Indices, runs
 from nbdesk.gui import theme
 from nbdesk.gui.parts import styled, tip
-from nbdesk.text.runs import Indices, runs
 from nbdesk.workspace.phrases import one_line
 
 Index = QModelIndex | QPersistentModelIndex

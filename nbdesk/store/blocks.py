@@ -4,10 +4,10 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from nbdesk.arrays import Indices
+from nbdesk.store.array_file import DamagedError, pack, unpack
 from nbdesk.store.database import Connection, Database
-from nbdesk.store.packing import DamagedError, pack, unpack
 from nbdesk.text.block import MOST_ROWS, Block, Corpus
-from nbdesk.text.runs import Indices
 
 SMALL = 200  # rows; mail that trickles in joins the last block while that is smaller
 

@@ -12,10 +12,10 @@ from typing import Any
 import numpy as np
 from msgspec import DecodeError, json
 
+from nbdesk.arrays import Indices
 from nbdesk.errors import DamagedWorkspace, NbdeskError
 from nbdesk.files import writing_to
-from nbdesk.store.packing import DamagedError
-from nbdesk.text.runs import Indices
+from nbdesk.store.array_file import DamagedError
 
 FILE_NAME = "workspace.sqlite"
 FORMAT = 1

@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from nbdesk.arrays import Indices
 from nbdesk.store import ledger, occurrences
 from nbdesk.store.database import Connection, advance
 from nbdesk.store.purge import sweep
-from nbdesk.text.runs import Indices
 
 
 @dataclass(frozen=True)

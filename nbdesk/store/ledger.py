@@ -9,9 +9,9 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from xxhash import xxh3_64_digest
 
+from nbdesk.arrays import Indices, runs
+from nbdesk.store.array_file import DamagedError
 from nbdesk.store.database import Connection, counter
-from nbdesk.store.packing import DamagedError
-from nbdesk.text.runs import Indices, runs
 
 PAGE = 2048
 DOMAIN_COLUMNS = ("domain", "subdomain1", "subdomain2", "subdomain3", "host")  # from the broadest

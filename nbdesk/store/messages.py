@@ -6,9 +6,9 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 from msgspec import Struct, convert, msgpack
 
+from nbdesk.arrays import Indices
 from nbdesk.mail.message import Message
 from nbdesk.store.database import Connection, advance, listed, select_ids
-from nbdesk.text.runs import Indices
 
 _decode = msgpack.Decoder(Message).decode
 _REPLY = re.compile(r"^(?:\W|(?:re|fwd?|aw|wg|sv):)+")

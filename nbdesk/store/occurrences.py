@@ -8,9 +8,9 @@ from pathlib import Path
 
 from msgspec import Struct, msgpack
 
+from nbdesk.arrays import Indices
 from nbdesk.store.database import Connection, listed, select_ids
 from nbdesk.store.messages import Home, move
-from nbdesk.text.runs import Indices
 
 _GIVEN = "(SELECT value FROM json_each(?))"
 _OF_LIVE_SOURCES = "occurrences JOIN files ON files.id = file JOIN entries ON key = 'source/' || source"

@@ -6,13 +6,13 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import TypeVar
 
+from nbdesk.arrays import Indices
 from nbdesk.errors import DamagedWorkspace, NbdeskError
 from nbdesk.files import writing_to
 from nbdesk.mail.message import Message
 from nbdesk.store import messages
 from nbdesk.store.database import Database, advance, counter, refusal, select_ids
 from nbdesk.task import Task
-from nbdesk.text.runs import Indices
 
 MESSAGES_A_TRANSACTION = 1000
 

@@ -9,9 +9,9 @@ from typing import Any
 from numpy.typing import NDArray
 
 from nbdesk.errors import NbdeskError
-from nbdesk.store import blocks, packing
+from nbdesk.store import array_file, blocks
+from nbdesk.store.array_file import Arrays, DamagedError, Note
 from nbdesk.store.database import advance, counter, open_workspace
-from nbdesk.store.packing import Arrays, DamagedError, Note
 from nbdesk.store.search import SearchIndex
 
 
@@ -26,14 +26,14 @@ class Store:
     def recall(self, name: str, note_type: type[Note]) -> tuple[Note, Arrays] | None:
         """What was cached under a name, unless it is missing or damaged."""
         with suppress(OSError, DamagedError):
-            return packing.load(self._cache / name, note_type)
+            return array_file.load(self._cache / name, note_type)
         return None
 
     def remember(self, name: str, note: object, arrays: Mapping[str, NDArray[Any]]) -> None:
         """Cache something. Where that fails, the only cost is working it out again."""
         with suppress(OSError, NbdeskError):
             self._cache.mkdir(0o700, exist_ok=True)
-            packing.save(self._cache / name, note, arrays, durable=False)
+            array_file.save(self._cache / name, note, arrays, durable=False)
 
     def drop_traces(self) -> None:
         """After a purge: empty the caches and SQLite's log. One that was cut short is finished by the next call."""

@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from nbdesk.arrays import Indices, ranges, starts_of
 from nbdesk.text.keys import SLOTS, Field, Keys, in_field
-from nbdesk.text.runs import Indices, ranges, starts_of
 
 MOST_ROWS = SLOTS
 

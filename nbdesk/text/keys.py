@@ -10,7 +10,7 @@ from enum import IntEnum
 import numpy as np
 from numpy.typing import NDArray
 
-from nbdesk.text.packed import Packed
+from nbdesk.text.string_array import Packed
 
 Keys = NDArray[np.uint64]
 

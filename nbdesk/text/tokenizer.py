@@ -8,13 +8,13 @@ from typing import Any
 
 import numpy as np
 
+from nbdesk.arrays import Indices, ranges, starts_of
 from nbdesk.mail.message import Message
 from nbdesk.text.block import Block, Words
 from nbdesk.text.evidence import FACTS, PROSE
 from nbdesk.text.keys import Field
-from nbdesk.text.packed import LINE_FEED, Numbering, Packed
-from nbdesk.text.runs import Indices, ranges, starts_of
-from nbdesk.text.words import folded, words_of
+from nbdesk.text.spelling import folded, words_of
+from nbdesk.text.string_array import LINE_FEED, Numbering, Packed
 
 __all__ = ["VERSION", "folded", "spans", "tokenize"]
 

@@ -11,9 +11,9 @@ from msgspec.structs import replace
 from nbdesk.bayes.model import NO_LABEL
 from nbdesk.errors import NbdeskError
 from nbdesk.files import writing_to
-from nbdesk.store import packing
+from nbdesk.store import array_file
+from nbdesk.store.array_file import Arrays
 from nbdesk.store.ledger import Origin
-from nbdesk.store.packing import Arrays
 from nbdesk.text.keys import look_up
 from nbdesk.workspace.catalog import Catalog, Entry, Source
 from nbdesk.workspace.edits import Editor
@@ -80,14 +80,14 @@ class Backup:
         entries = [replace(e, headers={}) if isinstance(e, Source) else e for e in self.catalog.entries.values()]
         with writing_to(workspace):
             (workspace / "backups").mkdir(0o700, exist_ok=True)
-        packing.save(workspace / "backups" / name, entries, self.arrays)
+        array_file.save(workspace / "backups" / name, entries, self.arrays)
 
     @staticmethod
     def load(place: Path) -> "Backup":
         """A backup file, or the newest sound one of a workspace."""
         for path in _newest_first(place, _DAILY) if place.is_dir() else [place]:
-            with suppress(OSError, packing.DamagedError):
-                entries, arrays = packing.load(path, list[Entry])
+            with suppress(OSError, array_file.DamagedError):
+                entries, arrays = array_file.load(path, list[Entry])
                 return Backup(Catalog({entry.key: entry for entry in entries}), arrays)
         raise NbdeskError(f"{place} holds no backup that can be read.")
 

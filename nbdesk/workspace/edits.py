@@ -9,6 +9,7 @@ import numpy as np
 from msgspec import ValidationError, convert, json, to_builtins
 from msgspec.structs import replace
 
+from nbdesk.arrays import Indices
 from nbdesk.bayes.model import NO_LABEL, Labels
 from nbdesk.bayes.options import SMALLEST_ALPHA, Options
 from nbdesk.errors import NbdeskError
@@ -20,7 +21,6 @@ from nbdesk.store.ledger import Origin
 from nbdesk.store.store import Store
 from nbdesk.text.keys import SLOTS
 from nbdesk.text.language import STEMMER_LANGUAGES, stopword_languages
-from nbdesk.text.runs import Indices
 from nbdesk.text.tokenizer import folded
 from nbdesk.workspace import digits
 from nbdesk.workspace.catalog import UNSURE, Catalog, Entry, Lean, MailClass, Rule, RuleKind, Source, plain

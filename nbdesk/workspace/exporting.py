@@ -12,6 +12,7 @@ from typing import Literal
 import numpy as np
 from numpy.typing import NDArray
 
+from nbdesk.arrays import Indices
 from nbdesk.bayes.model import NO_LABEL
 from nbdesk.errors import NbdeskError
 from nbdesk.files import PRIVATE_FILE, writing_to
@@ -24,7 +25,6 @@ from nbdesk.scratch import staging_path
 from nbdesk.store import ledger, messages
 from nbdesk.store.database import advance
 from nbdesk.task import Task
-from nbdesk.text.runs import Indices
 from nbdesk.workspace import workers
 from nbdesk.workspace.catalog import UNSURE, Catalog
 from nbdesk.workspace.filing import class_hash

@@ -6,10 +6,10 @@ from collections.abc import Sequence
 import numpy as np
 from msgspec.structs import replace
 
+from nbdesk.arrays import Indices
 from nbdesk.store import ledger, messages, occurrences
 from nbdesk.store.ledger import Origin
 from nbdesk.store.occurrences import Occurrence, Standing
-from nbdesk.text.runs import Indices
 from nbdesk.workspace.catalog import plain
 from nbdesk.workspace.edits import Editor
 from nbdesk.workspace.parsing import name_hash

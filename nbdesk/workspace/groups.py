@@ -8,9 +8,9 @@ import numpy as np
 from msgspec import Struct
 from numpy.typing import NDArray
 
+from nbdesk.arrays import Indices, ranges, runs
 from nbdesk.mail.message import Message
 from nbdesk.store import messages
-from nbdesk.text.runs import Indices, ranges, runs
 from nbdesk.workspace.catalog import UNSURE
 from nbdesk.workspace.snapshot import Snapshot
 from nbdesk.workspace.unsubscribing import offered_address

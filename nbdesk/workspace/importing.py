@@ -7,13 +7,13 @@ from dataclasses import dataclass
 import numpy as np
 from msgspec.structs import replace
 
+from nbdesk.arrays import Indices
 from nbdesk.errors import Cancelled
 from nbdesk.store import blocks, history, ledger, messages, occurrences
 from nbdesk.store.database import advance, counter
 from nbdesk.store.occurrences import Bookmark, Standing
 from nbdesk.store.store import Store
 from nbdesk.text.block import Block
-from nbdesk.text.runs import Indices
 from nbdesk.workspace import filing, workers
 from nbdesk.workspace.catalog import MODELS, Content
 from nbdesk.workspace.edits import Editor, editing

@@ -9,7 +9,8 @@ from typing import Any, Literal
 import numpy as np
 from msgspec.structs import replace
 
-from nbdesk import checking
+from nbdesk import argument_checks
+from nbdesk.arrays import Indices
 from nbdesk.bayes.model import NO_LABEL, Labels
 from nbdesk.errors import NbdeskError
 from nbdesk.mail.columns import Columns
@@ -20,7 +21,6 @@ from nbdesk.store.database import advance, counter
 from nbdesk.store.history import Step
 from nbdesk.store.store import Store
 from nbdesk.task import Task
-from nbdesk.text.runs import Indices
 from nbdesk.text.tokenizer import VERSION, tokenize
 from nbdesk.workspace import backup, digits, sources
 from nbdesk.workspace.backup import Backup, Restored
@@ -35,12 +35,12 @@ from nbdesk.workspace.state import State
 Ids = int | Sequence[int] | Indices
 
 
-@checking.checks_arguments
+@argument_checks.checks_arguments
 class Library:
     """Each method that changes something is one transaction and one step of history. Any thread may call it."""
 
     def __init_subclass__(cls) -> None:
-        checking.checks_arguments(cls)
+        argument_checks.checks_arguments(cls)
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder
@@ -165,7 +165,7 @@ class Library:
 
     def instruct(self, kind: Any, value: str, class_name: str | None, remove: bool = False) -> None:
         """Set or remove any of `Catalog.instructions`: a rule, a lean or an ignored word."""
-        kind = checking.checked(kind, RuleKind | Literal["lean", "ignore"], "`kind`")
+        kind = argument_checks.checked(kind, RuleKind | Literal["lean", "ignore"], "`kind`")
         if kind == "ignore":
             self.ignore(value, not remove)
         elif kind == "lean":

@@ -5,17 +5,17 @@ from pathlib import Path
 
 from msgspec import Struct, ValidationError, convert, structs
 
+from nbdesk.argument_checks import checks_arguments
 from nbdesk.bayes import training
 from nbdesk.bayes.calibration import Calibration
 from nbdesk.bayes.counts import Counts
 from nbdesk.bayes.model import Model
 from nbdesk.bayes.redaction import FEWEST_MESSAGES
 from nbdesk.bayes.textbook import COUNT_MODELS, CountModel
-from nbdesk.checking import checks_arguments
 from nbdesk.errors import NbdeskError
 from nbdesk.mail.columns import Columns
 from nbdesk.mail.labelling import Labelling
-from nbdesk.store import packing
+from nbdesk.store import array_file
 from nbdesk.task import Task
 from nbdesk.text.tokenizer import VERSION
 from nbdesk.workspace import scoring
@@ -55,13 +55,13 @@ def save(state: State, name: str, path: Path) -> None:
     note = _Note(
         format=FORMAT, tokens=VERSION, model=name, content=catalog.content, calibration=calibration, entries=entries
     )
-    packing.save(path, note, arrays_of(model.counts if isinstance(model, CountModel) else model))
+    array_file.save(path, note, arrays_of(model.counts if isinstance(model, CountModel) else model))
 
 
 def load(path: Path) -> Classifier:
     """A file of older tokens still serves: keys are hashes, so the words that are cut as before keep their weights."""
     try:
-        fields, arrays = packing.load(path, dict)
+        fields, arrays = array_file.load(path, dict)
         versions = convert(fields, _Versions)
         if versions.format > FORMAT or versions.tokens > VERSION:
             raise NbdeskError(f"{path} was saved by a newer version of nbdesk. Update nbdesk to use it.")
@@ -75,7 +75,7 @@ def load(path: Path) -> Classifier:
             model = FITTED_MODELS[note.model](**arrays)
     except OSError as error:
         raise NbdeskError(f"Cannot read {path}: {str(error.strerror).lower()}.") from error
-    except (packing.DamagedError, ValidationError, KeyError, TypeError) as error:
+    except (array_file.DamagedError, ValidationError, KeyError, TypeError) as error:
         raise NbdeskError(f"{path} is not a model that nbdesk saved, or it is damaged.") from error
     return Classifier(catalog, Trained(note.model, "", model, note.calibration, True))
 

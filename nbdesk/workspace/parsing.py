@@ -12,9 +12,9 @@ from xxhash import xxh3_64_intdigest
 from nbdesk.errors import NbdeskError
 from nbdesk.mail.message import Message
 from nbdesk.mail.parse import parse
+from nbdesk.store.array_file import Arrays
 from nbdesk.store.ledger import DOMAIN_COLUMNS
 from nbdesk.store.messages import Encoded
-from nbdesk.store.packing import Arrays
 from nbdesk.text.block import Block
 from nbdesk.text.domains import enclosing_domains
 from nbdesk.text.tokenizer import tokenize

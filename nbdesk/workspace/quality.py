@@ -4,11 +4,11 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal
 
+from nbdesk.arrays import Indices
 from nbdesk.bayes.evaluation import Evaluation, evaluate
 from nbdesk.errors import NbdeskError
 from nbdesk.files import replacing
 from nbdesk.task import Task
-from nbdesk.text.runs import Indices
 from nbdesk.workspace import charts, report
 from nbdesk.workspace.overwriting import holds_mail
 from nbdesk.workspace.phrases import one_line

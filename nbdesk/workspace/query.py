@@ -9,11 +9,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from nbdesk.arrays import Indices
 from nbdesk.bayes.model import NO_LABEL, Labels
 from nbdesk.errors import NbdeskError
 from nbdesk.store import messages, occurrences
 from nbdesk.task import Task
-from nbdesk.text.runs import Indices
 from nbdesk.workspace import signs
 from nbdesk.workspace.catalog import UNSURE
 from nbdesk.workspace.snapshot import Snapshot

@@ -5,12 +5,12 @@ import unicodedata
 
 import numpy as np
 
+from nbdesk.arrays import Indices
 from nbdesk.mail.message import Message
 from nbdesk.store import messages
 from nbdesk.store.database import Database
 from nbdesk.store.search import searched_texts
 from nbdesk.task import Task
-from nbdesk.text.runs import Indices
 
 MESSAGES_AT_ONCE = 1000
 

@@ -8,11 +8,11 @@ import numpy as np
 from msgspec import Struct
 from numpy.typing import NDArray
 
+from nbdesk.arrays import Indices
 from nbdesk.bayes.model import NO_LABEL, Labels
 from nbdesk.bayes.textbook import COUNT_MODELS
 from nbdesk.mail.message import Message
 from nbdesk.store import messages
-from nbdesk.text.runs import Indices
 from nbdesk.workspace.catalog import UNSURE, Catalog
 from nbdesk.workspace.classifier import Classifier, Guesses, Trained
 from nbdesk.workspace.state import State

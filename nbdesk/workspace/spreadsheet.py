@@ -11,13 +11,13 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
+from nbdesk.arrays import Indices, pieces
 from nbdesk.files import replacing
 from nbdesk.mail.folders import legible
 from nbdesk.store import occurrences
 from nbdesk.task import Task
 from nbdesk.text.block import Block, Shape
 from nbdesk.text.keys import Field
-from nbdesk.text.runs import Indices, pieces
 from nbdesk.text.tokenizer import folded
 from nbdesk.threads import in_parallel
 from nbdesk.workspace.catalog import UNSURE

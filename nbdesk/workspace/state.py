@@ -9,6 +9,7 @@ from msgspec import json
 from numpy.typing import NDArray
 from xxhash import xxh3_64
 
+from nbdesk.arrays import Indices
 from nbdesk.bayes.model import NO_LABEL, Examples, Labels
 from nbdesk.errors import NbdeskError
 from nbdesk.store import history
@@ -16,7 +17,6 @@ from nbdesk.store.database import counter
 from nbdesk.store.ledger import Ledger, Origin
 from nbdesk.store.store import Store
 from nbdesk.text.keys import SLOTS
-from nbdesk.text.runs import Indices
 from nbdesk.text.tokenizer import VERSION
 from nbdesk.workspace.catalog import Catalog
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from nbdesk.arrays import Indices, runs
 from nbdesk.bayes import teaching, training
 from nbdesk.bayes.calibration import is_sure, is_thin
 from nbdesk.bayes.model import NO_LABEL
@@ -12,7 +13,6 @@ from nbdesk.bayes.sampling import bodies
 from nbdesk.store import occurrences
 from nbdesk.store.ledger import Origin
 from nbdesk.task import Task
-from nbdesk.text.runs import Indices, runs
 from nbdesk.workspace.explanation import Explanation
 from nbdesk.workspace.snapshot import Row, Snapshot
 

@@ -17,7 +17,7 @@ from nbdesk.bayes.gaussian import Gaussian
 from nbdesk.bayes.model import Labels
 from nbdesk.bayes.textbook import COUNT_MODELS
 from nbdesk.bayes.tuned import Tuned
-from nbdesk.store.packing import Arrays
+from nbdesk.store.array_file import Arrays
 from nbdesk.store.store import Store
 from nbdesk.task import Task
 from nbdesk.text.tokenizer import VERSION

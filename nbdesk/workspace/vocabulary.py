@@ -8,6 +8,7 @@ import numpy as np
 from msgspec import Struct
 from numpy.typing import NDArray
 
+from nbdesk.arrays import Indices, runs
 from nbdesk.bayes.counts import Counts
 from nbdesk.bayes.gaussian import Gaussian
 from nbdesk.bayes.model import Floats
@@ -16,7 +17,6 @@ from nbdesk.bayes.textbook import CountModel
 from nbdesk.task import Task
 from nbdesk.text.block import Block, Words
 from nbdesk.text.keys import FIELD_SHIFT, PAIR, SLOT_BITS, Field, Keys, in_field, look_up
-from nbdesk.text.runs import Indices, runs
 from nbdesk.text.tokenizer import folded
 from nbdesk.threads import in_parallel
 from nbdesk.workspace.snapshot import Snapshot

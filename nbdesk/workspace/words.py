@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from nbdesk.arrays import Indices
 from nbdesk.bayes.gaussian import Gaussian
 from nbdesk.bayes.terms import token_keys
 from nbdesk.bayes.textbook import CountModel
@@ -12,7 +13,6 @@ from nbdesk.task import Task
 from nbdesk.text.evidence import describe
 from nbdesk.text.keys import Field, Keys, hashes, in_field, look_up
 from nbdesk.text.language import stemmer
-from nbdesk.text.runs import Indices
 from nbdesk.text.tokenizer import folded
 from nbdesk.workspace.explanation import Explanation
 from nbdesk.workspace.phrases import counted

@@ -8,12 +8,12 @@ from typing import Self
 import numpy as np
 
 from nbdesk import scratch
+from nbdesk.arrays import Indices
 from nbdesk.errors import NbdeskError
 from nbdesk.mail.columns import Columns
 from nbdesk.mail.labelling import Labelling
 from nbdesk.task import Task
 from nbdesk.text.keys import Field
-from nbdesk.text.runs import Indices
 from nbdesk.workspace import exporting, model_file, places, query, scoring, spreadsheet, teaching
 from nbdesk.workspace.classifier import Classifier, Prediction
 from nbdesk.workspace.counterfactual import Flip, fewest_removals

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 from nbdesk import Labelling, NbdeskError, SavedModel
-from nbdesk.store import packing
+from nbdesk.store import array_file
 from nbdesk.text.keys import FIELD_SHIFT, PAIR, hashes
 from nbdesk.workspace import model_file
 from tests.workspace.invented import HAM_WORDS, SPAM_WORDS, ham, message, spam, write_mbox, write_table
@@ -20,7 +20,7 @@ WORD_BITS = np.uint64((1 << 60) - (1 << 13))  # those of a word's hash that ever
 
 
 def saved_keys(path):
-    arrays = packing.unpack(path.read_bytes())
+    arrays = array_file.unpack(path.read_bytes())
     return np.concatenate([array.ravel() for array in arrays.values() if array.dtype == "u8"])
 
 
@@ -97,7 +97,7 @@ def test_a_table_s_lone_long_number_is_not_saved_as_a_mean_or_a_sum(workspace, t
     rows = [(n + 1, 482913, "a") for n in range(4)] + [(n + 20, n + 1, "b") for n in range(4)] + [(771122, 5, "c")]
     workspace.import_mail(write_table(tmp_path / "table.csv", rows, ("size", "code", "label")))
     workspace.save_model(path := tmp_path / "model", model)
-    floats = [array for array in packing.unpack(path.read_bytes()).values() if array.dtype == "f8"]
+    floats = [array for array in array_file.unpack(path.read_bytes()).values() if array.dtype == "f8"]
     assert max(array.max() for array in floats) < 1000
 
 
@@ -142,7 +142,7 @@ def test_a_gaussian_file_of_the_first_format_scores(tmp_path):
 @pytest.mark.parametrize("number", ["format", "tokens"])
 def test_a_file_from_a_newer_nbdesk_is_refused_as_such(trained, tmp_path, number):
     trained.save_model(path := tmp_path / "model")
-    note, arrays = packing.load(path, dict)
-    packing.save(path, note | {number: note[number] + 1, "entries": "of a new kind"}, arrays)
+    note, arrays = array_file.load(path, dict)
+    array_file.save(path, note | {number: note[number] + 1, "entries": "of a new kind"}, arrays)
     with pytest.raises(NbdeskError, match="newer version"):
         SavedModel(path)

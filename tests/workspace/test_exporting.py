@@ -10,7 +10,7 @@ import pytest
 from nbdesk import Labelling, NbdeskError, SavedModel, Task
 from nbdesk.errors import AlreadyExists, Cancelled
 from nbdesk.mail.sources import Reading, files
-from nbdesk.store import packing
+from nbdesk.store import array_file
 from nbdesk.text.keys import HASH_BITS, hashes
 from tests.workspace.invented import (
     WORKED_EXAMPLE,
@@ -148,7 +148,7 @@ def test_a_saved_model_sorts_alike_and_knows_no_rare_token(trained, tmp_path, mo
         ("spam", None),
         ("spam", "ham"),
     ]
-    arrays = packing.unpack(path.read_bytes()).values()
+    arrays = array_file.unpack(path.read_bytes()).values()
     keys = {key for array in arrays if array.dtype == "u8" for key in (array.ravel() & HASH_BITS).tolist()}
     assert [key in keys for key in hashes(["casino", "quokka"]).tolist()] == [True, False]
     assert str(tmp_path.name).encode() not in path.read_bytes()
@@ -157,7 +157,7 @@ def test_a_saved_model_sorts_alike_and_knows_no_rare_token(trained, tmp_path, mo
 def test_a_damaged_model_file_is_refused(trained, tmp_path):
     trained.save_model(path := tmp_path / "model")
     whole = path.read_bytes()
-    for damaged in (b"", whole[:-9], whole[:500] + bytes([whole[500] ^ 1]) + whole[501:], packing.pack({})):
+    for damaged in (b"", whole[:-9], whole[:500] + bytes([whole[500] ^ 1]) + whole[501:], array_file.pack({})):
         path.write_bytes(damaged)
         with pytest.raises(NbdeskError, match="damaged"):
             SavedModel(path)

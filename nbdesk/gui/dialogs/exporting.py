@@ -5,12 +5,12 @@ from pathlib import Path
 import numpy as np
 from PySide6.QtWidgets import QFormLayout, QWidget
 
+from nbdesk.arrays import Indices
 from nbdesk.errors import AlreadyExists, Cancelled
 from nbdesk.gui.dialogs import prompts
 from nbdesk.gui.messages.piles import Pile
 from nbdesk.gui.parts import Choice, Text
 from nbdesk.gui.session import Session
-from nbdesk.text.runs import Indices
 from nbdesk.workspace.exporting import Exported, Format
 from nbdesk.workspace.model_file import CAUTION
 from nbdesk.workspace.phrases import counted

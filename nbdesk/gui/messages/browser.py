@@ -8,6 +8,7 @@ from PySide6.QtCore import Signal
 from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import QFrame
 
+from nbdesk.arrays import Indices
 from nbdesk.bayes.model import Labels
 from nbdesk.errors import Cancelled, NbdeskError
 from nbdesk.gui.keyboard import lead_keys
@@ -17,7 +18,6 @@ from nbdesk.gui.messages.piles import EMPTY, Pile
 from nbdesk.gui.parts import STRETCH, Choice, Empty, Line, Pages, Text, button, column, frame, row
 from nbdesk.gui.session import Session
 from nbdesk.task import Task
-from nbdesk.text.runs import Indices
 from nbdesk.workspace import query
 from nbdesk.workspace.groups import GroupKind, Groups
 from nbdesk.workspace.phrases import counted

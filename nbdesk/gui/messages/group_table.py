@@ -2,9 +2,9 @@
 
 import numpy as np
 
+from nbdesk.arrays import Indices
 from nbdesk.gui.session import Session
 from nbdesk.gui.table import Cell, Column, Table
-from nbdesk.text.runs import Indices
 from nbdesk.workspace.catalog import UNSURE
 from nbdesk.workspace.groups import Group, Groups
 from nbdesk.workspace.phrases import byte_size

@@ -9,10 +9,10 @@ import numpy as np
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QResizeEvent
 
+from nbdesk.arrays import Indices
 from nbdesk.bayes.model import NO_LABEL, Labels
 from nbdesk.gui.session import Session
 from nbdesk.gui.table import PADDING, Cell, Column, Table
-from nbdesk.text.runs import Indices
 from nbdesk.workspace.catalog import UNSURE, Catalog
 from nbdesk.workspace.phrases import local_time, percent, sender_of, title_of
 from nbdesk.workspace.snapshot import Row, Snapshot

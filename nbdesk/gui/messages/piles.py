@@ -6,8 +6,8 @@ from typing import Literal
 
 import numpy as np
 
+from nbdesk.arrays import Indices
 from nbdesk.task import Task
-from nbdesk.text.runs import Indices
 from nbdesk.workspace import query, teaching
 from nbdesk.workspace.snapshot import Snapshot
 

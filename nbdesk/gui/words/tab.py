@@ -5,6 +5,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QFrame
 
+from nbdesk.arrays import Indices
 from nbdesk.gui.keyboard import lead_keys
 from nbdesk.gui.parts import STRETCH, Choice, Empty, Pages, Text, column, frame, row, search_box, split
 from nbdesk.gui.session import Session
@@ -14,7 +15,6 @@ from nbdesk.gui.words.rules import Rules
 from nbdesk.gui.words.telling import MOST_CLASSES, WORDS_A_CLASS, Telling, word_cell
 from nbdesk.task import Task
 from nbdesk.text.keys import Field
-from nbdesk.text.runs import Indices
 from nbdesk.workspace.phrases import counted
 from nbdesk.workspace.vocabulary import Vocabulary, Word
 from nbdesk.workspace.words import word_detail

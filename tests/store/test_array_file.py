@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from nbdesk.store.packing import DamagedError, pack, unpack
+from nbdesk.store.array_file import DamagedError, pack, unpack
 
 ARRAYS = {"odd": np.arange(3, dtype="u1"), "none": np.empty((0, 2)), "one": np.array(1.5), "turned": np.eye(2, 3).T}
 

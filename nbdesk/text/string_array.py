@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from nbdesk.text.runs import Indices, ranges, starts_of
+from nbdesk.arrays import Indices, ranges, starts_of
 
 LINE_FEED = ord("\n")
 FULLEST = 0.5  # the share of its slots that a table may fill
