@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from nbdesk.bayes.estimators import BernoulliNB, ComplementNB, GaussianNB, MultinomialNB
     from nbdesk.errors import NbdeskError
-    from nbdesk.mail.columns import Columns
     from nbdesk.mail.labelling import Labelling
+    from nbdesk.mail.tables.columns import Columns
     from nbdesk.task import Task
     from nbdesk.workspace.model_file import SavedModel
     from nbdesk.workspace.workspace import Workspace

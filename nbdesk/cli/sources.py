@@ -6,8 +6,8 @@ from pathlib import Path
 
 from nbdesk.cli.output import progress, report, show_json, show_table
 from nbdesk.errors import NbdeskError
-from nbdesk.mail.columns import Columns
 from nbdesk.mail.labelling import Labelling
+from nbdesk.mail.tables.columns import Columns
 from nbdesk.workspace.backup import latest_checkpoint
 from nbdesk.workspace.phrases import counted, quoted
 from nbdesk.workspace.workspace import Workspace

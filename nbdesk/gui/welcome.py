@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QFrame
 from nbdesk.gui import theme
 from nbdesk.gui.keyboard import lead_keys
 from nbdesk.gui.parts import STRETCH, Text, button, caption, column, row, styled, tip
-from nbdesk.mail.stores import Store
+from nbdesk.mail.sources.installed import Store
 
 MOST_STORES = 4
 

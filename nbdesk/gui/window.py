@@ -17,7 +17,7 @@ from nbdesk.gui.opening import Opener
 from nbdesk.gui.parts import dropped_paths
 from nbdesk.gui.session import Session
 from nbdesk.gui.welcome import Welcome
-from nbdesk.mail.stores import Store, find_stores
+from nbdesk.mail.sources.installed import Store, find_stores
 from nbdesk.workspace import places
 from nbdesk.workspace.phrases import one_line
 from nbdesk.workspace.workspace import Workspace

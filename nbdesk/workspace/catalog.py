@@ -11,8 +11,8 @@ from msgspec import Struct, ValidationError, convert, json
 from nbdesk.bayes.calibration import SPAM_THRESHOLD
 from nbdesk.bayes.options import Options
 from nbdesk.errors import NbdeskError
-from nbdesk.mail.columns import Columns
 from nbdesk.mail.labelling import Labelling
+from nbdesk.mail.tables.columns import Columns
 from nbdesk.workspace.mending import fits, mended
 
 UNSURE = "unsure"

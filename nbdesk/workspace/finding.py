@@ -9,10 +9,10 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from nbdesk.errors import NbdeskError
-from nbdesk.mail.filing import examine
-from nbdesk.mail.folders import legible
+from nbdesk.mail.identity import examine
 from nbdesk.mail.record import Filing, Record, Skipped
-from nbdesk.mail.sources import Reading, SourceFile
+from nbdesk.mail.sources.file_reader import Reading, SourceFile
+from nbdesk.mail.sources.locations import legible
 from nbdesk.store.messages import Home
 from nbdesk.store.occurrences import Bookmark, Occurrence, Standing
 from nbdesk.task import Task

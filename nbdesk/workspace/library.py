@@ -13,9 +13,9 @@ from nbdesk import argument_checks
 from nbdesk.arrays import Indices
 from nbdesk.bayes.model import NO_LABEL, Labels
 from nbdesk.errors import NbdeskError
-from nbdesk.mail.columns import Columns
 from nbdesk.mail.labelling import Labelling
 from nbdesk.mail.message import Message
+from nbdesk.mail.tables.columns import Columns
 from nbdesk.store import blocks, history, messages
 from nbdesk.store.database import advance, counter
 from nbdesk.store.history import Step

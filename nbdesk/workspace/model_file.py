@@ -13,8 +13,8 @@ from nbdesk.bayes.model import Model
 from nbdesk.bayes.redaction import FEWEST_MESSAGES
 from nbdesk.bayes.textbook import COUNT_MODELS, CountModel
 from nbdesk.errors import NbdeskError
-from nbdesk.mail.columns import Columns
 from nbdesk.mail.labelling import Labelling
+from nbdesk.mail.tables.columns import Columns
 from nbdesk.store import array_file
 from nbdesk.task import Task
 from nbdesk.text.tokenizer import VERSION

@@ -7,9 +7,9 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from nbdesk.errors import AlreadyExists, NbdeskError
-from nbdesk.mail.filing import examine
+from nbdesk.mail.identity import examine
 from nbdesk.mail.record import Record
-from nbdesk.mail.sources import Reading, files
+from nbdesk.mail.sources.file_reader import Reading, files
 from nbdesk.task import Task
 from nbdesk.workspace.manifest import Manifest
 from nbdesk.workspace.phrases import counted

@@ -11,7 +11,7 @@ from xxhash import xxh3_64_intdigest
 
 from nbdesk.errors import NbdeskError
 from nbdesk.mail.message import Message
-from nbdesk.mail.parse import parse
+from nbdesk.mail.mime.parse import parse
 from nbdesk.store.array_file import Arrays
 from nbdesk.store.ledger import DOMAIN_COLUMNS
 from nbdesk.store.messages import Encoded

@@ -7,10 +7,10 @@ from os import PathLike
 from pathlib import Path
 
 from nbdesk.errors import NbdeskError
-from nbdesk.mail.columns import Columns
 from nbdesk.mail.message import Message
 from nbdesk.mail.record import Record
-from nbdesk.mail.sources import Reading, SourceFile, files
+from nbdesk.mail.sources.file_reader import Reading, SourceFile, files
+from nbdesk.mail.tables.columns import Columns
 from nbdesk.workspace.catalog import Content
 from nbdesk.workspace.receipt import Receipt
 

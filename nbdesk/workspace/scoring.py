@@ -7,12 +7,12 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from nbdesk.errors import NbdeskError
-from nbdesk.mail.columns import Columns
-from nbdesk.mail.filing import looks_like_message
+from nbdesk.mail.identity import looks_like_message
 from nbdesk.mail.message import Message
-from nbdesk.mail.parse import parse
-from nbdesk.mail.sources import files
+from nbdesk.mail.mime.parse import parse
+from nbdesk.mail.sources.file_reader import files
 from nbdesk.mail.stamp import stamp
+from nbdesk.mail.tables.columns import Columns
 from nbdesk.task import Task
 from nbdesk.text.tokenizer import tokenize
 from nbdesk.workspace import workers

@@ -9,10 +9,10 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from nbdesk.errors import DamagedWorkspace, NbdeskError
-from nbdesk.mail.columns import Columns
 from nbdesk.mail.labelling import Labelling
 from nbdesk.mail.record import Record
-from nbdesk.mail.sources import SourceFile, files
+from nbdesk.mail.sources.file_reader import SourceFile, files
+from nbdesk.mail.tables.columns import Columns
 from nbdesk.store import history, occurrences
 from nbdesk.store.database import advance
 from nbdesk.store.occurrences import Bookmark

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from nbdesk.arrays import Indices, pieces
 from nbdesk.files import replacing
-from nbdesk.mail.folders import legible
+from nbdesk.mail.sources.locations import legible
 from nbdesk.store import occurrences
 from nbdesk.task import Task
 from nbdesk.text.block import Block, Shape

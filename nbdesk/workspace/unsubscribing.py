@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from nbdesk.mail.message import Message
-from nbdesk.mail.unsubscribe import usable_address
+from nbdesk.mail.mime.unsubscribe import usable_address
 from nbdesk.workspace.catalog import Catalog
 
 

@@ -10,8 +10,8 @@ import numpy as np
 from nbdesk import scratch
 from nbdesk.arrays import Indices
 from nbdesk.errors import NbdeskError
-from nbdesk.mail.columns import Columns
 from nbdesk.mail.labelling import Labelling
+from nbdesk.mail.tables.columns import Columns
 from nbdesk.task import Task
 from nbdesk.text.keys import Field
 from nbdesk.workspace import exporting, model_file, places, query, scoring, spreadsheet, teaching

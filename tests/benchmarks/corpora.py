@@ -14,7 +14,7 @@ from xxhash import xxh3_64_intdigest
 
 from nbdesk.bayes.model import Examples
 from nbdesk.mail.message import Message
-from nbdesk.mail.parse import parse
+from nbdesk.mail.mime.parse import parse
 from nbdesk.text.block import MOST_ROWS, corpus_of
 from nbdesk.text.tokenizer import tokenize
 

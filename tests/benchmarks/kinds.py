@@ -6,7 +6,7 @@ from itertools import cycle, islice
 from pathlib import Path
 from statistics import median
 
-from nbdesk.mail.parse import parse
+from nbdesk.mail.mime.parse import parse
 from tests.benchmarks import mailboxes
 from tests.benchmarks.corpora import load
 from tests.benchmarks.measuring import Run, nbdesk, options, run

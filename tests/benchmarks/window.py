@@ -141,8 +141,8 @@ def refit_from_text(mail: Path) -> float:
     from sklearn.feature_extraction.text import CountVectorizer
     from sklearn.naive_bayes import MultinomialNB
 
-    from nbdesk.mail.parse import parse
-    from nbdesk.mail.sources import Reading, files
+    from nbdesk.mail.mime.parse import parse
+    from nbdesk.mail.sources.file_reader import Reading, files
 
     found = [(record.folder, parse(record.content)) for file in files(mail) for record in Reading(file)]
     start = time.perf_counter()

@@ -6,11 +6,11 @@ import zipfile
 from pathlib import Path
 from xml.sax.saxutils import escape
 
-from nbdesk.mail.columns import Columns
 from nbdesk.mail.message import Message
-from nbdesk.mail.parse import parse
+from nbdesk.mail.mime.parse import parse
 from nbdesk.mail.record import Record, Skipped
-from nbdesk.mail.sources import Reading, files
+from nbdesk.mail.sources.file_reader import Reading, files
+from nbdesk.mail.tables.columns import Columns
 from nbdesk.mail.writers import mbox_entry
 
 SOURCES = Path(__file__).parent / "files" / "sources"

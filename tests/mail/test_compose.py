@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from nbdesk.mail.compose import as_bytes
 from nbdesk.mail.message import Message
-from nbdesk.mail.parse import parse
+from nbdesk.mail.mime.parse import parse
 
 texts = st.text(st.characters(categories=["L", "N", "P", "S"], include_characters=" \n"), max_size=200)
 

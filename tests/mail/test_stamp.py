@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from nbdesk.mail.filing import examine
+from nbdesk.mail.identity import examine
 from nbdesk.mail.record import Record
 from nbdesk.mail.stamp import stamp, unstamped
 

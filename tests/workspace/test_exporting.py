@@ -9,7 +9,7 @@ import pytest
 
 from nbdesk import Labelling, NbdeskError, SavedModel, Task
 from nbdesk.errors import AlreadyExists, Cancelled
-from nbdesk.mail.sources import Reading, files
+from nbdesk.mail.sources.file_reader import Reading, files
 from nbdesk.store import array_file
 from nbdesk.text.keys import HASH_BITS, hashes
 from tests.workspace.invented import (

@@ -15,9 +15,9 @@ from nbdesk.gui.dialogs.prompts import Dialog
 from nbdesk.gui.parts import STRETCH, Choice, Text, column, frame, row, scrolling
 from nbdesk.gui.session import Session
 from nbdesk.gui.table import Cell, Column, Table
-from nbdesk.mail.columns import Columns
 from nbdesk.mail.labelling import Labelling, is_spam_name
-from nbdesk.mail.survey import Survey, TablePreview, survey
+from nbdesk.mail.sources.survey import Survey, TablePreview, survey
+from nbdesk.mail.tables.columns import Columns
 from nbdesk.workspace.phrases import counted, listing, one_line
 
 Destination = Literal["add", "score", "new"]

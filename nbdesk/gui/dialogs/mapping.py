@@ -5,7 +5,7 @@ from PySide6.QtWidgets import QComboBox, QFrame, QGridLayout, QWidget
 
 from nbdesk.gui.parts import STRETCH, Choice, Line, Text, clear, column, styled
 from nbdesk.mail.labelling import Labelling
-from nbdesk.mail.survey import Place, Survey
+from nbdesk.mail.sources.survey import Place, Survey
 
 MOST_PLACES = 200  # Any more keep the class that was proposed.
 _HEADINGS = {"folder": "Folder", "tag": "Gmail label", "value": "Value"}

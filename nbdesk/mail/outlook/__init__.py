@@ -1,0 +1,1 @@
+"""From Outlook's .msg and .pst files to records."""

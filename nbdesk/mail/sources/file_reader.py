@@ -1,0 +1,296 @@
+"""The files of a source, and the records in each. A file is recognised by its content."""
+
+import io
+import os
+import re
+import stat
+from collections.abc import Iterable, Iterator
+from itertools import chain, islice
+from pathlib import Path
+from typing import BinaryIO, NamedTuple, cast
+
+from msgspec import Struct
+
+from nbdesk.errors import NbdeskError
+from nbdesk.mail.identity import is_deleted, looks_like_message
+from nbdesk.mail.record import Record, Skipped
+from nbdesk.mail.sources import archives, emlx, mbox, single_message
+from nbdesk.mail.sources.locations import Location, is_housekeeping, legible, locate_below, natural_order
+from nbdesk.mail.streams import BOM, HEAD_BYTES, TOO_LARGE, Unreadable, blocks_of, resaved, stream_of, whole
+from nbdesk.mail.tables.columns import AmbiguousColumns, Columns
+from nbdesk.mail.tables.table import Table, delimited_table
+from nbdesk.mail.tables.workbooks import is_workbook, workbook_table
+
+Found = Iterator[Record | Skipped]
+
+_NOT_MAIL = "neither mail nor a table"
+_OLE = b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1"
+_TABLE_SUFFIXES = (".csv", ".tsv", ".tab")
+_CONTROL = re.compile(rb"[\x00-\x08\x0e-\x1a]")
+_NOT_A_TABLE = re.compile(rb"\s*(%PDF|<[?!]|<html|\{[\s\"\\]|\[\s*\{|BEGIN:V)", re.IGNORECASE)
+
+
+class SourceFile(Struct, frozen=True):
+    path: Path
+    folder: str  # the folder in which it lies; a mailbox adds its own name to that in its records
+    size: int
+    modified: int  # in nanoseconds
+    location: Location
+    is_source: bool  # named by the user, not found in a folder
+
+
+def files(path: Path) -> list[SourceFile]:
+    """Every file of a source that may hold mail, in natural order. None is opened."""
+    try:
+        status = path.stat()
+        root = tuple(map(legible, Path(os.path.abspath(path)).parts[1:]))  # noqa: PTH100  # a link keeps its own name
+        if stat.S_ISDIR(status.st_mode):
+            return list(_walk(path, root))
+    except OSError as error:
+        raise NbdeskError(f"Cannot read {legible(str(path))}: it is {_cause(error)}.") from error
+    if not stat.S_ISREG(status.st_mode):
+        raise NbdeskError(f"Cannot read {legible(str(path))}: it is neither a file nor a folder.")
+    return [_source_file(path, status, locate_below(root[:-1], (), root[-1]), is_source=True)]
+
+
+class _Subfolder(NamedTuple):
+    path: Path
+    below: tuple[str, ...]  # its names below the source's top
+
+
+def _walk(top: Path, root: tuple[str, ...]) -> Iterator[SourceFile]:
+    """Depth first, with a stack of its own: folders may be nested deeper than Python lets calls be."""
+    seen = {_identity(top)}
+    stack = [iter(_listing(top, root, ()))]
+    while stack:
+        found = next(stack[-1], None)
+        if found is None:
+            stack.pop()
+        elif isinstance(found, SourceFile):
+            yield found
+        else:
+            try:
+                identity = _identity(found.path)
+                if identity not in seen:  # Links may run in circles.
+                    seen.add(identity)
+                    stack.append(iter(_listing(found.path, root, found.below)))
+            except FileNotFoundError:
+                continue
+            except OSError:
+                yield _unreadable(found.path, locate_below(root, found.below[:-1], found.below[-1]))
+
+
+def _identity(directory: Path) -> tuple[int, int] | Path:
+    """Resolving a path is slow where it is deep, but some network drives number no files."""
+    status = directory.stat()
+    return (status.st_dev, status.st_ino) if status.st_ino else directory.resolve()
+
+
+def _listing(directory: Path, root: tuple[str, ...], below: tuple[str, ...]) -> list[SourceFile | _Subfolder]:
+    found: list[SourceFile | _Subfolder] = []
+    with os.scandir(directory) as listing:
+        entries = sorted(listing, key=lambda entry: natural_order(entry.name))
+    is_maildir = any(entry.name in ("cur", "new") for entry in entries)
+    for entry in entries:
+        path, name = directory / entry.name, legible(entry.name)
+        try:
+            if entry.is_file():
+                if not is_housekeeping(below, name):
+                    found.append(_source_file(path, entry.stat(), locate_below(root, below, name)))
+            elif entry.is_dir() and not (is_housekeeping((*below, name)) or (is_maildir and name == "tmp")):
+                found.append(_Subfolder(path, (*below, name)))
+        except FileNotFoundError:  # A live store moves its files about.
+            continue
+        except OSError:
+            found.append(_unreadable(path, locate_below(root, below, name)))
+    return found
+
+
+def _unreadable(path: Path, location: Location) -> SourceFile:
+    """It is listed all the same, since reading it will say what is wrong."""
+    return SourceFile(path, location.folder, 0, 0, location, is_source=False)
+
+
+def _source_file(path: Path, status: os.stat_result, location: Location, is_source: bool = False) -> SourceFile:
+    return SourceFile(path, location.folder, status.st_size, status.st_mtime_ns, location, is_source)
+
+
+def _cause(error: Exception) -> str:
+    if isinstance(error, FileNotFoundError):
+        return "not there"
+    if isinstance(error, PermissionError):
+        return "closed to you by its permissions"
+    return f"unreadable ({error.strerror})" if isinstance(error, OSError) else str(error)
+
+
+class Reading:
+    """The records of one file, streamed. The attributes describe the record that was given last.
+
+    A file that the user named is refused if it holds no mail. One in a folder or an archive is skipped instead.
+    """
+
+    def __init__(self, file: SourceFile, columns: Columns = Columns(), start: int = 0) -> None:  # noqa: B008
+        self.file = file
+        self.format = ""
+        self.table: Table | None = None
+        self.resumable = False  # whether `start` may be the place of an earlier record
+        self.skimming = False  # Once set, only the first record of each folder in an archive is sure to come.
+        self._columns = columns
+        self._start = start
+        self._refusal: NbdeskError | None = None  # of a table in an archive; it stands if nothing else is read
+        self._allowance = archives.Allowance(lambda: self.position)
+        self._disk: BinaryIO | None = None
+
+    @property
+    def header(self) -> tuple[str, ...]:
+        return self.table.header if self.table else ()
+
+    @property
+    def position(self) -> int:
+        """How many bytes of the file on disk have been consumed."""
+        if self._disk is None:
+            return 0
+        return self.file.size if self._disk.closed else min(self._disk.tell(), self.file.size)
+
+    def __iter__(self) -> Found:
+        file, has_records = self.file, False
+        try:
+            with file.path.open("rb", HEAD_BYTES) as disk:
+                self._disk = disk
+                found = self._read(cast(io.BufferedReader, disk), file.location, file.is_source, 0)
+                for first in found:
+                    has_records = has_records or isinstance(first, Record)
+                    yield first
+                    if has_records:
+                        yield from found
+            if file.is_source and not has_records and (self._refusal or not self.format):
+                raise self._refusal or Unreadable("an archive with no mail in it")
+        except (Unreadable, archives.Overgrown, OSError) as error:
+            if file.is_source and not has_records:
+                raise NbdeskError(f"Cannot read {legible(str(file.path))}: it is {_cause(error)}.") from error
+            yield Skipped(file.location.path, _cause(error))
+
+    def _read(self, stream: io.BufferedReader, at: Location, is_source: bool, depth: int) -> Found:
+        head = stream.peek(HEAD_BYTES)
+        self.table = None
+        if archives.is_compressed(head) or archives.is_tar(head) or archives.is_zip(head):
+            if depth == archives.MAX_DEPTH:
+                raise Unreadable(f"packed more than {archives.MAX_DEPTH} times over")
+            return self._unpack(stream, head, at, is_source, depth + 1)
+        if head.startswith((_OLE, b"!BDN")):
+            return self._outlook(stream, head, at)
+        if text := resaved(stream, head):
+            stream, head = text, text.peek(HEAD_BYTES)
+        if b"\r" in head and b"\n" not in head:  # classic Mac OS
+            stream = stream_of(block.replace(b"\r", b"\n") for block in blocks_of(stream))
+            head = stream.peek(HEAD_BYTES)
+        if not head.removeprefix(BOM).strip() and len(head) < HEAD_BYTES:
+            if is_source or at.in_maildir or at.suffix in (".eml", ".emlx", ".txt", *_TABLE_SUFFIXES):
+                raise Unreadable("empty")
+            return iter(())
+        if head.startswith(mbox.MMDF):
+            self.format = "MMDF"
+            return _mailbox(mbox.split_mmdf(blocks_of(stream)), at.mailbox)
+        if mbox.is_mbox(head) and not at.in_maildir:
+            return self._mbox(stream, head, at)
+        return self._document(stream, head, at, is_source)
+
+    def _unpack(self, stream: io.BufferedReader, head: bytes, at: Location, is_source: bool, depth: int) -> Found:
+        if archives.is_compressed(head):
+            unpacked = self._allowance.stream(archives.decompressed(stream, head))
+            yield from self._read(unpacked, at.unpacked(), is_source, depth)
+        elif archives.is_tar(head):
+            yield from self._members(archives.tar_members(stream), at, is_source, depth)
+        else:
+            with archives.seekable(stream) as file, archives.open_zip(file) as archive:
+                if is_workbook(archive.namelist()):
+                    table = workbook_table(file, archives.zip_members(archive), self._allowance, at.path)
+                    yield from self._rows(table, at, is_source)
+                elif {"[Content_Types].xml", "mimetype"}.intersection(archive.namelist()):  # an office document
+                    raise Unreadable(_NOT_MAIL)
+                else:
+                    yield from self._members(archives.zip_members(archive), at, is_source, depth)
+
+    def _members(self, members: Iterator[archives.Member], archive: Location, is_source: bool, depth: int) -> Found:
+        seen: set[str] = set()
+        for path, blocks in members:
+            at = archive.member(path, is_source)
+            if is_housekeeping(at.directories, at.name) or (self.skimming and at.is_loose_in(seen)):
+                continue
+            try:
+                for found in self._read(self._allowance.stream(blocks), at, False, depth):
+                    yield found
+                    if isinstance(found, Record):
+                        seen.add(found.folder)
+                        if self.skimming and found.folder == at.mailbox:
+                            break
+            except Unreadable as error:
+                yield Skipped(at.path, str(error))
+
+    def _outlook(self, stream: io.BufferedReader, head: bytes, at: Location) -> Found:
+        from nbdesk.mail.outlook.msg_and_pst import read_msg, read_pst
+
+        with archives.seekable(stream) as file:
+            try:
+                if head.startswith(_OLE):
+                    self.format = "Outlook message"
+                    yield from read_msg(file, at.folder)
+                else:
+                    self.format = "Outlook data file"
+                    yield from read_pst(file)
+            except NbdeskError as error:
+                raise Unreadable(str(error)) from error
+
+    def _mbox(self, stream: io.BufferedReader, head: bytes, at: Location) -> Found:
+        self.format, self.resumable = "mbox", stream is self._disk
+        start = self._start if self.resumable else 0
+        if start:
+            stream.seek(start)
+        entries = mbox.split(blocks_of(stream), head, start)
+        if start or not at.is_named_like_a_message or b"\nX-Mozilla-Status:" in head:
+            return _mailbox(entries, at.mailbox)
+        first = list(islice(entries, 2))  # A message saved with its envelope line is no mailbox.
+        if len(first) == 1:
+            self.format = "message"
+        return _mailbox(chain(first, entries), at.folder if len(first) == 1 else at.mailbox)
+
+    def _document(self, stream: io.BufferedReader, head: bytes, at: Location, is_source: bool) -> Found:
+        """A file that is one message, or a table."""
+        is_text = len(_CONTROL.findall(head)) <= 1 + len(head) // 100
+        if emlx.is_emlx(head):
+            self.format = "Apple Mail"
+            yield emlx.read_emlx(whole(blocks_of(stream)), at.folder) or Skipped(at.path, single_message.DELETED)
+        elif looks_like_message(head) or (at.in_maildir and is_text):
+            self.format = "Maildir" if at.in_maildir else "message"
+            yield single_message.read_message(whole(blocks_of(stream)), at)
+        elif is_text and not is_source and single_message.is_note(head, at.name):
+            self.format = "plain text"
+            yield single_message.read_note(whole(blocks_of(stream)), at)
+        elif not is_text or _NOT_A_TABLE.match(head.removeprefix(BOM)):
+            raise Unreadable(_NOT_MAIL)
+        else:
+            yield from self._rows(delimited_table(blocks_of(stream), at.suffix in _TABLE_SUFFIXES), at, is_source)
+
+    def _rows(self, table: Table | None, at: Location, is_source: bool) -> Found:
+        if table is None:
+            raise Unreadable(_NOT_MAIL)
+        self.format, self.table = table.format, table
+        try:
+            table.choose(self._columns, at.name)
+        except NbdeskError as error:
+            if is_source or isinstance(error, Unreadable):
+                raise
+            self._refusal = error
+            unclear = isinstance(error, AmbiguousColumns)
+            raise Unreadable("a table whose columns are unclear" if unclear else "a table of other columns") from error
+        return table.records(at.path)
+
+
+def _mailbox(entries: Iterable[tuple[int, bytes | None]], folder: str) -> Found:
+    for number, (place, raw) in enumerate(entries, 1):
+        if raw is None:
+            yield Skipped(f"{folder}, message {number}", TOO_LARGE)
+        elif is_deleted(raw):
+            yield Skipped(f"{folder}, message {number}", "deleted in Thunderbird")
+        else:
+            yield Record(raw, folder, place)

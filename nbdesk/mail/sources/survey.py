@@ -1,0 +1,177 @@
+"""A look at sources before they are imported: what they hold, and how their labels are likely meant."""
+
+import re
+import time
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import Literal
+
+from msgspec import Struct
+
+from nbdesk.errors import NbdeskError
+from nbdesk.mail.identity import examine
+from nbdesk.mail.labelling import Labelling, Use, use_of
+from nbdesk.mail.message import Message
+from nbdesk.mail.mime.parse import parse
+from nbdesk.mail.record import Record
+from nbdesk.mail.sources.file_reader import Reading, SourceFile, files
+from nbdesk.mail.tables.columns import AmbiguousColumns, Columns
+from nbdesk.mail.tables.table import Table
+from nbdesk.task import Task
+
+COUNTING_SECONDS = 2.0
+PREVIEWED = 20
+
+Kind = Literal["folder", "tag", "value"]
+
+_NUMBERED = re.compile(r"[\W_]*\d+$")  # "Junk-1", "Sent 2019"
+
+
+class Place(Struct, frozen=True):
+    """A folder, a Gmail label or a value of the label column. Mail that has Gmail labels counts under those alone."""
+
+    kind: Kind
+    name: str
+    count: int
+    unread: int
+
+
+class TablePreview(Struct, frozen=True):
+    header: tuple[str, ...]
+    rows: tuple[tuple[str, ...], ...]
+    columns: Columns  # as they were found; as they were given if there is a problem
+    problem: str = ""  # why the user has to choose
+
+
+class Survey(Struct, frozen=True):
+    formats: tuple[str, ...]
+    count: int
+    complete: bool  # False if the counts cover only the start of the sources
+    preview: tuple[Message, ...]
+    places: tuple[Place, ...]
+    table: TablePreview | None
+    proposal: Labelling
+
+
+def survey(paths: Sequence[Path], columns: Columns, task: Task) -> Survey:
+    """Counts for a moment, and after that looks only for folders and label values that it has not met yet."""
+    found = [file for path in paths for file in files(path)]
+    tally = _Tally(columns, task, sum(file.size for file in found))
+    for file in found:
+        tally.read(file)
+    places = [Place(*key, count, tally.unread[key]) for key, count in tally.counts.items()]
+    tags = [place.name for place in places if place.kind == "tag"]
+    if tags and not tally.complete and "spam" not in map(use_of, tags):
+        places.append(Place("tag", "Spam", 0, 0))  # It may yet come.
+    proposal = propose(places, tally.maildirs)
+    return Survey(
+        tuple(tally.formats), tally.count, tally.complete, tuple(tally.preview), tuple(places), tally.table, proposal
+    )
+
+
+def propose(places: Sequence[Place], maildirs: Iterable[str] = ()) -> Labelling:
+    """`maildirs` are the folders at the top of a Maildir, which are inboxes whatever they are called."""
+    uses = {place: _use(place) for place in places if place.kind != "value"}
+    if len(uses) > 1:
+        uses |= {place: "inbox" for place, use in uses.items() if use is None and place.name in maildirs}
+    own = [place for place, use in uses.items() if use is None]
+    keeps_names = len(own) > 1 and not {"inbox", "spam"} <= set(uses.values())
+    classes: dict[Kind, dict[str, str]] = {"folder": {}, "tag": {}}
+    for place, use in uses.items():
+        name = place.name if place.kind == "tag" else place.name.rpartition("/")[2]
+        if use == "spam":
+            classes[place.kind][place.name] = "spam"
+        elif use not in ("aside", "state") and (len(uses) > 1 or name.lower() == "ham"):
+            classes[place.kind][place.name] = name if use is None and keeps_names else "ham"
+    inboxes = frozenset(place.name for place, use in uses.items() if use == "inbox")
+    return Labelling("mapping", "", classes["folder"], classes["tag"], _spellings(places), inboxes)
+
+
+def _use(place: Place) -> Use | None:
+    """A folder inside Trash, Junk or Archives is of that kind too; one inside Inbox is the user's own."""
+    if place.kind == "tag":
+        return use_of(place.name)
+    *above, own = (use_of(_NUMBERED.sub("", part)) for part in place.name.split("/"))
+    if "aside" in above:
+        return "aside"
+    is_dated = not _NUMBERED.sub("", place.name.rpartition("/")[2])
+    return own or ("spam" if "spam" in above else "archive" if is_dated and "archive" in above else None)
+
+
+def _spellings(places: Sequence[Place]) -> dict[str, str]:
+    values = sorted((place for place in places if place.kind == "value"), key=lambda place: place.count)
+    commonest = {place.name.casefold(): place.name for place in values}
+    return {place.name: commonest[place.name.casefold()] for place in values if place.name.casefold() != "unsure"}
+
+
+class _Tally:
+    def __init__(self, columns: Columns, task: Task, size: int) -> None:
+        self.formats: dict[str, None] = {}
+        self.count = 0
+        self.complete = True
+        self.preview: list[Message] = []
+        self.counts: Counter[tuple[Kind, str]] = Counter()
+        self.unread: Counter[tuple[Kind, str]] = Counter()
+        self.maildirs: set[str] = set()
+        self.table: TablePreview | None = None
+        self._columns = columns
+        self._task = task
+        self._size = size or 1
+        self._done = 0
+        self._folders: set[str] = set()
+        self._deadline = time.monotonic() + COUNTING_SECONDS
+
+    def read(self, file: SourceFile) -> None:
+        if self._is_late() and file.location.is_loose_in(self._folders):
+            self.complete = False
+        else:
+            reading = Reading(file, self._columns)
+            try:
+                self._count(reading)
+            except AmbiguousColumns:
+                self.formats[reading.format] = None
+                self._show(reading.table)
+        if file.location.in_maildir and len(file.location.directories) <= 1:
+            self.maildirs.add(file.folder)
+        self._done += file.size
+
+    def _is_late(self) -> bool:
+        return len(self.preview) == PREVIEWED and time.monotonic() > self._deadline
+
+    def _count(self, reading: Reading) -> None:
+        for index, record in enumerate(reading):
+            if not index % 64:
+                self._task.report("Looking through the mail", (self._done + reading.position) / self._size)
+            self._show(reading.table)
+            if not isinstance(record, Record):
+                continue
+            self.formats[reading.format] = None
+            self._add(record)
+            # A value that went unseen would lose its label, so a column of labels is always read to its end.
+            if self._is_late() and not (reading.table and reading.table.layout.label):
+                self.complete, reading.skimming = False, True
+                if reading.table or record.folder == reading.file.location.mailbox:
+                    return
+
+    def _add(self, record: Record) -> None:
+        self.count += 1
+        if len(self.preview) < PREVIEWED:
+            with suppress(NbdeskError):  # The import will skip it, and say why.
+                self.preview.append(parse(record.content))
+        if record.cells:
+            if record.label:
+                self.counts["value", record.label] += 1
+            return
+        self._folders.add(record.folder)
+        filing = examine(record)
+        keys: list[tuple[Kind, str]] = [("tag", tag) for tag in filing.tags]
+        for key in keys or [("folder", record.folder)]:
+            self.counts[key] += 1
+            self.unread[key] += filing.is_read is False
+
+    def _show(self, table: Table | None) -> None:
+        if table and not self.table:
+            columns = self._columns if table.problem else table.layout.columns()
+            self.table = TablePreview(table.header, tuple(map(tuple, table.sample[:PREVIEWED])), columns, table.problem)

@@ -1,0 +1,179 @@
+"""Which column of a table holds what."""
+
+from msgspec import Struct
+
+from nbdesk.errors import NbdeskError
+from nbdesk.mail.tables import headings
+from nbdesk.mail.tables.column_profile import FEW, Column
+
+_MAX_NAMED = 12  # columns that a refusal lists
+_WIDE = 100  # From here on, a column called "class" or "date" may well count that word.
+
+
+class Columns(Struct, frozen=True):
+    """Columns by name, in any letter case, or by position from 1. None or () is to be found; "" is none."""
+
+    text: tuple[str, ...] = ()
+    subject: str | None = None
+    sender: str | None = None
+    date: str | None = None
+    label: str | None = None
+    numbers: tuple[str, ...] = ()
+
+
+class AmbiguousColumns(NbdeskError):
+    """The user has to choose between columns."""
+
+
+class Layout(Struct, frozen=True):
+    text: tuple[Column, ...] = ()
+    numbers: tuple[Column, ...] = ()
+    subject: Column | None = None  # in a table of numbers, the id
+    sender: Column | None = None
+    sender_name: Column | None = None
+    recipients: Column | None = None
+    date: Column | None = None
+    label: Column | None = None
+
+    def columns(self) -> Columns:
+        subject, sender, date, label = (
+            column.name if column else "" for column in (self.subject, self.sender, self.date, self.label)
+        )
+        text, numbers = (tuple(column.name for column in group) for group in (self.text, self.numbers))
+        return Columns(text, subject, sender, date, label, numbers)
+
+
+def lay_out(columns: list[Column], chosen: Columns, file: str) -> Layout:
+    """Follows the user's choices, and finds the other columns by their names and contents."""
+    if len(columns) >= _WIDE:
+        for column in columns[2:-1]:
+            if column.role and column.is_numeric and column.heading.islower():
+                column.role = None
+    text = [_pick(columns, name, file) for name in chosen.text if name]
+    numbers = [_pick(columns, name, file) for name in chosen.numbers if name]
+    single = {"subject": chosen.subject, "sender": chosen.sender, "date": chosen.date, "label": chosen.label}
+    picked = {role: _pick(columns, name, file) for role, name in single.items() if name}
+    if text and numbers:
+        raise NbdeskError(f"Choose either text or number columns of {file}: one model cannot learn from both.")
+    if "label" in picked and picked["label"] in text + numbers:
+        raise NbdeskError(f"The column “{picked['label'].name}” of {file} cannot be both the label and evidence.")
+    taken = {*text, *numbers, *picked.values()}
+    free = [column for column in columns if column not in taken]
+
+    def take(role: str) -> Column | None:
+        if single.get(role) is not None:
+            return picked.get(role)
+        for column in free:
+            if column.role == role and (not column.is_numeric or (role == "date" and column.holds_dates)):
+                free.remove(column)
+                return column
+        return None
+
+    subject, sender, sender_name, recipients, date = map(
+        take, ("subject", "sender", "sender name", "recipients", "date")
+    )
+    if not chosen.text and not numbers:
+        text = _text(free, file)
+    of_numbers = bool(numbers) or not (text or (subject and (subject.is_prose or not _mostly_numbers(free))))
+    free = [column for column in free if column not in text]
+    labels = [picked["label"]] if "label" in picked else _labels(free, len(columns), of_numbers)
+    if len(labels) > 1 and chosen.label is None:
+        raise AmbiguousColumns(f"Choose the label column of {file}: it could be {_listed(labels, 'or')}.")
+    label = labels[0] if labels and chosen.label != "" else None
+    if not of_numbers:
+        if subject and "subject" not in picked and any(subject.classes == column.classes for column in labels):
+            subject = None
+        return Layout(
+            tuple(text), (), subject, sender, None if chosen.sender == "" else sender_name, recipients, date, label
+        )
+    numbers = numbers or [column for column in free if _is_evidence(column, labels)]
+    if not numbers:
+        raise AmbiguousColumns(f"Choose the text column of {file}: none of {_listed(columns, 'and')} reads as text.")
+    if chosen.subject is None:
+        subject = subject or next((column for column in free if column.is_id and column not in labels), None)
+    return Layout(numbers=tuple(numbers), subject=subject, date=date, label=label)
+
+
+def _pick(columns: list[Column], name: str, file: str) -> Column:
+    wanted = " ".join(name.split())
+    found = [column for column in columns if column.name == wanted]
+    found += [column for column in columns if column.name.casefold() == wanted.casefold()]
+    found += [column for column in columns if str(column.index + 1) == wanted]
+    if not found:
+        raise NbdeskError(f"{file} has no column “{name}”; it has {_listed(columns, 'and')}.")
+    return found[0]
+
+
+def _text(free: list[Column], file: str) -> list[Column]:
+    named = [column for column in free if column.role == "text" and not column.is_numeric]
+    named = [column for column in named if column.is_prose or not column.holds_addresses]
+    found = [column for column in named if column.is_prose]
+    found = [column for column in found if headings.is_exact(column.heading)] or found
+    if not found:
+        prose = [column for column in free if column.is_prose and column.role in (None, "kind")]
+        found = [column for column in named if column.filled] or prose or named
+        if found == prose and sum(column.is_numeric for column in free) > 3:
+            found = [column for column in prose if column.length > 30]  # names and remarks beside measurements
+    if not found and not any(column.is_numeric and not column.is_id and not column.is_categorical for column in free):
+        words = [column for column in free if not (column.is_numeric or column.is_stray or column.role)]
+        found = [column for column in words if len(column.distinct) * 2 > len(column.filled) and len(free) <= 3]
+    found = sorted(found, key=lambda column: -column.length)
+    found = [column for column in found if column.length * 3 >= found[0].length]
+    if len(found) > 1:
+        raise AmbiguousColumns(f"Choose the text column of {file}: it could be {_listed(found, 'or')}.")
+    return found
+
+
+def _labels(free: list[Column], width: int, of_numbers: bool) -> list[Column]:
+    """The columns that may be the label, less those that only repeat another."""
+    usable = [column for column in free if not column.is_id]
+    found = [column for column in usable if column.role == "label" and not (of_numbers and column.has_fractions)]
+    found = [column for column in found if column.filled] or found[:1]
+    few = [column for column in usable if column.role in (None, "kind") and column.is_categorical]
+    found = found or [column for column in few if column.role == "kind" and column.class_count > 1]
+    found = found or [column for column in few if {"spam", "ham"} & set(column.classes)]
+    found = found or [column for column in few if not column.is_numeric and _may_be_label(column, width)]
+    if not found and of_numbers:
+        found = _label_among_numbers(few, usable) if width < _WIDE or not any(one.heading for one in few) else []
+    elif not found:
+        found = [column for column in few if _may_be_label(column, width)]
+    found = sorted(found, key=lambda column: (column.is_numeric, -column.class_count, -column.length))
+    return found[:1] + [column for column in found[1:] if not _is_code_for(column, found[0])]
+
+
+def _label_among_numbers(few: list[Column], usable: list[Column]) -> list[Column]:
+    """By custom it stands last or first. Under a header, no other column may look as much like a label."""
+    few = [one for one in few if one.class_count <= min(FEW, len(one.filled) / 3) or one.distinct <= {"0", "1"}]
+    for column in usable[-1:] + usable[:1]:
+        rivals = [other for other in few if other is not column and other.class_count <= column.class_count]
+        if column in few and not (column.heading and rivals):
+            return [column]
+    return []
+
+
+def _is_code_for(column: Column, label: Column) -> bool:
+    return column.repeats(label) and (column.is_numeric or label.repeats(column))
+
+
+def _may_be_label(column: Column, width: int) -> bool:
+    return not column.holds_addresses and (column.class_count > 1 or not column.heading or width == 2)
+
+
+def _is_evidence(column: Column, labels: list[Column]) -> bool:
+    if not column.is_numeric or column.is_id or column in labels:
+        return False
+    if column.role == "label" and not column.has_fractions:
+        return False
+    # Among a handful of rows, an honest column may follow the label by chance.
+    return not any(len(label.filled) > 2 * label.class_count and column.repeats(label) for label in labels)
+
+
+def _mostly_numbers(columns: list[Column]) -> bool:
+    return sum(column.is_numeric and not column.is_id for column in columns) > 1
+
+
+def _listed(columns: list[Column], conjunction: str) -> str:
+    names = [f"“{column.name[:40]}”" for column in sorted(columns, key=lambda column: column.index)]
+    if len(names) > _MAX_NAMED:
+        names[_MAX_NAMED:] = [f"{len(names) - _MAX_NAMED} more"]
+    return f" {conjunction} ".join(filter(None, [", ".join(names[:-1]), names[-1]]))
