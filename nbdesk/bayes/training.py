@@ -10,15 +10,15 @@ from nbdesk.arrays import Indices
 from nbdesk.bayes.calibration import EXPECTED, EXPECTED_IF_REDACTED, Calibration
 from nbdesk.bayes.counts import Counts, recount
 from nbdesk.bayes.gaussian import Gaussian
-from nbdesk.bayes.holding import folds
+from nbdesk.bayes.holdout import folds
 from nbdesk.bayes.model import Examples, Floats, Model, Scores
 from nbdesk.bayes.options import Options
 from nbdesk.bayes.redaction import has_digit, redacted
 from nbdesk.bayes.sampling import in_memory, stratified
 from nbdesk.bayes.textbook import COUNT_MODELS, weighed
-from nbdesk.bayes.tuned import Tuned
-from nbdesk.bayes.tuned_choice import MOST_FOR_A_TRIAL, sample, working_set
-from nbdesk.bayes.tuned_weights import weigh
+from nbdesk.bayes.tuned.fit import weigh
+from nbdesk.bayes.tuned.tuned import Tuned
+from nbdesk.bayes.tuned.working_set import MOST_FOR_A_TRIAL, sample, working_set
 from nbdesk.task import Task
 
 MOST_SHARED = 15_000  # labelled messages that teach a shared model; redaction holds them all in memory

@@ -7,8 +7,8 @@ from html import escape
 import numpy as np
 from numpy.typing import NDArray
 
-from nbdesk.bayes import metrics
-from nbdesk.bayes.evaluation import Evaluation, Result
+from nbdesk.bayes.evaluation import metrics
+from nbdesk.bayes.evaluation.evaluation import Evaluation, Result
 from nbdesk.bayes.model import Floats
 
 POINTS_A_CURVE = 300

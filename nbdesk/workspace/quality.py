@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any, Literal
 
 from nbdesk.arrays import Indices
-from nbdesk.bayes.evaluation import Evaluation, evaluate
+from nbdesk.bayes.evaluation.evaluation import Evaluation, evaluate
 from nbdesk.errors import NbdeskError
 from nbdesk.files import replacing
 from nbdesk.task import Task

@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from nbdesk.bayes.evaluation import Evaluation, Result
-from nbdesk.bayes.learner import BASELINES
+from nbdesk.bayes.evaluation.evaluation import Evaluation, Result
+from nbdesk.bayes.evaluation.learner import BASELINES
 from nbdesk.workspace.charts import curves, svg
 
 MOST_CLASSES_IN_A_MATRIX = 12  # beyond that, the page lists the commonest mistakes

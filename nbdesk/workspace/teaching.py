@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from nbdesk.arrays import Indices, runs
-from nbdesk.bayes import teaching, training
+from nbdesk.bayes import active_learning, training
 from nbdesk.bayes.calibration import is_sure, is_thin
 from nbdesk.bayes.model import NO_LABEL
 from nbdesk.bayes.sampling import bodies
@@ -48,7 +48,7 @@ def to_review(snapshot: Snapshot, task: Task, count: int = TO_REVIEW) -> Indices
     state = snapshot.state
     unlabelled = np.flatnonzero(state.visible & (state.labels == NO_LABEL) & (snapshot.ruling < 0))
     confidence = snapshot.guesses.confidence if snapshot.classifier.trained else None
-    return teaching.to_review(state.store.corpus, unlabelled, confidence, state.examples, task, count)
+    return active_learning.to_review(state.store.corpus, unlabelled, confidence, state.examples, task, count)
 
 
 def doubtful(snapshot: Snapshot, task: Task) -> Doubtful:
@@ -69,7 +69,7 @@ def doubtful(snapshot: Snapshot, task: Task) -> Doubtful:
     for id_, other in _twins_at_odds(snapshot, task).items():
         reasons.setdefault(id_, f"Another message with the same text is labelled {catalog.name_of(other)}.")
     if state.can_train:
-        doubts = teaching.doubts(state.examples, catalog.settings.options, catalog.model(), task)
+        doubts = active_learning.doubts(state.examples, catalog.settings.options, catalog.model(), task)
         for id_, rival in zip(
             doubts.ids[doubts.disputed].tolist(), doubts.rivals[doubts.disputed].tolist(), strict=True
         ):
@@ -96,7 +96,7 @@ def _twins_at_odds(snapshot: Snapshot, task: Task) -> dict[int, int]:
 def similar(snapshot: Snapshot, explanation: Explanation, but: int | None, task: Task) -> list[tuple[Row, float]]:
     """The labelled messages most like an explained one, and how alike they are, from 0 to 1."""
     examples = snapshot.state.examples
-    ids, likeness = teaching.similar(examples.only(examples.ids[examples.ids != but]), explanation.block, task)
+    ids, likeness = active_learning.similar(examples.only(examples.ids[examples.ids != but]), explanation.block, task)
     return list(zip(snapshot.rows(ids), likeness.tolist(), strict=False))
 
 

@@ -16,7 +16,7 @@ from nbdesk.bayes.counts import Counts, recount
 from nbdesk.bayes.gaussian import Gaussian
 from nbdesk.bayes.model import Labels
 from nbdesk.bayes.textbook import COUNT_MODELS
-from nbdesk.bayes.tuned import Tuned
+from nbdesk.bayes.tuned.tuned import Tuned
 from nbdesk.store.array_file import Arrays
 from nbdesk.store.store import Store
 from nbdesk.task import Task

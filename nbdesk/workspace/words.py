@@ -8,7 +8,7 @@ from nbdesk.arrays import Indices
 from nbdesk.bayes.gaussian import Gaussian
 from nbdesk.bayes.terms import token_keys
 from nbdesk.bayes.textbook import CountModel
-from nbdesk.bayes.tuned import Tuned
+from nbdesk.bayes.tuned.tuned import Tuned
 from nbdesk.task import Task
 from nbdesk.text.evidence import describe
 from nbdesk.text.keys import Field, Keys, hashes, in_field, look_up

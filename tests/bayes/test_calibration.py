@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from nbdesk.bayes.calibration import SPAM_THRESHOLD, Calibration, is_sure, softmax
-from nbdesk.bayes.holding import MOST_HELD_OUT, folds
+from nbdesk.bayes.holdout import MOST_HELD_OUT, folds
 from nbdesk.bayes.model import Scores
 from nbdesk.bayes.options import Options
 from nbdesk.bayes.training import train

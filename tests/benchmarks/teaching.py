@@ -9,10 +9,10 @@ from pathlib import Path
 
 import numpy as np
 
+from nbdesk.bayes.active_learning import doubts, to_review
 from nbdesk.bayes.model import Examples, score_all
 from nbdesk.bayes.options import Options
 from nbdesk.bayes.sampling import in_memory, labelled_bodies, scrambled
-from nbdesk.bayes.teaching import doubts, to_review
 from nbdesk.bayes.training import fit, train
 from nbdesk.task import Task
 from tests.benchmarks.corpora import examples_of, load

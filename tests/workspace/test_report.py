@@ -7,7 +7,7 @@ import pytest
 from lxml import etree, html
 from PySide6.QtSvg import QSvgRenderer
 
-from nbdesk.bayes.evaluation import evaluate
+from nbdesk.bayes.evaluation.evaluation import evaluate
 from nbdesk.bayes.options import Options
 from nbdesk.task import Task
 from nbdesk.workspace import charts

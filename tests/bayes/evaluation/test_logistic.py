@@ -6,7 +6,7 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
-from nbdesk.bayes.logistic import C_FOR_MEASUREMENTS, C_FOR_WORDS, Logistic
+from nbdesk.bayes.evaluation.logistic import C_FOR_MEASUREMENTS, C_FOR_WORDS, Logistic
 from nbdesk.bayes.options import Options
 from nbdesk.bayes.sparse import Sparse
 from nbdesk.task import Task
@@ -28,7 +28,7 @@ def counts_about(topics):
     ids=["texts", "counts", "measurements"],
 )
 def test_probabilities_equal_scikit_learns(samples_about, scaling, c, class_count, monkeypatch):
-    monkeypatch.setattr("nbdesk.bayes.logistic.TOLERANCE", 1e-8)
+    monkeypatch.setattr("nbdesk.bayes.evaluation.logistic.TOLERANCE", 1e-8)
     topics = np.random.default_rng(0).integers(class_count, size=160)
     samples = samples_about(topics)
     # For two classes scikit-learn fits one column of weights, the difference of ours.

@@ -7,12 +7,12 @@ from typing import Literal
 import numpy as np
 
 from nbdesk.arrays import Indices
-from nbdesk.bayes import metrics
-from nbdesk.bayes.learner import BASELINES, Learner
+from nbdesk.bayes.evaluation import metrics
+from nbdesk.bayes.evaluation.learner import BASELINES, Learner
+from nbdesk.bayes.evaluation.splits import split_of, too_few_labels
 from nbdesk.bayes.model import Examples, Floats
 from nbdesk.bayes.options import Options
 from nbdesk.bayes.sampling import in_memory, stratified
-from nbdesk.bayes.splits import split_of, too_few_labels
 from nbdesk.task import Task
 
 MOST_MESSAGES = 20_000

@@ -4,12 +4,12 @@ import numpy as np
 import pytest
 from sklearn.svm import LinearSVC
 
-from nbdesk.bayes import svm, tuned_choice, tuned_lessons, tuned_weights
 from nbdesk.bayes.calibration import is_thin
 from nbdesk.bayes.model import Use
 from nbdesk.bayes.options import Options
 from nbdesk.bayes.training import fit, train
-from nbdesk.bayes.tuned_terms import MOST_TOKENS
+from nbdesk.bayes.tuned import fit, svm, training_set, working_set
+from nbdesk.bayes.tuned.features import MOST_TOKENS
 from nbdesk.errors import Cancelled
 from nbdesk.mail.message import Link, Message
 from nbdesk.task import Task
@@ -118,7 +118,7 @@ def test_close_calls_have_more_say_in_what_a_word_means(monkeypatch):
         return tuned(bulk + close_calls, topics + [0] * 10).breakdown(block_of(["offer"])).by_token[0, 0]
 
     stressed = for_the_close_calls()
-    monkeypatch.setattr(tuned_weights, "STRESS", 0)
+    monkeypatch.setattr(fit, "STRESS", 0)
     assert stressed > 1.02 * for_the_close_calls() > 0
 
 
@@ -162,7 +162,7 @@ def test_a_shared_model_holds_no_rare_word():
 
 
 def test_where_terms_are_too_many_the_rarest_go(monkeypatch):
-    monkeypatch.setattr(tuned_lessons, "MOST_TERMS", 100)
+    monkeypatch.setattr(training_set, "MOST_TERMS", 100)
     topics = np.arange(100) % 2
     model = tuned(texts_about(topics), topics)
     assert 24 <= len(model.keys) <= 100
@@ -172,9 +172,9 @@ def test_where_terms_are_too_many_the_rarest_go(monkeypatch):
 @pytest.fixture
 def small_working_set(monkeypatch):
     for name, most in {"MOST_TAUGHT_WHOLE": 100, "MOST_TYPICAL": 60, "MOST_FOR_A_TRIAL": 40}.items():
-        monkeypatch.setattr(tuned_choice, name, most)
+        monkeypatch.setattr(working_set, name, most)
     for name in ("MOST_CLOSE_CALLS", "MOST_SURPRISES"):
-        monkeypatch.setattr(tuned_choice, name, 5)
+        monkeypatch.setattr(working_set, name, 5)
 
 
 @pytest.mark.usefixtures("small_working_set")

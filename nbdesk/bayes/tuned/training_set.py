@@ -10,7 +10,7 @@ from nbdesk.arrays import Indices, pieces, run_starts
 from nbdesk.bayes.model import Examples
 from nbdesk.bayes.options import Options
 from nbdesk.bayes.terms import ignored_keys
-from nbdesk.bayes.tuned_terms import STEP_BITS, Entries, Kind, Reading, kinds
+from nbdesk.bayes.tuned.features import STEP_BITS, Entries, Kind, Reading, kinds
 from nbdesk.task import Task
 from nbdesk.text.block import Block
 from nbdesk.text.keys import Keys, look_up

@@ -4,12 +4,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from nbdesk.arrays import Indices, pieces, run_starts, starts_of
-from nbdesk.bayes import svm
 from nbdesk.bayes.model import Examples, Floats
-from nbdesk.bayes.svm import Singles
-from nbdesk.bayes.tuned import LEAST_LENGTH, Tuned
-from nbdesk.bayes.tuned_lessons import Lessons, Row
-from nbdesk.bayes.tuned_terms import STEP_BITS, Kind, kinds, strengths
+from nbdesk.bayes.tuned import svm
+from nbdesk.bayes.tuned.features import STEP_BITS, Kind, kinds, strengths
+from nbdesk.bayes.tuned.svm import Singles
+from nbdesk.bayes.tuned.training_set import Lessons, Row
+from nbdesk.bayes.tuned.tuned import LEAST_LENGTH, Tuned
 from nbdesk.task import Task
 from nbdesk.text.keys import Field, Keys
 

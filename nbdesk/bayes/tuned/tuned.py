@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from nbdesk.arrays import Indices
 from nbdesk.bayes.matrix import Matrix
 from nbdesk.bayes.model import Breakdown, Floats, Scores, Use
-from nbdesk.bayes.tuned_terms import MOST_TOKENS, Kind, Reading, kinds, word_keys
+from nbdesk.bayes.tuned.features import MOST_TOKENS, Kind, Reading, kinds, word_keys
 from nbdesk.text.block import Block
 from nbdesk.text.keys import Keys, look_up
 

@@ -4,7 +4,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from sklearn import metrics as peer
 from sklearn.calibration import calibration_curve
 
-from nbdesk.bayes import metrics
+from nbdesk.bayes.evaluation import metrics
 
 RANDOM = np.random.default_rng(0)
 SCORES = RANDOM.random(300).round(2)  # with ties

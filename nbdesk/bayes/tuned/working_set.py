@@ -6,13 +6,13 @@ from dataclasses import replace
 import numpy as np
 
 from nbdesk.arrays import Indices
-from nbdesk.bayes.holding import ranks_in_class
+from nbdesk.bayes.holdout import ranks_in_class
 from nbdesk.bayes.model import Examples
 from nbdesk.bayes.options import Options
 from nbdesk.bayes.sampling import read
-from nbdesk.bayes.tuned import Tuned
-from nbdesk.bayes.tuned_lessons import Lessons
-from nbdesk.bayes.tuned_weights import weigh
+from nbdesk.bayes.tuned.fit import weigh
+from nbdesk.bayes.tuned.training_set import Lessons
+from nbdesk.bayes.tuned.tuned import Tuned
 from nbdesk.task import Task
 from nbdesk.text.block import Block, corpus_of
 from nbdesk.threads import in_parallel

@@ -3,10 +3,10 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from sklearn.feature_extraction.text import TfidfVectorizer
 
-from nbdesk.bayes import teaching
+from nbdesk.bayes import active_learning
+from nbdesk.bayes.active_learning import doubts, similar, to_review
 from nbdesk.bayes.model import NO_LABEL
 from nbdesk.bayes.options import Options
-from nbdesk.bayes.teaching import doubts, similar, to_review
 from nbdesk.errors import Cancelled
 from nbdesk.task import Task
 from tests.bayes.synthetic import block_of, examples_of, rows_about, texts_about
@@ -52,14 +52,14 @@ def test_review_lists_each_unlabelled_message_once_even_if_empty():
 
 
 def test_review_of_a_sample_owes_nothing_to_the_order_of_import(monkeypatch):
-    monkeypatch.setattr(teaching, "MOST_CANDIDATES", 70)
+    monkeypatch.setattr(active_learning, "MOST_CANDIDATES", 70)
     assert_array_equal(reviewed(TEXTS, NONE), len(TEXTS) - 1 - reviewed(TEXTS[::-1], NONE))
 
 
 @pytest.mark.parametrize("most_taught", [100, 10_000])
 @pytest.mark.parametrize(("samples", "model"), [(TEXTS, "tuned"), (TEXTS, "multinomial"), (ROWS, "gaussian")])
 def test_wrong_labels_come_first_with_the_right_class_as_rival(samples, model, most_taught, monkeypatch):
-    monkeypatch.setattr(teaching, "MOST_TO_TEACH_JUDGES", most_taught)
+    monkeypatch.setattr(active_learning, "MOST_TO_TEACH_JUDGES", most_taught)
     labels = TOPICS * 2
     labels[[5, 90, 150, 7]] = 2, 4, 0, NO_LABEL
     found = doubted(samples, labels, model)
@@ -96,7 +96,7 @@ def test_similarity_is_the_cosine_of_tf_idf_among_labelled_messages():
 
 @BOTH_KINDS
 def test_every_labelled_message_is_compared_though_rarity_is_sampled(samples, monkeypatch):
-    monkeypatch.setattr(teaching, "MOST_FOR_RARITY", 20)
+    monkeypatch.setattr(active_learning, "MOST_FOR_RARITY", 20)
     ids, likeness = similar(examples_of(samples, TOPICS), block_of([samples[130]]), Task())
     assert (ids[0], likeness[0]) == (130, pytest.approx(1, abs=1e-5))
     assert TOPICS[ids].tolist() == [2] * 5

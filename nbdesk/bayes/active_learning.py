@@ -6,12 +6,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from nbdesk.arrays import Indices
-from nbdesk.bayes.learner import Unheard
+from nbdesk.bayes.evaluation.learner import Unheard
+from nbdesk.bayes.evaluation.splits import FOLDS, folds_of
 from nbdesk.bayes.model import Examples, Floats, Model, Scores
 from nbdesk.bayes.options import Options
 from nbdesk.bayes.sampling import in_memory, labelled_bodies, read, scrambled, stratified
 from nbdesk.bayes.sparse import Singles
-from nbdesk.bayes.splits import FOLDS, folds_of
 from nbdesk.bayes.training import HeldOut, fit
 from nbdesk.bayes.vectors import Space
 from nbdesk.task import Task

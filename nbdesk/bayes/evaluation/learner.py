@@ -8,7 +8,7 @@ import numpy as np
 from nbdesk.arrays import Indices
 from nbdesk.bayes import training
 from nbdesk.bayes.counts import Counts
-from nbdesk.bayes.logistic import Logistic
+from nbdesk.bayes.evaluation.logistic import Logistic
 from nbdesk.bayes.model import Examples, Floats
 from nbdesk.bayes.options import Options
 from nbdesk.bayes.textbook import COUNT_MODELS

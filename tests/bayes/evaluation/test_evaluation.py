@@ -3,11 +3,11 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from sklearn.metrics import f1_score, matthews_corrcoef
 
-from nbdesk.bayes import evaluation
-from nbdesk.bayes.evaluation import evaluate
+from nbdesk.bayes.evaluation import evaluation
+from nbdesk.bayes.evaluation.evaluation import evaluate
+from nbdesk.bayes.evaluation.splits import split_of
 from nbdesk.bayes.model import NO_LABEL
 from nbdesk.bayes.options import Options
-from nbdesk.bayes.splits import split_of
 from nbdesk.errors import Cancelled, NbdeskError
 from nbdesk.mail.message import Message
 from nbdesk.task import Task

@@ -1,0 +1,1 @@
+"""Testing models on labelled mail that they have not seen."""

@@ -1,0 +1,1 @@
+"""The default model: Naive Bayes evidence, weighed by a support vector machine."""
