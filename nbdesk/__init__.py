@@ -9,7 +9,7 @@ if TYPE_CHECKING:
     from nbdesk.mail.labelling import Labelling
     from nbdesk.mail.tables.columns import Columns
     from nbdesk.task import Task
-    from nbdesk.workspace.model_file import SavedModel
+    from nbdesk.workspace.models.model_file import SavedModel
     from nbdesk.workspace.workspace import Workspace
 
 __all__ = [

@@ -7,12 +7,12 @@ from nbdesk.cli.output import fitted, progress, report, room_after, say, show, s
 from nbdesk.cli.sources import columns_of
 from nbdesk.errors import NbdeskError
 from nbdesk.task import Task
-from nbdesk.workspace import model_file, scoring
 from nbdesk.workspace.catalog import Catalog
-from nbdesk.workspace.classifier import Classifier, Prediction
-from nbdesk.workspace.overwriting import check_file_target
-from nbdesk.workspace.phrases import verdict_phrase
-from nbdesk.workspace.receipt import Receipt
+from nbdesk.workspace.export.overwriting import check_file_target
+from nbdesk.workspace.importing.receipt import Receipt
+from nbdesk.workspace.models import classify_files, model_file
+from nbdesk.workspace.models.classifier import Classifier, Prediction
+from nbdesk.workspace.wording import verdict_phrase
 from nbdesk.workspace.workspace import Workspace
 
 
@@ -36,7 +36,10 @@ def classify(options: Namespace) -> None:
 
 def _score(options: Namespace, classifier_of: Callable[[], Classifier], catalog: Catalog) -> None:
     receipt = Receipt()
-    _show(scoring.classify(options.paths, columns_of(options), classifier_of, catalog, Task(), receipt), options.json)
+    _show(
+        classify_files.classify(options.paths, columns_of(options), classifier_of, catalog, Task(), receipt),
+        options.json,
+    )
     for line in receipt.details():
         say(line)
 

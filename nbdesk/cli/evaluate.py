@@ -3,7 +3,7 @@
 from argparse import Namespace
 
 from nbdesk.cli.output import progress, show, show_json, show_table
-from nbdesk.workspace.overwriting import check_file_target
+from nbdesk.workspace.export.overwriting import check_file_target
 from nbdesk.workspace.workspace import Workspace
 
 

@@ -6,7 +6,7 @@ from msgspec import to_builtins
 
 from nbdesk.cli.listing import row_as_json
 from nbdesk.cli.output import report
-from nbdesk.workspace.phrases import percent, title_of
+from nbdesk.workspace.wording import percent, title_of
 from nbdesk.workspace.workspace import Workspace
 
 

@@ -5,9 +5,9 @@ from argparse import Namespace
 from nbdesk.cli.listing import show_rows
 from nbdesk.cli.output import progress, report, show
 from nbdesk.errors import NbdeskError
-from nbdesk.workspace.exporting import Format
-from nbdesk.workspace.model_file import CAUTION
-from nbdesk.workspace.phrases import counted
+from nbdesk.workspace.export.mailboxes import Format
+from nbdesk.workspace.models.model_file import CAUTION
+from nbdesk.workspace.wording import counted
 from nbdesk.workspace.workspace import Workspace
 
 

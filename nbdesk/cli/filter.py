@@ -21,10 +21,10 @@ def filter_(options: Namespace) -> None:
 
 
 def _stamped(raw: bytes, options: Namespace) -> bytes:
-    from nbdesk.workspace import model_file, scoring
+    from nbdesk.workspace.models import classify_files, model_file
     from nbdesk.workspace.workspace import Workspace
 
     if options.model_file:
-        return scoring.stamped(raw, model_file.load(options.model_file))
+        return classify_files.stamped(raw, model_file.load(options.model_file))
     with Workspace(options.workspace) as workspace:
-        return scoring.stamped(raw, workspace.classifier(options.model))
+        return classify_files.stamped(raw, workspace.classifier(options.model))

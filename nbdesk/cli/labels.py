@@ -7,7 +7,7 @@ from nbdesk.arrays import Indices
 from nbdesk.cli.listing import show_rows
 from nbdesk.cli.output import report, say
 from nbdesk.errors import NbdeskError
-from nbdesk.workspace.phrases import counted
+from nbdesk.workspace.wording import counted
 from nbdesk.workspace.workspace import Workspace
 
 

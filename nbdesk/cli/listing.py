@@ -5,10 +5,10 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 from nbdesk.cli.output import fitted, room_after, say, show, show_json, show_table
+from nbdesk.workspace.browse.query import term
 from nbdesk.workspace.catalog import Catalog
-from nbdesk.workspace.phrases import byte_size, moment, sender_of, title_of, verdict_phrase
-from nbdesk.workspace.query import term
 from nbdesk.workspace.snapshot import Row
+from nbdesk.workspace.wording import byte_size, moment, sender_of, title_of, verdict_phrase
 from nbdesk.workspace.workspace import Workspace
 
 

@@ -9,7 +9,7 @@ from nbdesk.errors import NbdeskError
 from nbdesk.mail.labelling import Labelling
 from nbdesk.mail.tables.columns import Columns
 from nbdesk.workspace.backup import latest_checkpoint
-from nbdesk.workspace.phrases import counted, quoted
+from nbdesk.workspace.wording import counted, quoted
 from nbdesk.workspace.workspace import Workspace
 
 

@@ -8,7 +8,7 @@ from nbdesk.cli import system_packages
 from nbdesk.cli.listing import show_rows
 from nbdesk.cli.output import show
 from nbdesk.errors import NbdeskError
-from nbdesk.workspace.phrases import quoted, title_of
+from nbdesk.workspace.wording import quoted, title_of
 from nbdesk.workspace.workspace import Workspace
 
 DEMO_ROWS = 12

@@ -4,7 +4,7 @@ from argparse import Namespace
 
 from nbdesk.cli.output import report, show_json, show_table
 from nbdesk.text.keys import Field
-from nbdesk.workspace.phrases import counted, quoted
+from nbdesk.workspace.wording import counted, quoted
 from nbdesk.workspace.workspace import Workspace
 
 MOST_IDS_SHOWN = 30

@@ -34,8 +34,8 @@ from nbdesk.gui.status import StatusLine
 from nbdesk.gui.table import Table
 from nbdesk.gui.try_tab import TryTab
 from nbdesk.gui.words.tab import WordsTab
-from nbdesk.workspace.phrases import counted
 from nbdesk.workspace.snapshot import Changes
+from nbdesk.workspace.wording import counted
 
 TABS = ("Messages", "Words", "Quality", "Try it")
 MILLISECONDS_AFTER_TYPING = 120

@@ -8,7 +8,7 @@ from msgspec import DecodeError, Struct, json
 
 from nbdesk.errors import NbdeskError
 from nbdesk.files import replacing
-from nbdesk.workspace import places
+from nbdesk.workspace import paths
 
 MOST_RECENT = 8
 
@@ -51,4 +51,4 @@ class Memory(Struct):
 
 
 def _path() -> Path:
-    return places.data_folder() / "window.json"
+    return paths.data_folder() / "window.json"

@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING
 from nbdesk.gui.dialogs import prompts
 from nbdesk.gui.dialogs.importing import ImportDialog, Request
 from nbdesk.task import Task
-from nbdesk.workspace import places
-from nbdesk.workspace.receipt import Receipt
+from nbdesk.workspace import paths
+from nbdesk.workspace.importing.receipt import Receipt
 from nbdesk.workspace.workspace import Workspace
 
 if TYPE_CHECKING:
@@ -42,7 +42,7 @@ class Opener:
         if request.destination == "score":
             self._score(request)
             return
-        if request.destination == "new" and not window.open_workspace(places.unused_workspace(request.paths[0].stem)):
+        if request.destination == "new" and not window.open_workspace(paths.unused_workspace(request.paths[0].stem)):
             return
 
         def work(workspace: Workspace, task: Task) -> Receipt:

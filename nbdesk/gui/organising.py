@@ -11,7 +11,7 @@ from nbdesk.gui.messages.piles import Pile
 from nbdesk.gui.parts import add_action, caption
 from nbdesk.gui.session import Session
 from nbdesk.workspace.catalog import MailClass, Source
-from nbdesk.workspace.phrases import counted, quoted
+from nbdesk.workspace.wording import counted, quoted
 
 
 class Organiser:

@@ -12,9 +12,9 @@ from PySide6.QtCore import QObject, QTimer, Signal
 from nbdesk.errors import Cancelled, NbdeskError
 from nbdesk.gui.lanes import Lanes
 from nbdesk.task import Task
-from nbdesk.workspace.phrases import counted
-from nbdesk.workspace.receipt import Receipt
+from nbdesk.workspace.importing.receipt import Receipt
 from nbdesk.workspace.snapshot import Snapshot
+from nbdesk.workspace.wording import counted
 from nbdesk.workspace.workspace import Workspace
 
 POLL_MILLISECONDS = 500  # for an import's progress, and for changes by other processes

@@ -13,8 +13,8 @@ from nbdesk.gui.messages.piles import ABOUT, TITLES, Pile
 from nbdesk.gui.parts import styled, tip
 from nbdesk.gui.session import Session
 from nbdesk.gui.table import Align, Index
-from nbdesk.workspace.phrases import one_line
-from nbdesk.workspace.teaching import TO_REVIEW
+from nbdesk.workspace.browse.review import TO_REVIEW
+from nbdesk.workspace.wording import one_line
 
 
 @dataclass(frozen=True)

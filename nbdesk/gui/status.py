@@ -9,7 +9,7 @@ from nbdesk.bayes.model import NO_LABEL
 from nbdesk.gui.lanes import Job
 from nbdesk.gui.parts import STRETCH, Line, button, row, styled
 from nbdesk.gui.session import Session
-from nbdesk.workspace.phrases import counted
+from nbdesk.workspace.wording import counted
 
 MILLISECONDS_BEFORE_PROGRESS = 200  # Quick work should not flash a bar.
 

@@ -14,8 +14,8 @@ from nbdesk.gui.why.panel import WhyPanel
 from nbdesk.gui.why.reader import Reader
 from nbdesk.mail.message import Message
 from nbdesk.task import Task
-from nbdesk.workspace import scoring
-from nbdesk.workspace.explanation import Explanation, explain
+from nbdesk.workspace.explain.explanation import Explanation, explain
+from nbdesk.workspace.models import classify_files
 
 
 class TryTab(QFrame):
@@ -53,7 +53,7 @@ class TryTab(QFrame):
             self._dropped = message
             self._judge()
 
-        self._session.lanes.submit("looking", lambda _: scoring.one_message(path), read)
+        self._session.lanes.submit("looking", lambda _: classify_files.one_message(path), read)
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         if len(paths := dropped_paths(event)) == 1 and paths[0].suffix.lower() in (".eml", ".emlx", ".msg"):
@@ -77,7 +77,7 @@ class TryTab(QFrame):
         def work(_: Task) -> tuple[Explanation | None, Page | None, bool]:
             if not (dropped or text.strip()):
                 return None, None, True
-            message = dropped or scoring.typed_message(text)
+            message = dropped or classify_files.typed_message(text)
             explanation, is_typed = explain(snapshot, message, model), message.text == text and not dropped
             return explanation, typed_page(explanation) if is_typed else page_of(explanation), is_typed
 

@@ -18,8 +18,8 @@ from nbdesk.gui.parts import dropped_paths
 from nbdesk.gui.session import Session
 from nbdesk.gui.welcome import Welcome
 from nbdesk.mail.sources.installed import Store, find_stores
-from nbdesk.workspace import places
-from nbdesk.workspace.phrases import one_line
+from nbdesk.workspace import paths
+from nbdesk.workspace.wording import one_line
 from nbdesk.workspace.workspace import Workspace
 
 
@@ -41,7 +41,7 @@ class Window(QMainWindow):
 
     def start(self, folder: Path | None) -> None:
         """Open the workspace asked for, else the last one. Where that fails, stand on a temporary one."""
-        if not self.open_workspace(folder or next(iter(self.memory.workspaces()), places.default_workspace())):
+        if not self.open_workspace(folder or next(iter(self.memory.workspaces()), paths.default_workspace())):
             self.show_workspace(Workspace.temporary())
 
     def open_workspace(self, folder: Path) -> bool:
@@ -86,19 +86,19 @@ class Window(QMainWindow):
 
     def ask_for_new_workspace(self) -> None:
         prompts.ask_text(
-            self, "New workspace", "Name:", "", lambda name: self.open_workspace(places.unused_workspace(name))
+            self, "New workspace", "Name:", "", lambda name: self.open_workspace(paths.unused_workspace(name))
         )
 
     def ask_for_workspace(self) -> None:
         def chosen(folder: Path) -> None:
-            if places.is_workspace(folder):
+            if paths.is_workspace(folder):
                 self.open_workspace(folder)
             else:
                 prompts.inform(
                     self, f"{folder.name} is not a workspace", "To read mail in it, use Open a folder of mail."
                 )
 
-        prompts.choose_folder(self, "Open a workspace", chosen, places.default_workspace().parent)
+        prompts.choose_folder(self, "Open a workspace", chosen, paths.default_workspace().parent)
 
     def set_appearance(self, appearance: str) -> None:
         self.memory.appearance = appearance
@@ -127,7 +127,7 @@ class Window(QMainWindow):
         self._leave()
 
     def _restore(self, damaged: Path) -> None:
-        if self.open_workspace(places.unused_workspace(f"{damaged.name} restored")):
+        if self.open_workspace(paths.unused_workspace(f"{damaged.name} restored")):
             self.desk.session.job(
                 "Restoring",
                 lambda workspace, task: workspace.restore(damaged, task),

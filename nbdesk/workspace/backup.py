@@ -17,8 +17,8 @@ from nbdesk.store.ledger import Origin
 from nbdesk.text.keys import look_up
 from nbdesk.workspace.catalog import Catalog, Entry, Source
 from nbdesk.workspace.edits import Editor
-from nbdesk.workspace.phrases import counted
 from nbdesk.workspace.state import State
+from nbdesk.workspace.wording import counted
 
 DAYS_KEPT = 7
 CHECKPOINTS_KEPT = 20

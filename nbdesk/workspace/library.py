@@ -22,15 +22,16 @@ from nbdesk.store.history import Step
 from nbdesk.store.store import Store
 from nbdesk.task import Task
 from nbdesk.text.tokenizer import VERSION, tokenize
-from nbdesk.workspace import backup, digits, sources
+from nbdesk.workspace import backup, digits
 from nbdesk.workspace.backup import Backup, Restored
 from nbdesk.workspace.catalog import Catalog, RuleKind
 from nbdesk.workspace.edits import Editor, editing
-from nbdesk.workspace.phrases import counted, quoted
-from nbdesk.workspace.reading import PathName, Paths, as_paths
-from nbdesk.workspace.receipt import Receipt
+from nbdesk.workspace.importing import add_source
+from nbdesk.workspace.importing.receipt import Receipt
+from nbdesk.workspace.importing.records import PathName, Paths, as_paths
 from nbdesk.workspace.snapshot import Snapshot
 from nbdesk.workspace.state import State
+from nbdesk.workspace.wording import counted, quoted
 
 Ids = int | Sequence[int] | Indices
 
@@ -69,13 +70,13 @@ class Library:
         self, paths: Paths, labelling: Labelling | None = None, columns: Columns | None = None, task: Task | None = None
     ) -> Receipt:
         """Add the messages of files and folders. Without a `labelling`, tables bring their labels and mail has none."""
-        receipt = sources.add(self._store, self.catalog, as_paths(paths), labelling, columns, task or Task())
+        receipt = add_source.add(self._store, self.catalog, as_paths(paths), labelling, columns, task or Task())
         backup.save(self.state())
         return receipt
 
     def update(self, task: Task | None = None, seconds_quiet: float = 0) -> Receipt:
         """Read what is new in the followed sources, and follow what the person has moved between their folders."""
-        receipt = sources.follow(self._store, self.catalog, task or Task(), seconds_quiet)
+        receipt = add_source.follow(self._store, self.catalog, task or Task(), seconds_quiet)
         if receipt.read or receipt.relabelled:
             backup.save(self.state())
         return receipt
@@ -89,7 +90,7 @@ class Library:
         """Purge a source's mail from the workspace, past undoing. Gives the number of messages."""
         found = self.catalog.source_named(source)
         backup.checkpoint(self.folder, Backup.of(self.state()), "removing")
-        count = sources.remove(self._store, found)
+        count = add_source.remove(self._store, found)
         backup.save(self.state())
         return count
 

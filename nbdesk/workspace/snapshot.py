@@ -14,9 +14,9 @@ from nbdesk.bayes.textbook import COUNT_MODELS
 from nbdesk.mail.message import Message
 from nbdesk.store import messages
 from nbdesk.workspace.catalog import UNSURE, Catalog
-from nbdesk.workspace.classifier import Classifier, Guesses, Trained
+from nbdesk.workspace.models.classifier import Classifier, Guesses, Trained
+from nbdesk.workspace.models.trainer import Rescored
 from nbdesk.workspace.state import State
-from nbdesk.workspace.trainer import Rescored
 
 ROWS_AT_ONCE = 1000
 

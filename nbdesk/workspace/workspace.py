@@ -14,29 +14,32 @@ from nbdesk.mail.labelling import Labelling
 from nbdesk.mail.tables.columns import Columns
 from nbdesk.task import Task
 from nbdesk.text.keys import Field
-from nbdesk.workspace import exporting, model_file, places, query, scoring, spreadsheet, teaching
-from nbdesk.workspace.classifier import Classifier, Prediction
-from nbdesk.workspace.counterfactual import Flip, fewest_removals
-from nbdesk.workspace.explanation import Explanation, explain
-from nbdesk.workspace.exporting import Exported, Format
-from nbdesk.workspace.groups import Group, GroupKind, Groups
+from nbdesk.workspace import paths
+from nbdesk.workspace.browse import query, review
+from nbdesk.workspace.browse.groups import Group, GroupKind, Groups
+from nbdesk.workspace.browse.review import Doubtful
+from nbdesk.workspace.explain.counterfactual import Flip, fewest_removals
+from nbdesk.workspace.explain.explanation import Explanation, explain
+from nbdesk.workspace.explain.vocabulary import Vocabulary
+from nbdesk.workspace.explain.word_detail import WordDetail, word_detail
+from nbdesk.workspace.export import mailboxes, spreadsheet
+from nbdesk.workspace.export.mailboxes import Exported, Format
+from nbdesk.workspace.export.overwriting import check_file_target
+from nbdesk.workspace.importing.receipt import Receipt
+from nbdesk.workspace.importing.records import PathName, Paths, as_paths
 from nbdesk.workspace.library import Ids, Library
-from nbdesk.workspace.overwriting import check_file_target
-from nbdesk.workspace.quality import Quality, Split
-from nbdesk.workspace.reading import PathName, Paths, as_paths
-from nbdesk.workspace.receipt import Receipt
+from nbdesk.workspace.models import classify_files, model_file
+from nbdesk.workspace.models.classifier import Classifier, Prediction
+from nbdesk.workspace.models.trainer import Trainer
+from nbdesk.workspace.quality.quality import Quality, Split
 from nbdesk.workspace.snapshot import Row, Snapshot
-from nbdesk.workspace.teaching import Doubtful
-from nbdesk.workspace.trainer import Trainer
-from nbdesk.workspace.vocabulary import Vocabulary
-from nbdesk.workspace.words import WordDetail, word_detail
 
 
 class Workspace(Library):
     """Every answer comes from models that know all the labels: they are retrained when next needed."""
 
     def __init__(self, folder: PathName | None = None) -> None:
-        super().__init__(places.default_workspace() if folder is None else Path(folder).expanduser().absolute())
+        super().__init__(paths.default_workspace() if folder is None else Path(folder).expanduser().absolute())
         scratch.clear_leftovers()
         self.is_temporary = False
         self._cleanup = ExitStack()
@@ -66,7 +69,7 @@ class Workspace(Library):
         return workspace
 
     def import_sample(self, task: Task | None = None) -> Receipt:
-        mailboxes = sorted(places.sample_folder().glob("*.mbox"))
+        mailboxes = sorted(paths.sample_folder().glob("*.mbox"))
         classes = {mailbox.stem: mailbox.stem for mailbox in mailboxes if mailbox.stem != "inbox"}
         return self.import_mail(mailboxes, Labelling("mapping", folders=classes), task=task)
 
@@ -133,7 +136,7 @@ class Workspace(Library):
 
     def classify(self, paths: Paths, model: str | None = None, columns: Columns | None = None) -> Iterator[Prediction]:
         """Score every message or row of some files, and store nothing."""
-        found = scoring.classify(as_paths(paths), columns, lambda: self.classifier(model), self.catalog, Task())
+        found = classify_files.classify(as_paths(paths), columns, lambda: self.classifier(model), self.catalog, Task())
         return (prediction for _, prediction in found)
 
     def score_only(
@@ -148,7 +151,7 @@ class Workspace(Library):
             scored.teacher = teacher
             with scored._editing("Copy the settings") as editor:
                 editor.adopt(teacher.catalog)
-            scored.import_mail(paths, Labelling("none"), scoring.without_labels(columns), task)
+            scored.import_mail(paths, Labelling("none"), classify_files.without_labels(columns), task)
             if (scored.catalog.content == "text") != (teacher.catalog.content == "text"):
                 raise NbdeskError("A model of text cannot score numbers, nor a model of numbers text.")
             scored.configure(model=teacher.catalog.model(model))
@@ -166,7 +169,9 @@ class Workspace(Library):
         if id_ is not None:
             message = self.snapshot().message(id_)
         else:
-            message = scoring.typed_message(text or "") if file is None else scoring.one_message(Path(file))
+            message = (
+                classify_files.typed_message(text or "") if file is None else classify_files.one_message(Path(file))
+            )
         self.recount()
         self.train()
         return explain(self.train(model), message, model)
@@ -184,13 +189,13 @@ class Workspace(Library):
         return fewest_removals(explanation, against, Task())
 
     def similar(self, explanation: Explanation, but: int | None = None) -> list[tuple[Row, float]]:
-        return teaching.similar(self.snapshot(), explanation, but, Task())
+        return review.similar(self.snapshot(), explanation, but, Task())
 
     def to_review(self, count: int = 50) -> Indices:
-        return teaching.to_review(self.rescore(), Task(), count)
+        return review.to_review(self.rescore(), Task(), count)
 
     def doubtful(self) -> Doubtful:
-        return teaching.doubtful(self.snapshot(), Task())
+        return review.doubtful(self.snapshot(), Task())
 
     def evaluate(self, split: Split = "auto", task: Task | None = None) -> Quality:
         """Test every model on labelled mail that it has not seen."""
@@ -211,7 +216,7 @@ class Workspace(Library):
             raise NbdeskError("There are no messages to export.")
         if form == "csv":
             return spreadsheet.export_table(snapshot, wanted, Path(out), overwrite, task)
-        return exporting.export_mail(snapshot, wanted, Path(out), form, overwrite, task)
+        return mailboxes.export_mail(snapshot, wanted, Path(out), form, overwrite, task)
 
     def save_model(self, path: PathName, model: str | None = None, overwrite: bool = False) -> None:
         snapshot = self.snapshot()

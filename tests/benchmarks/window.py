@@ -24,9 +24,9 @@ class Driver:
         from nbdesk.gui.app import prepare
         from nbdesk.gui.memory import Memory
         from nbdesk.gui.window import Window
-        from nbdesk.workspace import places
+        from nbdesk.workspace import paths
 
-        places.data_folder = lambda: workspace.parent
+        paths.data_folder = lambda: workspace.parent
         self.app, memory = QApplication([]), Memory()
         prepare(self.app, memory)
         self.window = Window(memory)

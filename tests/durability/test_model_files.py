@@ -10,7 +10,7 @@ import pytest
 from nbdesk import Labelling, NbdeskError, SavedModel
 from nbdesk.store import array_file
 from nbdesk.text.keys import FIELD_SHIFT, PAIR, hashes
-from nbdesk.workspace import model_file
+from nbdesk.workspace.models import model_file
 from tests.workspace.invented import HAM_WORDS, SPAM_WORDS, ham, message, spam, write_mbox, write_table
 
 TEXT_MODELS = ["tuned", "multinomial", "bernoulli", "complement"]

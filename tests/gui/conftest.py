@@ -5,7 +5,7 @@ import pytest
 from nbdesk import Workspace
 from nbdesk.gui import theme
 from nbdesk.mail.labelling import Labelling
-from nbdesk.workspace import places
+from nbdesk.workspace import paths
 from tests.gui.person import Person
 from tests.workspace.invented import ham, spam, write_mbox
 
@@ -17,7 +17,7 @@ def themed(qapp):
 
 @pytest.fixture
 def home(tmp_path, monkeypatch):
-    monkeypatch.setattr(places, "data_folder", lambda: tmp_path / "data")
+    monkeypatch.setattr(paths, "data_folder", lambda: tmp_path / "data")
     monkeypatch.setattr("pathlib.Path.home", lambda: tmp_path)
 
 
@@ -35,7 +35,7 @@ def person(qtbot, themed, home):
 @pytest.fixture
 def taught(home, mail, request):
     """The same, with 20 ham and 20 spam, and an inbox of 6 with no labels."""
-    with Workspace(places.default_workspace()) as workspace:
+    with Workspace(paths.default_workspace()) as workspace:
         workspace.import_mail(mail, Labelling("folders"))
         workspace.import_mail(write_mbox(mail.parent / "new.mbox", [*map(ham, (20, 21, 22)), *map(spam, (20, 21, 22))]))
     return request.getfixturevalue("person")

@@ -1,7 +1,7 @@
 import threading
 
 from nbdesk.gui.dialogs.importing import ImportDialog
-from nbdesk.workspace import workers
+from nbdesk.workspace.parsing import parallel
 from tests.workspace.invented import WORKED_EXAMPLE, deliver, ham, spam, write_mbox, write_table
 
 
@@ -87,7 +87,7 @@ def test_the_list_can_be_browsed_during_an_import_which_can_be_cancelled_and_con
     path, release, parse_batch = (
         write_mbox(tmp_path / "big.mbox", map(ham, range(2500))),
         threading.Event(),
-        workers.parse_batch,
+        parallel.parse_batch,
     )
     calls = []
 
@@ -97,7 +97,7 @@ def test_the_list_can_be_browsed_during_an_import_which_can_be_cancelled_and_con
             release.wait(30)
         return parse_batch(*arguments)
 
-    monkeypatch.setattr(workers, "parse_batch", stuck_on_the_second_batch)
+    monkeypatch.setattr(parallel, "parse_batch", stuck_on_the_second_batch)
     person.drop(path)
     person.button("Import").click()
     person.until(lambda: person.desk.browser.messages.count and person.desk.status.cancel.isVisible())

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from nbdesk import Workspace
-from nbdesk.workspace.trainer import Trainer
+from nbdesk.workspace.models.trainer import Trainer
 from tests.workspace.invented import ham, message, spam, write_mbox
 
 

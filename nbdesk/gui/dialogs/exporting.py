@@ -11,9 +11,9 @@ from nbdesk.gui.dialogs import prompts
 from nbdesk.gui.messages.piles import Pile
 from nbdesk.gui.parts import Choice, Text
 from nbdesk.gui.session import Session
-from nbdesk.workspace.exporting import Exported, Format
-from nbdesk.workspace.model_file import CAUTION
-from nbdesk.workspace.phrases import counted
+from nbdesk.workspace.export.mailboxes import Exported, Format
+from nbdesk.workspace.models.model_file import CAUTION
+from nbdesk.workspace.wording import counted
 
 _PILING = "Messages go by their label, else their verdict, and unsure ones stand apart."
 FORMATS: dict[Format, tuple[str, str]] = {

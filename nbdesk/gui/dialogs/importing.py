@@ -18,7 +18,7 @@ from nbdesk.gui.table import Cell, Column, Table
 from nbdesk.mail.labelling import Labelling, is_spam_name
 from nbdesk.mail.sources.survey import Survey, TablePreview, survey
 from nbdesk.mail.tables.columns import Columns
-from nbdesk.workspace.phrases import counted, listing, one_line
+from nbdesk.workspace.wording import counted, listing, one_line
 
 Destination = Literal["add", "score", "new"]
 

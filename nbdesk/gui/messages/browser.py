@@ -18,10 +18,10 @@ from nbdesk.gui.messages.piles import EMPTY, Pile
 from nbdesk.gui.parts import STRETCH, Choice, Empty, Line, Pages, Text, button, column, frame, row
 from nbdesk.gui.session import Session
 from nbdesk.task import Task
-from nbdesk.workspace import query
-from nbdesk.workspace.groups import GroupKind, Groups
-from nbdesk.workspace.phrases import counted
+from nbdesk.workspace.browse import query
+from nbdesk.workspace.browse.groups import GroupKind, Groups
 from nbdesk.workspace.snapshot import Snapshot
+from nbdesk.workspace.wording import counted
 
 LABELS = (("Any label", ""), ("Unlabelled", "label:none"), ("Labelled", "-label:none"))
 CONFIDENCES = (

@@ -17,7 +17,7 @@ from nbdesk.gui.session import Session
 from nbdesk.mail.message import Message
 from nbdesk.workspace import digits
 from nbdesk.workspace.catalog import NO_DIGIT, RuleKind
-from nbdesk.workspace.phrases import counted
+from nbdesk.workspace.wording import counted
 
 DRAGGED = "application/x-nbdesk-selection"
 

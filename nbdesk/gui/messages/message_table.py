@@ -14,8 +14,8 @@ from nbdesk.bayes.model import NO_LABEL, Labels
 from nbdesk.gui.session import Session
 from nbdesk.gui.table import PADDING, Cell, Column, Table
 from nbdesk.workspace.catalog import UNSURE, Catalog
-from nbdesk.workspace.phrases import local_time, percent, sender_of, title_of
 from nbdesk.workspace.snapshot import Row, Snapshot
+from nbdesk.workspace.wording import local_time, percent, sender_of, title_of
 
 Rows = dict[int, dict[str, Cell]]  # by id and column
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from nbdesk.arrays import Indices
 from nbdesk.task import Task
-from nbdesk.workspace import query, teaching
+from nbdesk.workspace.browse import query, review
 from nbdesk.workspace.snapshot import Snapshot
 
 Kind = Literal["all", "review", "unsure", "doubtful", "class", "source", "given"]
@@ -43,9 +43,9 @@ class Pile:
     def gathered(self, snapshot: Snapshot, task: Task) -> "Pile":
         """With its messages, where they are chosen and not just matched."""
         if self.kind == "review":
-            return Pile("review", ids=teaching.to_review(snapshot, task))
+            return Pile("review", ids=review.to_review(snapshot, task))
         if self.kind == "doubtful" and self.ids is None:
-            found = teaching.doubtful(snapshot, task)
+            found = review.doubtful(snapshot, task)
             return Pile("doubtful", ids=found.ids, note=lambda id_: found.reasons.get(id_, ""))
         return self
 

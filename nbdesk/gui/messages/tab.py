@@ -15,7 +15,7 @@ from nbdesk.gui.why.page import Page, page_of
 from nbdesk.gui.why.panel import WhyPanel
 from nbdesk.gui.why.reader import Reader
 from nbdesk.task import Task
-from nbdesk.workspace.explanation import Explanation, explain
+from nbdesk.workspace.explain.explanation import Explanation, explain
 
 
 class MessagesTab(QFrame):

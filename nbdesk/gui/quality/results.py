@@ -9,8 +9,8 @@ from nbdesk.gui.messages.piles import Pile
 from nbdesk.gui.parts import STRETCH, Text, clear, column, frame, styled
 from nbdesk.gui.session import Session
 from nbdesk.gui.table import Cell, Column, Table
-from nbdesk.workspace.charts import Chart, svg
-from nbdesk.workspace.quality import Quality
+from nbdesk.workspace.quality.charts import Chart, svg
+from nbdesk.workspace.quality.quality import Quality
 
 MOST_ROWS_IN_VIEW = 14
 

@@ -13,8 +13,8 @@ from nbdesk.gui.quality.results import Results
 from nbdesk.gui.quality.threshold import Threshold
 from nbdesk.gui.session import Session
 from nbdesk.task import Task
-from nbdesk.workspace.charts import Chart
-from nbdesk.workspace.quality import Quality
+from nbdesk.workspace.quality.charts import Chart
+from nbdesk.workspace.quality.quality import Quality
 
 SPLITS = (
     ("Test by date if there are dates", "auto"),

@@ -8,8 +8,8 @@ from PySide6.QtWidgets import QFrame, QSlider
 
 from nbdesk.gui.parts import Text, column, row, styled
 from nbdesk.gui.session import Session
-from nbdesk.workspace import teaching
-from nbdesk.workspace.teaching import Stakes
+from nbdesk.workspace.browse import review
+from nbdesk.workspace.browse.review import Stakes
 
 STOPS = (*(n / 100 for n in range(50, 100)), 0.995, 0.999)
 MILLISECONDS_AT_REST = 400  # before a position becomes a step of history
@@ -52,7 +52,7 @@ class Threshold(QFrame):
             )
         if snapshot.is_up_to_date and self._made_for != (recipe := (snapshot.classifier.stamp, catalog.spam_numbers)):
             self._made_for = recipe
-            self._session.lanes.submit("stakes", partial(teaching.stakes, snapshot), self._take, key=self)
+            self._session.lanes.submit("stakes", partial(review.stakes, snapshot), self._take, key=self)
         self._describe()
 
     def _take(self, stakes: Stakes | None) -> None:

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QFrame
 from nbdesk.gui.parts import column, frame
 from nbdesk.gui.table import PADDING, Cell, Column, Table
 from nbdesk.gui.why.pulls import Pulls
-from nbdesk.workspace.explanation import Explanation
+from nbdesk.workspace.explain.explanation import Explanation
 
 _NAMED_FIELDS = {"subject": "subject", "hidden": "hidden", "sender": "sender", "link": "link", "lean": "your lean"}
 

@@ -10,8 +10,8 @@ from nbdesk.gui import theme
 from nbdesk.gui.messages.piles import Pile
 from nbdesk.gui.parts import Line, Text, add_action, button, caption, clear, column, live_menu, row
 from nbdesk.gui.session import Session
-from nbdesk.workspace.phrases import title_of
 from nbdesk.workspace.snapshot import Row
+from nbdesk.workspace.wording import title_of
 
 
 def class_menu(session: Session, parent: QWidget, chosen: Callable[[str | None], object], none_text: str) -> QMenu:

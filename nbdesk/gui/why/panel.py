@@ -30,12 +30,12 @@ from nbdesk.gui.why.examples import Examples
 from nbdesk.gui.why.pulls import Pulls
 from nbdesk.gui.why.tinted_text import TintedText
 from nbdesk.gui.why.word_card import WordCard
-from nbdesk.workspace import teaching
-from nbdesk.workspace.counterfactual import fewest_removals
-from nbdesk.workspace.explanation import Explanation
-from nbdesk.workspace.phrases import inert, percent
+from nbdesk.workspace.browse import review
+from nbdesk.workspace.explain.counterfactual import fewest_removals
+from nbdesk.workspace.explain.explanation import Explanation
+from nbdesk.workspace.explain.word_detail import word_in
 from nbdesk.workspace.snapshot import Snapshot
-from nbdesk.workspace.words import word_in
+from nbdesk.workspace.wording import inert, percent
 
 VIEWS = ("Contributions", "What would change it", "Similar")
 
@@ -184,7 +184,7 @@ class WhyPanel(QStackedWidget):
             self.similar.show_rows([])
             submit(
                 "looking",
-                partial(teaching.similar, self._snapshot, explanation, self._id),
+                partial(review.similar, self._snapshot, explanation, self._id),
                 lambda found: self.similar.show_rows([(other, f"{percent(share)} alike") for other, share in found]),
                 key=self,
             )

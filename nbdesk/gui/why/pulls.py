@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.typing import NDArray
 
-from nbdesk.workspace.explanation import Contribution, Explanation
+from nbdesk.workspace.explain.explanation import Contribution, Explanation
 
 USES = {
     "stopword": "a stopword: too common to count",

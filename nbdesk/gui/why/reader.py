@@ -9,7 +9,7 @@ from nbdesk.gui.keyboard import lead_keys
 from nbdesk.gui.parts import Line, button, column, frame, row, styled
 from nbdesk.gui.why.page import NO_PAGE, Page
 from nbdesk.gui.why.tinted_text import TintedText, paint_idle, paint_tint
-from nbdesk.workspace.phrases import one_line
+from nbdesk.workspace.wording import one_line
 
 
 class Legend(QWidget):

@@ -26,9 +26,9 @@ from nbdesk.gui.session import Session
 from nbdesk.gui.why.contributions import figure
 from nbdesk.gui.why.examples import Examples, class_menu
 from nbdesk.task import Task
-from nbdesk.workspace.phrases import counted, quoted
+from nbdesk.workspace.explain.word_detail import WordDetail
 from nbdesk.workspace.snapshot import Row, Snapshot
-from nbdesk.workspace.words import WordDetail
+from nbdesk.workspace.wording import counted, quoted
 
 MOST_CLASSES = 8
 MOST_EXAMPLES = 6

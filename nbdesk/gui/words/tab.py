@@ -15,9 +15,9 @@ from nbdesk.gui.words.rules import Rules
 from nbdesk.gui.words.telling import MOST_CLASSES, WORDS_A_CLASS, Telling, word_cell
 from nbdesk.task import Task
 from nbdesk.text.keys import Field
-from nbdesk.workspace.phrases import counted
-from nbdesk.workspace.vocabulary import Vocabulary, Word
-from nbdesk.workspace.words import word_detail
+from nbdesk.workspace.explain.vocabulary import Vocabulary, Word
+from nbdesk.workspace.explain.word_detail import word_detail
+from nbdesk.workspace.wording import counted
 
 MOST_CLASS_COLUMNS = 4
 

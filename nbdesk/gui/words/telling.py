@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QFrame
 from nbdesk.gui.parts import Line, clear, column, frame, row, scrolling, styled
 from nbdesk.gui.table import Cell, Column, Table
 from nbdesk.workspace.catalog import Catalog
-from nbdesk.workspace.vocabulary import Word
+from nbdesk.workspace.explain.vocabulary import Word
 
 WORDS_A_CLASS = 8
 MOST_CLASSES = 24

@@ -1,0 +1,113 @@
+"""Which messages deserve the user's attention, and what the threshold costs."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from nbdesk.arrays import Indices, runs
+from nbdesk.bayes import active_learning, training
+from nbdesk.bayes.calibration import is_sure, is_thin
+from nbdesk.bayes.model import NO_LABEL
+from nbdesk.bayes.sampling import bodies
+from nbdesk.store import occurrences
+from nbdesk.store.ledger import Origin
+from nbdesk.task import Task
+from nbdesk.workspace.explain.explanation import Explanation
+from nbdesk.workspace.snapshot import Row, Snapshot
+
+TO_REVIEW = 50
+
+
+@dataclass(frozen=True)
+class Doubtful:
+    ids: Indices  # the most doubtful first
+    reasons: dict[int, str]
+
+
+@dataclass(frozen=True)
+class Stakes:
+    """Held-out labelled mail, to show what a spam threshold would do to it."""
+
+    is_spam: NDArray[np.bool_]
+    confidence: NDArray[np.float64]  # that it is spam, where that is the prediction; else 0
+
+    def at(self, threshold: float) -> tuple[int, int]:
+        """How much good mail would be called spam, and how much spam would not."""
+        called = is_sure(self.confidence, np.ones_like(self.is_spam), threshold)
+        return int(np.sum(called & ~self.is_spam)), int(np.sum(~called & self.is_spam))
+
+    def sentence(self, threshold: float) -> str:
+        (lost, missed), spam = self.at(threshold), int(self.is_spam.sum())
+        good = len(self.is_spam) - spam
+        return f"{lost:,} of {good:,} good messages would be called spam, and {missed:,} of {spam:,} spam would not be."
+
+
+def to_review(snapshot: Snapshot, task: Task, count: int = TO_REVIEW) -> Indices:
+    """The unlabelled messages whose labels would teach most."""
+    state = snapshot.state
+    unlabelled = np.flatnonzero(state.visible & (state.labels == NO_LABEL) & (snapshot.ruling < 0))
+    confidence = snapshot.guesses.confidence if snapshot.classifier.trained else None
+    return active_learning.to_review(state.store.corpus, unlabelled, confidence, state.examples, task, count)
+
+
+def doubtful(snapshot: Snapshot, task: Task) -> Doubtful:
+    """Duplicates filed under different classes, then labels that models dispute when they have not seen them."""
+    state, catalog = snapshot.state, snapshot.catalog
+    reasons = {}
+    with state.store.database.reading() as db:
+        conflicts = occurrences.conflicts(db)
+    for id_, names in conflicts.items():
+        classes = sorted({found.name for name in names if (found := catalog.find_class(name, or_former=True))})
+        if (
+            len(classes) > 1
+            and id_ < len(state.visible)
+            and state.visible[id_]
+            and state.ledger.origin[id_] != Origin.USER
+        ):
+            reasons[id_] = f"Copies of it are filed as {' and as '.join(classes)}."
+    for id_, other in _twins_at_odds(snapshot, task).items():
+        reasons.setdefault(id_, f"Another message with the same text is labelled {catalog.name_of(other)}.")
+    if state.can_train:
+        doubts = active_learning.doubts(state.examples, catalog.settings.options, catalog.model(), task)
+        for id_, rival in zip(
+            doubts.ids[doubts.disputed].tolist(), doubts.rivals[doubts.disputed].tolist(), strict=True
+        ):
+            reasons.setdefault(id_, f"Looks like {catalog.name_of(rival)} to a model that has not seen it.")
+    return Doubtful(np.array(list(reasons), np.intp), reasons)
+
+
+def _twins_at_odds(snapshot: Snapshot, task: Task) -> dict[int, int]:
+    """Messages whose text another has under a different label, and that label."""
+    examples = snapshot.state.examples
+    parts = [np.empty(0, np.uint64)]
+    for _, block in examples.corpus(examples.ids):
+        task.check()
+        parts.append(bodies(block))
+    texts = np.concatenate(parts)
+    order = np.lexsort((examples.labels[examples.ids], texts))
+    ids, (starts, lengths) = examples.ids[order], runs(texts[order])
+    labels = examples.labels[ids]
+    low, high = np.repeat(labels[starts], lengths), np.repeat(labels[starts + lengths - 1], lengths)
+    at_odds = low != high
+    return dict(zip(ids[at_odds].tolist(), np.where(labels == low, high, low)[at_odds].tolist(), strict=True))
+
+
+def similar(snapshot: Snapshot, explanation: Explanation, but: int | None, task: Task) -> list[tuple[Row, float]]:
+    """The labelled messages most like an explained one, and how alike they are, from 0 to 1."""
+    examples = snapshot.state.examples
+    ids, likeness = active_learning.similar(examples.only(examples.ids[examples.ids != but]), explanation.block, task)
+    return list(zip(snapshot.rows(ids), likeness.tolist(), strict=False))
+
+
+def stakes(snapshot: Snapshot, task: Task) -> Stakes | None:
+    """None until both spam and good mail have labels to spare."""
+    examples, catalog = snapshot.state.examples, snapshot.catalog
+    is_spam_class = np.isin(examples.classes, catalog.spam_numbers)
+    if is_spam_class.all() or not is_spam_class.any():
+        return None
+    _, held_out = training.train(catalog.model(), examples, catalog.settings.options, task)
+    probabilities = held_out.calibration(examples).probabilities(held_out.scores)
+    counts = is_spam_class[probabilities.argmax(axis=1)] & ~is_thin(held_out.scores)
+    is_spam = np.isin(examples.labels[held_out.ids], catalog.spam_numbers)
+    return Stakes(is_spam, probabilities.max(axis=1) * counts) if is_spam.any() and not is_spam.all() else None

@@ -1,0 +1,1 @@
+"""Handing sorted mail back as mailboxes or a table."""

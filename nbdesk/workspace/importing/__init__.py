@@ -1,0 +1,1 @@
+"""Reading sources into a workspace, and following them."""

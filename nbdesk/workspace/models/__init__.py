@@ -1,0 +1,1 @@
+"""A workspace's trained models, their verdicts, and model files."""

@@ -1,0 +1,84 @@
+"""Scoring files without storing them."""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import closing
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from nbdesk.errors import NbdeskError
+from nbdesk.mail.identity import looks_like_message
+from nbdesk.mail.message import Message
+from nbdesk.mail.mime.parse import parse
+from nbdesk.mail.sources.file_reader import files
+from nbdesk.mail.stamp import stamp
+from nbdesk.mail.tables.columns import Columns
+from nbdesk.task import Task
+from nbdesk.text.tokenizer import tokenize
+from nbdesk.workspace.catalog import Catalog
+from nbdesk.workspace.importing.receipt import Receipt
+from nbdesk.workspace.importing.records import check_kind, records
+from nbdesk.workspace.models.classifier import Classifier, Prediction
+from nbdesk.workspace.parsing import parallel
+from nbdesk.workspace.parsing.batch import facts_of
+
+BATCHES_AHEAD = 6  # so that the workers have mail to parse while a model is being trained
+
+
+def without_labels(columns: Columns | None) -> Columns:
+    return replace(columns or Columns(), label="")
+
+
+def classify(
+    paths: Sequence[Path],
+    columns: Columns | None,
+    classifier_of: Callable[[], Classifier],
+    catalog: Catalog,
+    task: Task,
+    receipt: Receipt | None = None,
+) -> Iterator[tuple[str, Prediction]]:
+    """The subject and the prediction of every message or row, in order, duplicates too. `receipt` notes the rest."""
+    found = [(path, files(path)) for path in paths]
+
+    def originals() -> Iterator[parallel.Original]:
+        for path, its_files in found:
+            for index, record in enumerate(records(path, its_files, without_labels(columns), receipt)):
+                if not index and catalog.sources:
+                    check_kind(path.name, record.content, catalog.content)
+                yield record.content
+
+    batches = ((None, batch) for batch in parallel.batched(originals(), lambda original: original))
+    classifier = None
+    with closing(parallel.parse_all(batches, False, task, BATCHES_AHEAD)) as results:
+        for _, parsed in results:
+            classifier = classifier or classifier_of()
+            yield from zip(parsed.subjects, classifier.predict(parsed.block, parsed.facts), strict=True)
+
+
+def one_message(path: Path) -> Message:
+    with closing(records(path, files(path), without_labels(None))) as found:
+        first = next(found)
+        if next(found, None):
+            raise NbdeskError(f"{path} holds several messages. Import it, or classify it, instead.")
+    return parse(first.content)
+
+
+def typed_message(text: str) -> Message:
+    """Plain text, or a whole raw message."""
+    raw = text.encode(errors="replace")
+    if looks_like_message(raw.lstrip()[:8192]):
+        return parse(raw.lstrip())
+    return Message(text=raw.decode().replace("\r\n", "\n").replace("\r", "\n"))
+
+
+def stamped(raw: bytes, classifier: Classifier) -> bytes:
+    """A message with its verdict in X-Nbdesk-* headers."""
+    if not raw.strip():
+        raise NbdeskError("It is empty.")
+    message = parse(raw)
+    check_kind("It", message, classifier.catalog.content)
+    (prediction,) = classifier.predict(tokenize([message]), facts_of([message]))
+    headers = {"X-Nbdesk-Verdict": prediction.verdict}
+    if prediction.predicted:
+        headers |= {"X-Nbdesk-Predicted": prediction.predicted, "X-Nbdesk-Probability": f"{prediction.confidence:.4f}"}
+    return stamp(raw, headers | ({"X-Nbdesk-Decided-By": prediction.decided_by} if prediction.decided_by else {}))

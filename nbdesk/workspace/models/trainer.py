@@ -1,0 +1,154 @@
+"""Keeps models and guesses up to date. All of it is a cache, stamped with what it was made from."""
+
+import threading
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
+from dataclasses import dataclass, fields, replace
+from typing import Any
+
+import numpy as np
+from msgspec import Struct, json
+
+from nbdesk.bayes import training
+from nbdesk.bayes.calibration import Calibration
+from nbdesk.bayes.counts import Counts, recount
+from nbdesk.bayes.gaussian import Gaussian
+from nbdesk.bayes.model import Labels
+from nbdesk.bayes.textbook import COUNT_MODELS
+from nbdesk.bayes.tuned.tuned import Tuned
+from nbdesk.store.array_file import Arrays
+from nbdesk.store.store import Store
+from nbdesk.task import Task
+from nbdesk.text.tokenizer import VERSION
+from nbdesk.threads import in_parallel
+from nbdesk.workspace.models.classifier import Classifier, Guesses, Trained
+from nbdesk.workspace.state import State
+
+FITTED_MODELS: dict[str, type[Tuned | Gaussian]] = {"tuned": Tuned, "gaussian": Gaussian}
+MOST_LABELS_BEHIND = 200  # The counts on disk may lag by so many, since catching up is quicker than saving.
+
+
+class _ModelNote(Struct):
+    stamp: str
+    calibration: Calibration
+
+
+@dataclass(frozen=True)
+class _Counted:
+    recipe: str
+    labels: Labels
+    counts: Counts
+
+
+@dataclass(frozen=True)
+class Rescored:
+    """Guesses for every message, by id."""
+
+    stamp: str  # the classifier's
+    guesses: Guesses
+
+
+def arrays_of(holder: Any) -> Arrays:
+    return {field.name: np.asarray(getattr(holder, field.name)) for field in fields(holder)}
+
+
+class Trainer:
+    """Safe to use from several threads: each model trains under its own lock."""
+
+    def __init__(self, store: Store) -> None:
+        self.models: Mapping[str, Trained] = {}  # replaced, never altered, so that snapshots can share it
+        self.rescored: Rescored | None = None
+        self._store = store
+        self._counted: _Counted | None = None
+        self._unsaved = 0
+        self._locks: defaultdict[str, threading.Lock] = defaultdict(threading.Lock)
+
+    def recall(self, name: str) -> None:
+        """Take up what the cache holds of a model, up to date or not."""
+        if name in FITTED_MODELS and name not in self.models and (found := self._store.recall(name, _ModelNote)):
+            note, arrays = found
+            with suppress(TypeError):  # another version's arrays
+                self._keep(Trained(name, note.stamp, FITTED_MODELS[name](**arrays), note.calibration, True))
+
+    def recall_guesses(self) -> None:
+        if not self.rescored and (found := self._store.recall("guesses", str)):
+            self.rescored = Rescored(found[0], Guesses(**found[1]))
+
+    def counts(self, state: State, task: Task) -> Counts:
+        """Labels that changed since the last time are subtracted and added; nothing else is read."""
+        options = state.catalog.settings.options
+        stopwords = options.stopwords and options.languages
+        recipe = json.encode(
+            [VERSION, state.purges, stopwords, options.stemming, options.pairs, options.ignored]
+        ).decode()
+        with self._locks["counts"]:
+            last = self._counted
+            if not last and (found := self._store.recall("counts", str)):
+                last = _Counted(found[0], found[1].pop("labels"), Counts(**found[1]))
+            if not last or last.recipe != recipe:
+                last = _Counted(recipe, state.labels[:0], Counts())
+            size = max(len(last.labels), len(state.labels))
+            before, after = (np.pad(a, (0, size - len(a)), constant_values=-1) for a in (last.labels, state.labels))
+            counts = recount(last.counts, self._store.corpus, before, after, options, task)
+            self._counted = _Counted(recipe, after, counts)
+            self._unsaved += int(np.count_nonzero(before != after))
+            if self._unsaved > MOST_LABELS_BEHIND:
+                self._store.remember("counts", recipe, {"labels": after, **arrays_of(counts)})
+                self._unsaved = 0
+            return counts
+
+    def refresh(self, state: State, names: Iterable[str], task: Task) -> None:
+        """Retrain count models, which is quick. They keep their calibration until `train` renews it."""
+        stale = [name for name in names if name in COUNT_MODELS and not self._is_current(name, state)]
+        if not (stale and state.can_train):
+            return
+        counts, options, fresh = self.counts(state, task), state.catalog.settings.options, []
+        for name in stale:
+            model = training.fit(name, state.examples, options, task, counts)
+            earlier = self.models.get(name) or ((found := self._store.recall(name, _ModelNote)) and found[0])
+            is_calibrated = bool(earlier and earlier.stamp == state.stamp)
+            fresh.append(Trained(name, state.stamp, model, earlier.calibration if earlier else None, is_calibrated))
+        self._keep(*fresh)
+
+    def train(self, state: State, name: str, task: Task) -> Trained | None:
+        """A model that is up to date and calibrated; None until two classes have labels."""
+        if not state.can_train:
+            return None
+        with self._locks[name]:
+            self.recall(name)
+            self.refresh(state, [name], task)
+            before = self.models.get(name)
+            if before and before.stamp == state.stamp and before.is_calibrated:
+                return before
+            counts = self.counts(state, task) if name in COUNT_MODELS else None
+            model, held_out = training.train(name, state.examples, state.catalog.settings.options, task, counts)
+            trained = Trained(name, state.stamp, model, calibration := held_out.calibration(state.examples), True)
+            meanwhile = self.models.get(name)
+            self._keep(trained if not meanwhile or meanwhile is before else replace(meanwhile, calibration=calibration))
+            self._store.remember(name, _ModelNote(state.stamp, calibration), {} if counts else arrays_of(model))
+            return trained
+
+    def rescore(self, state: State, classifier: Classifier, task: Task) -> Rescored:
+        """Guess at every message; only at new ones, where the classifier is the same as last time."""
+        with self._locks["guesses"]:
+            self.recall_guesses()
+            guesses, last = Guesses.none(len(state.labels)), self.rescored
+            if last and last.stamp == classifier.stamp:
+                shared = slice(min(len(state.labels), len(last.guesses.predicted)))
+                guesses.put(shared, last.guesses.take(shared))
+            missing = state.ids[guesses.predicted[state.ids] < 0] if classifier.trained else state.ids[:0]
+            for ids, scores in in_parallel(classifier.scores, self._store.corpus(missing)):
+                task.report("Updating verdicts", float(np.searchsorted(missing, ids[0]) / len(missing)))
+                guesses.put(ids, classifier.guess(scores)[0])
+            self.rescored = Rescored(classifier.stamp, guesses)
+            if len(missing):
+                self._store.remember("guesses", classifier.stamp, arrays_of(guesses))
+            return self.rescored
+
+    def _keep(self, *trained: Trained) -> None:
+        with self._locks["models"]:
+            self.models = {**self.models, **{each.name: each for each in trained}}
+
+    def _is_current(self, name: str, state: State) -> bool:
+        return name in self.models and self.models[name].stamp == state.stamp

@@ -1,0 +1,1 @@
+"""Parsing and tokenizing in batches, on worker processes. Importing and classifying share it."""

@@ -1,0 +1,1 @@
+"""How well the models do: figures, charts and the report."""

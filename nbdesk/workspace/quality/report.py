@@ -1,0 +1,189 @@
+"""An evaluation for people and for scripts: a table, a page and JSON. Class names stand by column."""
+
+from collections.abc import Iterable, Sequence
+from html import escape
+from typing import Any
+
+import numpy as np
+
+from nbdesk.bayes.evaluation.evaluation import Evaluation, Result
+from nbdesk.bayes.evaluation.learner import BASELINES
+from nbdesk.workspace.quality.charts import curves, svg
+
+MOST_CLASSES_IN_A_MATRIX = 12  # beyond that, the page lists the commonest mistakes
+MOST_MISTAKES_LISTED = 15
+
+_STYLE = """
+:root { color-scheme: light dark; --ink: #1d2129; --soft: #5d6572; --rule: #e1e4e9; --card: #fff; --ground: #f5f6f8 }
+@media (prefers-color-scheme: dark) {
+  :root { --ink: #e6e8ec; --soft: #a2a9b5; --rule: #3a3f48; --card: #23262c; --ground: #191b1f }
+}
+body { font: 15px/1.5 system-ui, sans-serif; color: var(--ink); background: var(--ground); margin: 0 }
+main { max-width: 960px; margin: 0 auto; padding: 40px 20px }
+h1 { font-size: 28px; line-height: 1.2; margin: 0 0 12px; overflow-wrap: anywhere }
+h2 { font-size: 19px; margin: 36px 0 12px }
+h3 { font-size: 15px; margin: 0 0 8px }
+p { margin: 8px 0 }
+.lead { font-size: 18px }
+.note, figcaption, caption { color: var(--soft); font-size: 13px }
+.card { background: var(--card); border: 1px solid var(--rule); border-radius: 10px; padding: 16px; margin: 0 0 16px;
+  overflow-x: auto; break-inside: avoid }
+.pair { display: grid; grid-template-columns: repeat(auto-fit, minmax(min(100%, 360px), 1fr)); gap: 0 16px }
+.card .pair { gap: 16px 40px; align-items: start }
+svg { width: 100%; height: auto }
+table { border-collapse: collapse; width: 100%; font-variant-numeric: tabular-nums }
+caption { caption-side: bottom; text-align: left; padding: 8px 10px }
+th, td { padding: 6px 10px; text-align: right; border-bottom: 1px solid var(--rule) }
+td { white-space: nowrap }
+th { font-weight: 500 }
+tbody th { overflow-wrap: anywhere; min-width: 5em }
+caption:empty { display: none }
+thead th { color: var(--soft); font-size: 13px }
+th:first-child { text-align: left }
+"""
+
+
+def figures(evaluation: Evaluation) -> tuple[list[str], list[list[str]]]:
+    """The models side by side: a header, and a row for each result."""
+    header = ["Model", "Accuracy", "95% interval", "Mistakes", "Precision", "Recall", "F1", "MCC"]
+    return header, [
+        [
+            _title(result),
+            _percent(result.accuracy),
+            " – ".join(map(_percent, result.interval)),
+            f"{_mistakes(result):,}",
+            *map(_percent, (result.precision, result.recall, result.f1)),
+            f"{result.mcc:z.3f}",
+        ]
+        for result in evaluation.results
+    ]
+
+
+def as_json(evaluation: Evaluation, class_names: Sequence[str]) -> dict[str, Any]:
+    return {
+        "split": evaluation.split,
+        "method": evaluation.method,
+        "tested": len(evaluation.ids),
+        "classes": list(class_names),
+        "models": {result.name: _result_as_json(result, class_names) for result in evaluation.results},
+    }
+
+
+def _result_as_json(result: Result, class_names: Sequence[str]) -> dict[str, Any]:
+    return {
+        "baseline": result.name in BASELINES,
+        "accuracy": result.accuracy,
+        "interval": list(result.interval),
+        "mistakes": _mistakes(result),
+        "precision": result.precision,
+        "recall": result.recall,
+        "f1": result.f1,
+        "mcc": result.mcc,
+        "by_class": {
+            name: {"messages": count, "precision": precision, "recall": recall, "f1": f1}
+            for name, count, precision, recall, f1 in _by_class(result, class_names)
+        },
+        "confusion": result.confusion.tolist(),
+        "learning": [{"labels": size, "accuracy": accuracy} for size, accuracy in result.learning],
+    }
+
+
+def html_report(evaluation: Evaluation, class_names: Sequence[str], positive: int | None, title: str) -> str:
+    """One page that loads nothing and runs nothing."""
+    best = max(evaluation.results, key=lambda result: result.accuracy)
+    note = (
+        "Precision, recall and F1 are means over the classes. MCC is 1 for no mistakes and 0 for guessing. "
+        "Where intervals overlap widely, the difference may be chance."
+    )
+    charts = "".join(
+        f'<figure class="card">{svg(chart, "currentColor", "#8884")}<figcaption>{chart.caption}</figcaption></figure>'
+        for chart in curves(evaluation, positive)
+    )
+    details = "".join(_details(result, class_names) for result in evaluation.results if result.name != "majority")
+    return f"""<!DOCTYPE html>
+<html lang="en">
+<head>
+<meta charset="utf-8">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">
+<title>{escape(title)}</title>
+<style>{_STYLE}</style>
+</head>
+<body><main>
+<h1>{escape(title)}</h1>
+<p class="lead">{_title(best)} did best, and was right on {_percent(best.accuracy)} of {len(evaluation.ids):,} messages
+that it had not seen.</p>
+<p class="note">{escape(evaluation.method)}</p>
+<h2>Side by side</h2>
+<div class="card">{_table(*figures(evaluation), note)}</div>
+<h2>Curves</h2>
+<div class="pair">{charts}</div>
+<h2>Class by class</h2>
+{details}
+<p class="note">Made by nbdesk. This page holds no text of any message.</p>
+</main></body>
+</html>
+"""
+
+
+def _details(result: Result, class_names: Sequence[str]) -> str:
+    rows = [[name, f"{count:,}", *map(_percent, shares)] for name, count, *shares in _by_class(result, class_names)]
+    by_class = _table(["Class", "Messages", "Precision", "Recall", "F1"], rows)
+    confusion = _matrix if len(class_names) <= MOST_CLASSES_IN_A_MATRIX else _commonest_mistakes
+    layout = ' class="pair"' if confusion is _commonest_mistakes or len(class_names) <= 4 else ""
+    tables = f"<div{layout}>{confusion(result, class_names)}{by_class}</div>"
+    return f'<section class="card"><h3>{_title(result)}</h3>{tables}</section>'
+
+
+def _matrix(result: Result, class_names: Sequence[str]) -> str:
+    rows = []
+    for label, (name, counts) in enumerate(zip(class_names, result.confusion, strict=True)):
+        cells = []
+        for column, count in enumerate(counts):
+            hue, depth = "37 133 208" if column == label else "224 106 16", np.sqrt(count / max(counts.sum(), 1))
+            cells.append(f'<td style="background: rgb({hue} / {0.4 * depth:.2f})">{count:,}</td>')
+        rows.append(_row(name, cells))
+    return _framed(["Label ↓ Predicted →", *class_names], rows, "")
+
+
+def _commonest_mistakes(result: Result, class_names: Sequence[str]) -> str:
+    wrong = result.confusion * ~np.eye(len(class_names), dtype=bool)
+    worst = np.unravel_index(np.argsort(-wrong, axis=None, kind="stable")[:MOST_MISTAKES_LISTED], wrong.shape)
+    rows = [
+        [f"{class_names[a]} → {class_names[b]}", f"{wrong[a, b]:,}"] for a, b in zip(*worst, strict=True) if wrong[a, b]
+    ]
+    return _table(["Label → Predicted", "Messages"], rows, "The commonest mistakes." if rows else "No mistakes.")
+
+
+def _table(header: Sequence[str], rows: Iterable[Sequence[str]], caption: str = "") -> str:
+    return _framed(
+        header, [_row(name, [f"<td>{escape(cell)}</td>" for cell in cells]) for name, *cells in rows], caption
+    )
+
+
+def _row(name: str, cells: list[str]) -> str:
+    return f'<tr><th scope="row">{escape(name)}</th>{"".join(cells)}</tr>\n'
+
+
+def _framed(header: Sequence[str], rows: list[str], caption: str) -> str:
+    head = "".join(f'<th scope="col">{escape(name)}</th>' for name in header)
+    return f"<table><caption>{caption}</caption><thead><tr>{head}</tr></thead><tbody>{''.join(rows)}</tbody></table>"
+
+
+def _by_class(result: Result, class_names: Sequence[str]) -> Iterable[tuple[str, int, float, float, float]]:
+    shares = result.by_class
+    counts = result.confusion.sum(axis=1).tolist()
+    return zip(class_names, counts, shares.precision.tolist(), shares.recall.tolist(), shares.f1.tolist(), strict=True)
+
+
+def _title(result: Result) -> str:
+    return result.name.title() + (" (baseline)" if result.name in BASELINES else "")
+
+
+def _mistakes(result: Result) -> int:
+    return int(result.confusion.sum() - result.confusion.trace())
+
+
+def _percent(share: float) -> str:
+    """Only what is perfect shows as 100%."""
+    return f"{share if share == 1 else min(share, 0.999):.1%}"
