@@ -26,10 +26,10 @@ __all__ = [
 ]
 
 _MODULES = {
-    "Columns": "mail.columns",
+    "Columns": "mail.tables.columns",
     "Labelling": "mail.labelling",
     "NbdeskError": "errors",
-    "SavedModel": "workspace.model_file",
+    "SavedModel": "workspace.models.model_file",
     "Task": "task",
     "Workspace": "workspace.workspace",
 }

@@ -90,7 +90,7 @@ def build_parser() -> ArgumentParser:
         "--workspace", type=Path, metavar="DIR", help="the workspace's folder; it is created if need be"
     )
     parser.add_argument("--version", action=_Version, nargs=0, help="print the version")
-    parser.set_defaults(run="window.open_window", paths=[])
+    parser.set_defaults(run="launch.open_window", paths=[])
     commands = _Commands(parser)
     for add in (_add_reading, _add_asking, _add_teaching, _add_handing_back):
         add(commands)
@@ -114,8 +114,8 @@ def _force(command: ArgumentParser) -> None:
 
 
 def _add_reading(commands: _Commands) -> None:
-    commands.add("demo", "window.demo", "try the sample mailbox, in a workspace that is thrown away", has_json=False)
-    command = commands.add("open", "window.open_window", "open the window, and import files", "Inbox.mbox", False)
+    commands.add("demo", "launch.demo", "try the sample mailbox, in a workspace that is thrown away", has_json=False)
+    command = commands.add("open", "launch.open_window", "open the window, and import files", "Inbox.mbox", False)
     command.add_argument("paths", nargs="*", type=Path, metavar="PATH")
 
     command = commands.add("import", "sources.import_", "add messages", "junk.mbox --label spam")
@@ -208,7 +208,7 @@ def _add_teaching(commands: _Commands) -> None:
     commands.add("review", "listing.review", "list the messages whose labels would teach most")
     commands.add("doubtful", "listing.doubtful", "list the labels that may be wrong")
 
-    command = commands.add("classes", "setup.classes", "list the classes, or change one", "--rename 1 spam")
+    command = commands.add("classes", "settings.classes", "list the classes, or change one", "--rename 1 spam")
     change = command.add_mutually_exclusive_group()
     for option in ("--add", "--delete", "--spam", "--not-spam"):
         change.add_argument(option, metavar="CLASS")
@@ -216,14 +216,14 @@ def _add_teaching(commands: _Commands) -> None:
         change.add_argument(option, nargs=2, metavar=("CLASS", second))
 
     command = commands.add(
-        "rules", "setup.rules", "list or change rules, leans and ignored words", "domain example.com ham"
+        "rules", "settings.rules", "list or change rules, leans and ignored words", "domain example.com ham"
     )
     command.add_argument("kind", nargs="?", choices=("sender", "domain", "list", "lean", "ignore"))
     command.add_argument("value", nargs="?", metavar="VALUE", help="an address, a domain, a list's id or a word")
     command.add_argument("name", nargs="?", metavar="CLASS")
     command.add_argument("--remove", action="store_true")
 
-    command = commands.add("settings", "setup.settings", "show or change the settings", "alpha=0.1 stemming=english")
+    command = commands.add("settings", "settings.settings", "show or change the settings", "alpha=0.1 stemming=english")
     command.add_argument("pairs", nargs="*", metavar="NAME=VALUE")
 
 

@@ -9,8 +9,8 @@ from PySide6.QtWidgets import QApplication
 
 from nbdesk import process
 from nbdesk.gui import theme
-from nbdesk.gui.memory import Memory
 from nbdesk.gui.window import Window
+from nbdesk.gui.window_state import Memory
 
 SECONDS_BETWEEN_THREAD_SWITCHES = 0.0002  # Python's 5 ms would be paid on each call that painting makes.
 

@@ -7,11 +7,11 @@ from PySide6.QtGui import QActionGroup, QKeySequence
 from PySide6.QtWidgets import QMenu
 
 from nbdesk.gui import theme
-from nbdesk.gui.desk import TABS
-from nbdesk.gui.dialogs import about, exporting, prompts
-from nbdesk.gui.dialogs.settings import SettingsDialog
+from nbdesk.gui.dialogs import about, export_dialog, prompts
+from nbdesk.gui.dialogs.settings_dialog import SettingsDialog
 from nbdesk.gui.messages.piles import TITLES, Pile
-from nbdesk.gui.parts import add_action, caption, live_menu, tip
+from nbdesk.gui.widgets.parts import add_action, caption, live_menu, tip
+from nbdesk.gui.workspace_view import TABS
 
 if TYPE_CHECKING:
     from nbdesk.gui.window import Window
@@ -69,10 +69,10 @@ class Menus:
         self.export = add_action(
             menu,
             "&Export…",
-            lambda: prompts.show(exporting.ExportDialog(window, session, self._desk.browser.listed_ids())),
+            lambda: prompts.show(export_dialog.ExportDialog(window, session, self._desk.browser.listed_ids())),
             "Ctrl+E",
         )
-        self._save_model = add_action(menu, "Save the mo&del…", lambda: exporting.save_model(window, session))
+        self._save_model = add_action(menu, "Save the mo&del…", lambda: export_dialog.save_model(window, session))
         menu.addSeparator()
         add_action(menu, "&Quit" if self._is_editable else "Cl&ose", window.close, "Ctrl+Q")
 

@@ -10,9 +10,9 @@ from nbdesk.bayes.model import NO_LABEL
 from nbdesk.gui import theme
 from nbdesk.gui.messages.labeller import DRAGGED
 from nbdesk.gui.messages.piles import ABOUT, TITLES, Pile
-from nbdesk.gui.parts import styled, tip
 from nbdesk.gui.session import Session
-from nbdesk.gui.table import Align, Index
+from nbdesk.gui.widgets.lazy_table import Align, Index
+from nbdesk.gui.widgets.parts import styled, tip
 from nbdesk.workspace.browse.review import TO_REVIEW
 from nbdesk.workspace.wording import one_line
 

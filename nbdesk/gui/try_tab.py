@@ -6,12 +6,12 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QFrame
 
-from nbdesk.gui.keyboard import lead_keys
-from nbdesk.gui.parts import STRETCH, Text, button, column, dropped_paths, frame, row, split
 from nbdesk.gui.session import Session
 from nbdesk.gui.why.page import Page, page_of, typed_page
 from nbdesk.gui.why.panel import WhyPanel
 from nbdesk.gui.why.reader import Reader
+from nbdesk.gui.widgets.focus import lead_keys
+from nbdesk.gui.widgets.parts import STRETCH, Text, button, column, dropped_paths, frame, row, split
 from nbdesk.mail.message import Message
 from nbdesk.task import Task
 from nbdesk.workspace.explain.explanation import Explanation, explain

@@ -8,8 +8,8 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFrame
 
 from nbdesk.gui import theme
-from nbdesk.gui.keyboard import lead_keys
-from nbdesk.gui.parts import STRETCH, Text, button, caption, column, row, styled, tip
+from nbdesk.gui.widgets.focus import lead_keys
+from nbdesk.gui.widgets.parts import STRETCH, Text, button, caption, column, row, styled, tip
 from nbdesk.mail.sources.installed import Store
 
 MOST_STORES = 4

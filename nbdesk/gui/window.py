@@ -8,15 +8,15 @@ from PySide6.QtWidgets import QMainWindow, QSplitter
 
 from nbdesk.errors import DamagedWorkspace, NbdeskError
 from nbdesk.gui import theme
-from nbdesk.gui.desk import Desk
 from nbdesk.gui.dialogs import prompts
-from nbdesk.gui.keyboard import chain_in_reading_order, give_keys
-from nbdesk.gui.memory import Memory, Place
 from nbdesk.gui.menus import Menus
-from nbdesk.gui.opening import Opener
-from nbdesk.gui.parts import dropped_paths
+from nbdesk.gui.open_flow import Opener
 from nbdesk.gui.session import Session
 from nbdesk.gui.welcome import Welcome
+from nbdesk.gui.widgets.focus import chain_in_reading_order, give_keys
+from nbdesk.gui.widgets.parts import dropped_paths
+from nbdesk.gui.window_state import Memory, Place
+from nbdesk.gui.workspace_view import Desk
 from nbdesk.mail.sources.installed import Store, find_stores
 from nbdesk.workspace import paths
 from nbdesk.workspace.wording import one_line

@@ -22,8 +22,8 @@ class Driver:
         from PySide6.QtWidgets import QApplication
 
         from nbdesk.gui.app import prepare
-        from nbdesk.gui.memory import Memory
         from nbdesk.gui.window import Window
+        from nbdesk.gui.window_state import Memory
         from nbdesk.workspace import paths
 
         paths.data_folder = lambda: workspace.parent

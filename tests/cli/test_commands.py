@@ -192,7 +192,7 @@ def test_mail_cannot_steer_the_terminal(cli, trained, tmp_path):
 
 
 def test_the_demo_runs_in_a_terminal_and_keeps_nothing(cli, tmp_path, monkeypatch):
-    monkeypatch.setattr("nbdesk.cli.window._has_display", lambda: False)
+    monkeypatch.setattr("nbdesk.cli.launch._has_display", lambda: False)
     monkeypatch.setattr("tempfile.tempdir", str(tmp_path))
     assert "total = score" in cli("demo").out
     assert not list(tmp_path.iterdir())

@@ -7,9 +7,9 @@ from PySide6.QtGui import QDragEnterEvent, QDropEvent, QKeySequence, QWheelEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractButton, QApplication, QFileDialog, QLabel, QLineEdit
 
-from nbdesk.gui.keyboard import give_keys
-from nbdesk.gui.memory import Memory
+from nbdesk.gui.widgets.focus import give_keys
 from nbdesk.gui.window import Window
+from nbdesk.gui.window_state import Memory
 
 LEFT, PLAIN = Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier
 SECONDS_OF_PATIENCE = 60

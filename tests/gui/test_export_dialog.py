@@ -1,6 +1,6 @@
 """What the window says when an export cannot be whole."""
 
-from nbdesk.gui.dialogs import exporting, prompts
+from nbdesk.gui.dialogs import export_dialog, prompts
 from nbdesk.gui.session import Session
 
 
@@ -10,7 +10,7 @@ def test_an_export_with_missing_originals_is_called_incomplete(qapp, qtbot, trai
     (mail / "spam.mbox").unlink()
     session = Session(trained, qapp)
     try:
-        exporting.export(None, session, tmp_path / "out", "mbox", None, overwrite=False)
+        export_dialog.export(None, session, tmp_path / "out", "mbox", None, overwrite=False)
         qtbot.waitUntil(lambda: bool(told), timeout=60_000)
     finally:
         session.close()

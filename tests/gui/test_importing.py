@@ -1,6 +1,6 @@
 import threading
 
-from nbdesk.gui.dialogs.importing import ImportDialog
+from nbdesk.gui.dialogs.import_dialog import ImportDialog
 from nbdesk.workspace.parsing import parallel
 from tests.workspace.invented import WORKED_EXAMPLE, deliver, ham, spam, write_mbox, write_table
 

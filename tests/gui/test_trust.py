@@ -9,7 +9,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractButton, QApplication, QLabel, QLineEdit, QPlainTextEdit, QWidget
 
 from nbdesk import Workspace
-from nbdesk.gui.table import Table
+from nbdesk.gui.widgets.lazy_table import Table
 from tests.workspace.invented import command, message
 
 HOSTILE = '<img src="x.png"><b>\u202egpj\x1b[31m'

@@ -7,7 +7,7 @@ from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QFormLayout, QMainWindow, QWidget
 
 from nbdesk.gui.dialogs import prompts
-from nbdesk.gui.parts import STRETCH, Text, column, row
+from nbdesk.gui.widgets.parts import STRETCH, Text, column, row
 
 IN_THE_LIST = {
     "1 to 9": "Label the selection",

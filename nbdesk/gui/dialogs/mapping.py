@@ -3,7 +3,7 @@
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QComboBox, QFrame, QGridLayout, QWidget
 
-from nbdesk.gui.parts import STRETCH, Choice, Line, Text, clear, column, styled
+from nbdesk.gui.widgets.parts import STRETCH, Choice, Line, Text, clear, column, styled
 from nbdesk.mail.labelling import Labelling
 from nbdesk.mail.sources.survey import Place, Survey
 

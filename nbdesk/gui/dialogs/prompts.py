@@ -8,7 +8,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication, QDialog, QFileDialog, QLineEdit, QPlainTextEdit, QPushButton, QWidget
 
 from nbdesk.errors import NbdeskError
-from nbdesk.gui.parts import STRETCH, Item, Text, button, column, row, styled
+from nbdesk.gui.widgets.parts import STRETCH, Item, Text, button, column, row, styled
 
 
 class Dialog(QDialog):

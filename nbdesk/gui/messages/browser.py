@@ -11,12 +11,12 @@ from PySide6.QtWidgets import QFrame
 from nbdesk.arrays import Indices
 from nbdesk.bayes.model import Labels
 from nbdesk.errors import Cancelled, NbdeskError
-from nbdesk.gui.keyboard import lead_keys
 from nbdesk.gui.messages.group_table import GroupTable
 from nbdesk.gui.messages.message_table import COLUMNS, MessageTable
 from nbdesk.gui.messages.piles import EMPTY, Pile
-from nbdesk.gui.parts import STRETCH, Choice, Empty, Line, Pages, Text, button, column, frame, row
 from nbdesk.gui.session import Session
+from nbdesk.gui.widgets.focus import lead_keys
+from nbdesk.gui.widgets.parts import STRETCH, Choice, Empty, Line, Pages, Text, button, column, frame, row
 from nbdesk.task import Task
 from nbdesk.workspace.browse import query
 from nbdesk.workspace.browse.groups import GroupKind, Groups

@@ -4,7 +4,7 @@ import numpy as np
 
 from nbdesk.arrays import Indices
 from nbdesk.gui.session import Session
-from nbdesk.gui.table import Cell, Column, Table
+from nbdesk.gui.widgets.lazy_table import Cell, Column, Table
 from nbdesk.workspace.browse.groups import Group, Groups
 from nbdesk.workspace.catalog import UNSURE
 from nbdesk.workspace.wording import byte_size

@@ -12,8 +12,8 @@ from nbdesk.gui import theme
 from nbdesk.gui.dialogs import prompts
 from nbdesk.gui.messages.browser import Browser
 from nbdesk.gui.messages.undoing import Undoer
-from nbdesk.gui.parts import STRETCH, Text, button, caption, clear, live_menu, row, styled
 from nbdesk.gui.session import Session
+from nbdesk.gui.widgets.parts import STRETCH, Text, button, caption, clear, live_menu, row, styled
 from nbdesk.mail.message import Message
 from nbdesk.workspace import digits
 from nbdesk.workspace.catalog import NO_DIGIT, RuleKind

@@ -12,7 +12,7 @@ from PySide6.QtGui import QResizeEvent
 from nbdesk.arrays import Indices
 from nbdesk.bayes.model import NO_LABEL, Labels
 from nbdesk.gui.session import Session
-from nbdesk.gui.table import PADDING, Cell, Column, Table
+from nbdesk.gui.widgets.lazy_table import PADDING, Cell, Column, Table
 from nbdesk.workspace.catalog import UNSURE, Catalog
 from nbdesk.workspace.snapshot import Row, Snapshot
 from nbdesk.workspace.wording import local_time, percent, sender_of, title_of

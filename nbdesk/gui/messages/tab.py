@@ -4,16 +4,16 @@ from PySide6.QtCore import QPoint, Qt
 from PySide6.QtGui import QHideEvent, QShowEvent
 from PySide6.QtWidgets import QFrame
 
-from nbdesk.gui.keyboard import lead_keys
 from nbdesk.gui.messages.browser import Browser
 from nbdesk.gui.messages.labeller import LabelBar, Labeller
 from nbdesk.gui.messages.message_table import Rows
 from nbdesk.gui.messages.undoing import Undoer
-from nbdesk.gui.parts import column, frame, pop_up, split
 from nbdesk.gui.session import Session
 from nbdesk.gui.why.page import Page, page_of
 from nbdesk.gui.why.panel import WhyPanel
 from nbdesk.gui.why.reader import Reader
+from nbdesk.gui.widgets.focus import lead_keys
+from nbdesk.gui.widgets.parts import column, frame, pop_up, split
 from nbdesk.task import Task
 from nbdesk.workspace.explain.explanation import Explanation, explain
 

@@ -6,9 +6,9 @@ from PySide6.QtWidgets import QFrame, QGridLayout
 
 from nbdesk.gui import theme
 from nbdesk.gui.messages.piles import Pile
-from nbdesk.gui.parts import STRETCH, Text, clear, column, frame, styled
 from nbdesk.gui.session import Session
-from nbdesk.gui.table import Cell, Column, Table
+from nbdesk.gui.widgets.lazy_table import Cell, Column, Table
+from nbdesk.gui.widgets.parts import STRETCH, Text, clear, column, frame, styled
 from nbdesk.workspace.quality.charts import Chart, svg
 from nbdesk.workspace.quality.quality import Quality
 

@@ -7,11 +7,11 @@ from PySide6.QtWidgets import QFrame
 
 from nbdesk.errors import NbdeskError
 from nbdesk.gui.dialogs import prompts
-from nbdesk.gui.keyboard import lead_keys
-from nbdesk.gui.parts import STRETCH, Choice, Text, button, column, frame, row, scrolling
 from nbdesk.gui.quality.results import Results
 from nbdesk.gui.quality.threshold import Threshold
 from nbdesk.gui.session import Session
+from nbdesk.gui.widgets.focus import lead_keys
+from nbdesk.gui.widgets.parts import STRETCH, Choice, Text, button, column, frame, row, scrolling
 from nbdesk.task import Task
 from nbdesk.workspace.quality.charts import Chart
 from nbdesk.workspace.quality.quality import Quality

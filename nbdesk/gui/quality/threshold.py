@@ -6,8 +6,8 @@ from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QWheelEvent
 from PySide6.QtWidgets import QFrame, QSlider
 
-from nbdesk.gui.parts import Text, column, row, styled
 from nbdesk.gui.session import Session
+from nbdesk.gui.widgets.parts import Text, column, row, styled
 from nbdesk.workspace.browse import review
 from nbdesk.workspace.browse.review import Stakes
 

@@ -8,8 +8,8 @@ from PySide6.QtWidgets import QMenu, QWidget
 
 from nbdesk.gui import theme
 from nbdesk.gui.messages.piles import Pile
-from nbdesk.gui.parts import Line, Text, add_action, button, caption, clear, column, live_menu, row
 from nbdesk.gui.session import Session
+from nbdesk.gui.widgets.parts import Line, Text, add_action, button, caption, clear, column, live_menu, row
 from nbdesk.workspace.snapshot import Row
 from nbdesk.workspace.wording import title_of
 

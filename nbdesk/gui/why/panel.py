@@ -6,7 +6,13 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QApplication, QPushButton, QSizePolicy, QStackedWidget
 
 from nbdesk.gui import theme
-from nbdesk.gui.parts import (
+from nbdesk.gui.session import Session
+from nbdesk.gui.why.contributions import Contributions
+from nbdesk.gui.why.examples import Examples
+from nbdesk.gui.why.tinted_text import TintedText
+from nbdesk.gui.why.tints import Pulls
+from nbdesk.gui.why.word_card import WordCard
+from nbdesk.gui.widgets.parts import (
     STRETCH,
     Choice,
     Empty,
@@ -24,12 +30,6 @@ from nbdesk.gui.parts import (
     split,
     tab_bar,
 )
-from nbdesk.gui.session import Session
-from nbdesk.gui.why.contributions import Contributions
-from nbdesk.gui.why.examples import Examples
-from nbdesk.gui.why.pulls import Pulls
-from nbdesk.gui.why.tinted_text import TintedText
-from nbdesk.gui.why.word_card import WordCard
 from nbdesk.workspace.browse import review
 from nbdesk.workspace.explain.counterfactual import fewest_removals
 from nbdesk.workspace.explain.explanation import Explanation

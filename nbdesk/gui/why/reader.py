@@ -5,10 +5,10 @@ from PySide6.QtGui import QColor, QPainter, QPaintEvent
 from PySide6.QtWidgets import QApplication, QFrame, QWidget
 
 from nbdesk.gui import theme
-from nbdesk.gui.keyboard import lead_keys
-from nbdesk.gui.parts import Line, button, column, frame, row, styled
 from nbdesk.gui.why.page import NO_PAGE, Page
 from nbdesk.gui.why.tinted_text import TintedText, paint_idle, paint_tint
+from nbdesk.gui.widgets.focus import lead_keys
+from nbdesk.gui.widgets.parts import Line, button, column, frame, row, styled
 from nbdesk.workspace.wording import one_line
 
 

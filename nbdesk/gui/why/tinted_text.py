@@ -9,9 +9,9 @@ from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent, QPen, QTex
 from PySide6.QtWidgets import QPlainTextEdit
 
 from nbdesk.gui import theme
-from nbdesk.gui.parts import styled, tip
 from nbdesk.gui.why.page import NO_PAGE, Page, with_short_lines
-from nbdesk.gui.why.pulls import Pulls
+from nbdesk.gui.why.tints import Pulls
+from nbdesk.gui.widgets.parts import styled, tip
 
 FAINTEST_OUTLINED = 0.08
 

@@ -8,7 +8,10 @@ from PySide6.QtWidgets import QFrame
 
 from nbdesk.gui import theme
 from nbdesk.gui.messages.piles import Pile
-from nbdesk.gui.parts import (
+from nbdesk.gui.session import Session
+from nbdesk.gui.why.contributions import figure
+from nbdesk.gui.why.examples import Examples, class_menu
+from nbdesk.gui.widgets.parts import (
     STRETCH,
     Line,
     Text,
@@ -22,9 +25,6 @@ from nbdesk.gui.parts import (
     scrolling,
     styled,
 )
-from nbdesk.gui.session import Session
-from nbdesk.gui.why.contributions import figure
-from nbdesk.gui.why.examples import Examples, class_menu
 from nbdesk.task import Task
 from nbdesk.workspace.explain.word_detail import WordDetail
 from nbdesk.workspace.snapshot import Row, Snapshot

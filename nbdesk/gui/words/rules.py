@@ -3,9 +3,9 @@
 from PySide6.QtWidgets import QFrame, QLineEdit
 
 from nbdesk.gui.dialogs import prompts
-from nbdesk.gui.parts import STRETCH, Choice, Empty, Pages, Text, button, column, frame, row, styled
 from nbdesk.gui.session import Session
-from nbdesk.gui.table import Cell, Column, Table
+from nbdesk.gui.widgets.lazy_table import Cell, Column, Table
+from nbdesk.gui.widgets.parts import STRETCH, Choice, Empty, Pages, Text, button, column, frame, row, styled
 
 KINDS = {
     "sender": "Sender",

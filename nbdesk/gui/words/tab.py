@@ -6,13 +6,13 @@ from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QFrame
 
 from nbdesk.arrays import Indices
-from nbdesk.gui.keyboard import lead_keys
-from nbdesk.gui.parts import STRETCH, Choice, Empty, Pages, Text, column, frame, row, search_box, split
 from nbdesk.gui.session import Session
-from nbdesk.gui.table import Cell, Column, Table
 from nbdesk.gui.why.word_card import WordCard
+from nbdesk.gui.widgets.focus import lead_keys
+from nbdesk.gui.widgets.lazy_table import Cell, Column, Table
+from nbdesk.gui.widgets.parts import STRETCH, Choice, Empty, Pages, Text, column, frame, row, search_box, split
 from nbdesk.gui.words.rules import Rules
-from nbdesk.gui.words.telling import MOST_CLASSES, WORDS_A_CLASS, Telling, word_cell
+from nbdesk.gui.words.top_words import MOST_CLASSES, WORDS_A_CLASS, Telling, word_cell
 from nbdesk.task import Task
 from nbdesk.text.keys import Field
 from nbdesk.workspace.explain.vocabulary import Vocabulary, Word

@@ -6,12 +6,17 @@ from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QFrame, QWidget
 
-from nbdesk.gui.keyboard import give_keys, lead_keys
-from nbdesk.gui.memory import Place
+from nbdesk.gui.class_menus import Organiser
 from nbdesk.gui.messages.piles import Pile
 from nbdesk.gui.messages.tab import MessagesTab
-from nbdesk.gui.organising import Organiser
-from nbdesk.gui.parts import (
+from nbdesk.gui.quality.tab import QualityTab
+from nbdesk.gui.session import Session
+from nbdesk.gui.sidebar import Sidebar, entries_of
+from nbdesk.gui.status import StatusLine
+from nbdesk.gui.try_tab import TryTab
+from nbdesk.gui.widgets.focus import give_keys, lead_keys
+from nbdesk.gui.widgets.lazy_table import Table
+from nbdesk.gui.widgets.parts import (
     STRETCH,
     Choice,
     Pages,
@@ -27,12 +32,7 @@ from nbdesk.gui.parts import (
     tip,
     tool,
 )
-from nbdesk.gui.quality.tab import QualityTab
-from nbdesk.gui.session import Session
-from nbdesk.gui.sidebar import Sidebar, entries_of
-from nbdesk.gui.status import StatusLine
-from nbdesk.gui.table import Table
-from nbdesk.gui.try_tab import TryTab
+from nbdesk.gui.window_state import Place
 from nbdesk.gui.words.tab import WordsTab
 from nbdesk.workspace.snapshot import Changes
 from nbdesk.workspace.wording import counted

@@ -29,7 +29,7 @@ from PySide6.QtWidgets import (
 
 from nbdesk.arrays import Indices, runs
 from nbdesk.gui import theme
-from nbdesk.gui.parts import styled, tip
+from nbdesk.gui.widgets.parts import styled, tip
 from nbdesk.workspace.wording import one_line
 
 Index = QModelIndex | QPersistentModelIndex

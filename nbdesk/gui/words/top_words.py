@@ -3,8 +3,8 @@
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QFrame
 
-from nbdesk.gui.parts import Line, clear, column, frame, row, scrolling, styled
-from nbdesk.gui.table import Cell, Column, Table
+from nbdesk.gui.widgets.lazy_table import Cell, Column, Table
+from nbdesk.gui.widgets.parts import Line, clear, column, frame, row, scrolling, styled
 from nbdesk.workspace.catalog import Catalog
 from nbdesk.workspace.explain.vocabulary import Word
 

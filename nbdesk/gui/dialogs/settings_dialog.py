@@ -5,8 +5,8 @@ from PySide6.QtWidgets import QCheckBox, QDoubleSpinBox, QFormLayout, QListWidge
 
 from nbdesk.bayes.options import SMALLEST_ALPHA, Options
 from nbdesk.gui.dialogs.prompts import Dialog
-from nbdesk.gui.parts import Choice, Text, button, column, row, styled
 from nbdesk.gui.session import Session
+from nbdesk.gui.widgets.parts import Choice, Text, button, column, row, styled
 from nbdesk.text.language import STEMMER_LANGUAGES, stopword_languages
 
 SWITCHES = {

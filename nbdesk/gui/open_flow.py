@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from nbdesk.gui.dialogs import prompts
-from nbdesk.gui.dialogs.importing import ImportDialog, Request
+from nbdesk.gui.dialogs.import_dialog import ImportDialog, Request
 from nbdesk.task import Task
 from nbdesk.workspace import paths
 from nbdesk.workspace.importing.receipt import Receipt

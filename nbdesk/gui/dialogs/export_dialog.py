@@ -9,8 +9,8 @@ from nbdesk.arrays import Indices
 from nbdesk.errors import AlreadyExists, Cancelled
 from nbdesk.gui.dialogs import prompts
 from nbdesk.gui.messages.piles import Pile
-from nbdesk.gui.parts import Choice, Text
 from nbdesk.gui.session import Session
+from nbdesk.gui.widgets.parts import Choice, Text
 from nbdesk.workspace.export.mailboxes import Exported, Format
 from nbdesk.workspace.models.model_file import CAUTION
 from nbdesk.workspace.wording import counted

@@ -8,8 +8,8 @@ from PySide6.QtWidgets import QColorDialog, QMenu, QWidget
 from nbdesk.gui import theme
 from nbdesk.gui.dialogs import prompts
 from nbdesk.gui.messages.piles import Pile
-from nbdesk.gui.parts import add_action, caption
 from nbdesk.gui.session import Session
+from nbdesk.gui.widgets.parts import add_action, caption
 from nbdesk.workspace.catalog import MailClass, Source
 from nbdesk.workspace.wording import counted, quoted
 

@@ -12,9 +12,9 @@ from PySide6.QtWidgets import QWidget
 from nbdesk.errors import NbdeskError
 from nbdesk.gui.dialogs.mapping import Mapping, class_box
 from nbdesk.gui.dialogs.prompts import Dialog
-from nbdesk.gui.parts import STRETCH, Choice, Text, column, frame, row, scrolling
 from nbdesk.gui.session import Session
-from nbdesk.gui.table import Cell, Column, Table
+from nbdesk.gui.widgets.lazy_table import Cell, Column, Table
+from nbdesk.gui.widgets.parts import STRETCH, Choice, Text, column, frame, row, scrolling
 from nbdesk.mail.labelling import Labelling, is_spam_name
 from nbdesk.mail.sources.survey import Survey, TablePreview, survey
 from nbdesk.mail.tables.columns import Columns
