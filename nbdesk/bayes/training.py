@@ -16,8 +16,8 @@ from nbdesk.bayes.options import Options
 from nbdesk.bayes.redaction import has_digit, redacted
 from nbdesk.bayes.sampling import in_memory, stratified
 from nbdesk.bayes.textbook import COUNT_MODELS, weighed
-from nbdesk.bayes.tuned.fit import weigh
 from nbdesk.bayes.tuned.tuned import Tuned
+from nbdesk.bayes.tuned.weights import weigh
 from nbdesk.bayes.tuned.working_set import MOST_FOR_A_TRIAL, sample, working_set
 from nbdesk.task import Task
 

@@ -10,9 +10,9 @@ from nbdesk.bayes.holdout import ranks_in_class
 from nbdesk.bayes.model import Examples
 from nbdesk.bayes.options import Options
 from nbdesk.bayes.sampling import read
-from nbdesk.bayes.tuned.fit import weigh
 from nbdesk.bayes.tuned.training_set import Lessons
 from nbdesk.bayes.tuned.tuned import Tuned
+from nbdesk.bayes.tuned.weights import weigh
 from nbdesk.task import Task
 from nbdesk.text.block import Block, corpus_of
 from nbdesk.threads import in_parallel

@@ -8,7 +8,7 @@ from nbdesk.bayes.calibration import is_thin
 from nbdesk.bayes.model import Use
 from nbdesk.bayes.options import Options
 from nbdesk.bayes.training import fit, train
-from nbdesk.bayes.tuned import fit, svm, training_set, working_set
+from nbdesk.bayes.tuned import svm, training_set, weights, working_set
 from nbdesk.bayes.tuned.features import MOST_TOKENS
 from nbdesk.errors import Cancelled
 from nbdesk.mail.message import Link, Message
@@ -118,7 +118,7 @@ def test_close_calls_have_more_say_in_what_a_word_means(monkeypatch):
         return tuned(bulk + close_calls, topics + [0] * 10).breakdown(block_of(["offer"])).by_token[0, 0]
 
     stressed = for_the_close_calls()
-    monkeypatch.setattr(fit, "STRESS", 0)
+    monkeypatch.setattr(weights, "STRESS", 0)
     assert stressed > 1.02 * for_the_close_calls() > 0
 
 
