@@ -8,7 +8,6 @@ import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future
 from contextlib import contextmanager
-from importlib.util import find_spec, module_from_spec
 from mmap import mmap
 from pathlib import Path
 from typing import Any, TypeVar, cast
@@ -95,10 +94,6 @@ def _serve(parent: int, shared: list[mmap]) -> None:
         threading.Thread(target=watch, daemon=True).start()
     process.tune()
     shared_buffers.inherit(shared)
-    # These packages' own modules import all of NLTK, and SciPy where it is installed. A worker needs one tokenizer.
-    for package in ("nltk", "nltk.tokenize"):
-        if package not in sys.modules and (spec := find_spec(package)):
-            sys.modules[package] = module_from_spec(spec)
 
 
 @contextmanager
