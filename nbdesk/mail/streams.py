@@ -16,7 +16,7 @@ BOM = codecs.BOM_UTF8
 
 
 class Unreadable(NbdeskError):
-    """A whole file cannot be read. Its text is the cause alone, such as "not mail"; `Reading` adds the name."""
+    """A whole file cannot be read. Its text is the cause alone, such as "not mail"; `FileReader` adds the name."""
 
 
 def blocks_of(stream: IO[bytes] | io.BufferedIOBase) -> Iterator[bytes]:

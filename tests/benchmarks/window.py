@@ -142,9 +142,10 @@ def refit_from_text(mail: Path) -> float:
     from sklearn.naive_bayes import MultinomialNB
 
     from nbdesk.mail.mime.parse import parse
-    from nbdesk.mail.sources.file_reader import Reading, files
+    from nbdesk.mail.sources.file_reader import FileReader
+    from nbdesk.mail.sources.walk import files
 
-    found = [(record.folder, parse(record.content)) for file in files(mail) for record in Reading(file)]
+    found = [(record.folder, parse(record.content)) for file in files(mail) for record in FileReader(file)]
     start = time.perf_counter()
     counts = CountVectorizer(stop_words="english").fit_transform(f"{m.subject}\n{m.text}" for _, m in found)
     MultinomialNB().fit(counts, [label for label, _ in found])

@@ -9,7 +9,8 @@ from xml.sax.saxutils import escape
 from nbdesk.mail.message import Message
 from nbdesk.mail.mime.parse import parse
 from nbdesk.mail.record import Record, Skipped
-from nbdesk.mail.sources.file_reader import Reading, files
+from nbdesk.mail.sources.file_reader import FileReader
+from nbdesk.mail.sources.walk import files
 from nbdesk.mail.tables.columns import Columns
 from nbdesk.mail.writers import mbox_entry
 
@@ -74,7 +75,7 @@ def workbook(**sheets):
 
 
 def read(path, **columns):
-    return [found for file in files(path) for found in Reading(file, Columns(**columns))]
+    return [found for file in files(path) for found in FileReader(file, Columns(**columns))]
 
 
 def records(path, **columns):

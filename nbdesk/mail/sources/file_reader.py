@@ -1,21 +1,17 @@
-"""The files of a source, and the records in each. A file is recognised by its content."""
+"""The records in one file. A file is recognised by its content."""
 
 import io
-import os
 import re
-import stat
 from collections.abc import Iterable, Iterator
 from itertools import chain, islice
-from pathlib import Path
-from typing import BinaryIO, NamedTuple, cast
-
-from msgspec import Struct
+from typing import BinaryIO, cast
 
 from nbdesk.errors import NbdeskError
 from nbdesk.mail.identity import is_deleted, looks_like_message
 from nbdesk.mail.record import Record, Skipped
 from nbdesk.mail.sources import archives, emlx, mbox, single_message
-from nbdesk.mail.sources.locations import Location, is_housekeeping, legible, locate_below, natural_order
+from nbdesk.mail.sources.locations import Location, is_housekeeping, legible
+from nbdesk.mail.sources.walk import SourceFile, cause_of
 from nbdesk.mail.streams import BOM, HEAD_BYTES, TOO_LARGE, Unreadable, blocks_of, resaved, stream_of, whole
 from nbdesk.mail.tables.columns import AmbiguousColumns, Columns
 from nbdesk.mail.tables.table import Table, delimited_table
@@ -30,100 +26,7 @@ _CONTROL = re.compile(rb"[\x00-\x08\x0e-\x1a]")
 _NOT_A_TABLE = re.compile(rb"\s*(%PDF|<[?!]|<html|\{[\s\"\\]|\[\s*\{|BEGIN:V)", re.IGNORECASE)
 
 
-class SourceFile(Struct, frozen=True):
-    path: Path
-    folder: str  # the folder in which it lies; a mailbox adds its own name to that in its records
-    size: int
-    modified: int  # in nanoseconds
-    location: Location
-    is_source: bool  # named by the user, not found in a folder
-
-
-def files(path: Path) -> list[SourceFile]:
-    """Every file of a source that may hold mail, in natural order. None is opened."""
-    try:
-        status = path.stat()
-        root = tuple(map(legible, Path(os.path.abspath(path)).parts[1:]))  # noqa: PTH100  # a link keeps its own name
-        if stat.S_ISDIR(status.st_mode):
-            return list(_walk(path, root))
-    except OSError as error:
-        raise NbdeskError(f"Cannot read {legible(str(path))}: it is {_cause(error)}.") from error
-    if not stat.S_ISREG(status.st_mode):
-        raise NbdeskError(f"Cannot read {legible(str(path))}: it is neither a file nor a folder.")
-    return [_source_file(path, status, locate_below(root[:-1], (), root[-1]), is_source=True)]
-
-
-class _Subfolder(NamedTuple):
-    path: Path
-    below: tuple[str, ...]  # its names below the source's top
-
-
-def _walk(top: Path, root: tuple[str, ...]) -> Iterator[SourceFile]:
-    """Depth first, with a stack of its own: folders may be nested deeper than Python lets calls be."""
-    seen = {_identity(top)}
-    stack = [iter(_listing(top, root, ()))]
-    while stack:
-        found = next(stack[-1], None)
-        if found is None:
-            stack.pop()
-        elif isinstance(found, SourceFile):
-            yield found
-        else:
-            try:
-                identity = _identity(found.path)
-                if identity not in seen:  # Links may run in circles.
-                    seen.add(identity)
-                    stack.append(iter(_listing(found.path, root, found.below)))
-            except FileNotFoundError:
-                continue
-            except OSError:
-                yield _unreadable(found.path, locate_below(root, found.below[:-1], found.below[-1]))
-
-
-def _identity(directory: Path) -> tuple[int, int] | Path:
-    """Resolving a path is slow where it is deep, but some network drives number no files."""
-    status = directory.stat()
-    return (status.st_dev, status.st_ino) if status.st_ino else directory.resolve()
-
-
-def _listing(directory: Path, root: tuple[str, ...], below: tuple[str, ...]) -> list[SourceFile | _Subfolder]:
-    found: list[SourceFile | _Subfolder] = []
-    with os.scandir(directory) as listing:
-        entries = sorted(listing, key=lambda entry: natural_order(entry.name))
-    is_maildir = any(entry.name in ("cur", "new") for entry in entries)
-    for entry in entries:
-        path, name = directory / entry.name, legible(entry.name)
-        try:
-            if entry.is_file():
-                if not is_housekeeping(below, name):
-                    found.append(_source_file(path, entry.stat(), locate_below(root, below, name)))
-            elif entry.is_dir() and not (is_housekeeping((*below, name)) or (is_maildir and name == "tmp")):
-                found.append(_Subfolder(path, (*below, name)))
-        except FileNotFoundError:  # A live store moves its files about.
-            continue
-        except OSError:
-            found.append(_unreadable(path, locate_below(root, below, name)))
-    return found
-
-
-def _unreadable(path: Path, location: Location) -> SourceFile:
-    """It is listed all the same, since reading it will say what is wrong."""
-    return SourceFile(path, location.folder, 0, 0, location, is_source=False)
-
-
-def _source_file(path: Path, status: os.stat_result, location: Location, is_source: bool = False) -> SourceFile:
-    return SourceFile(path, location.folder, status.st_size, status.st_mtime_ns, location, is_source)
-
-
-def _cause(error: Exception) -> str:
-    if isinstance(error, FileNotFoundError):
-        return "not there"
-    if isinstance(error, PermissionError):
-        return "closed to you by its permissions"
-    return f"unreadable ({error.strerror})" if isinstance(error, OSError) else str(error)
-
-
-class Reading:
+class FileReader:
     """The records of one file, streamed. The attributes describe the record that was given last.
 
     A file that the user named is refused if it holds no mail. One in a folder or an archive is skipped instead.
@@ -167,8 +70,8 @@ class Reading:
                 raise self._refusal or Unreadable("an archive with no mail in it")
         except (Unreadable, archives.Overgrown, OSError) as error:
             if file.is_source and not has_records:
-                raise NbdeskError(f"Cannot read {legible(str(file.path))}: it is {_cause(error)}.") from error
-            yield Skipped(file.location.path, _cause(error))
+                raise NbdeskError(f"Cannot read {legible(str(file.path))}: it is {cause_of(error)}.") from error
+            yield Skipped(file.location.path, cause_of(error))
 
     def _read(self, stream: io.BufferedReader, at: Location, is_source: bool, depth: int) -> Found:
         head = stream.peek(HEAD_BYTES)

@@ -16,7 +16,8 @@ from nbdesk.mail.labelling import Labelling, Use, use_of
 from nbdesk.mail.message import Message
 from nbdesk.mail.mime.parse import parse
 from nbdesk.mail.record import Record
-from nbdesk.mail.sources.file_reader import Reading, SourceFile, files
+from nbdesk.mail.sources.file_reader import FileReader
+from nbdesk.mail.sources.walk import SourceFile, files
 from nbdesk.mail.tables.columns import AmbiguousColumns, Columns
 from nbdesk.mail.tables.table import Table
 from nbdesk.task import Task
@@ -127,7 +128,7 @@ class _Tally:
         if self._is_late() and file.location.is_loose_in(self._folders):
             self.complete = False
         else:
-            reading = Reading(file, self._columns)
+            reading = FileReader(file, self._columns)
             try:
                 self._count(reading)
             except AmbiguousColumns:

@@ -19,7 +19,8 @@ from nbdesk.files import PRIVATE_FILE, writing_to
 from nbdesk.mail.compose import as_bytes
 from nbdesk.mail.identity import examine
 from nbdesk.mail.record import Record
-from nbdesk.mail.sources.file_reader import Reading, files
+from nbdesk.mail.sources.file_reader import FileReader
+from nbdesk.mail.sources.walk import files
 from nbdesk.mail.writers import mbox_entry
 from nbdesk.scratch import staging_path
 from nbdesk.store import ledger, messages
@@ -165,7 +166,7 @@ def _records(catalog: Catalog) -> Iterator[Record]:
     for source in catalog.sources:
         with suppress(NbdeskError):  # What a lost source held is reported as missing.
             for file in files(Path(source.path)):
-                yield from (item for item in Reading(file, source.columns) if isinstance(item, Record))
+                yield from (item for item in FileReader(file, source.columns) if isinstance(item, Record))
 
 
 def _add_to_mbox(path: Path, originals: list[_Original]) -> None:

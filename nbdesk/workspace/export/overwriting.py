@@ -9,7 +9,8 @@ from msgspec.structs import replace
 from nbdesk.errors import AlreadyExists, NbdeskError
 from nbdesk.mail.identity import examine
 from nbdesk.mail.record import Record
-from nbdesk.mail.sources.file_reader import Reading, files
+from nbdesk.mail.sources.file_reader import FileReader
+from nbdesk.mail.sources.walk import files
 from nbdesk.task import Task
 from nbdesk.workspace.export.manifest import Manifest
 from nbdesk.workspace.snapshot import Snapshot
@@ -30,7 +31,7 @@ def check_file_target(snapshot: Snapshot, target: Path, overwrite: bool) -> None
 
 
 def holds_mail(file: Path) -> bool:
-    reading = Reading(files(file)[0])
+    reading = FileReader(files(file)[0])
     with suppress(NbdeskError):  # Mail that cannot be read still has its format recognised.
         for item in reading:
             if isinstance(item, Record):
@@ -154,7 +155,7 @@ def _digests_in(mailbox: Path, task: Task) -> set[bytes]:
     except NbdeskError:
         return {_UNREADABLE}
     for file in found:
-        for item in Reading(replace(file, is_source=False)):
+        for item in FileReader(replace(file, is_source=False)):
             task.check()
             if isinstance(item, Record) and isinstance(item.content, bytes):
                 digests.add(_digest(item.content))

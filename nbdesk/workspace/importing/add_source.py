@@ -11,7 +11,7 @@ from msgspec.structs import replace
 from nbdesk.errors import DamagedWorkspace, NbdeskError
 from nbdesk.mail.labelling import Labelling
 from nbdesk.mail.record import Record
-from nbdesk.mail.sources.file_reader import SourceFile, files
+from nbdesk.mail.sources.walk import SourceFile, files
 from nbdesk.mail.tables.columns import Columns
 from nbdesk.store import history, occurrences
 from nbdesk.store.database import advance

@@ -9,7 +9,8 @@ from pathlib import Path
 from nbdesk.errors import NbdeskError
 from nbdesk.mail.message import Message
 from nbdesk.mail.record import Record
-from nbdesk.mail.sources.file_reader import Reading, SourceFile, files
+from nbdesk.mail.sources.file_reader import FileReader
+from nbdesk.mail.sources.walk import SourceFile, files
 from nbdesk.mail.tables.columns import Columns
 from nbdesk.workspace.catalog import Content
 from nbdesk.workspace.importing.receipt import Receipt
@@ -34,7 +35,7 @@ def records(
     reasons: Counter[str] = Counter()
     is_empty = True
     for file in found:
-        for item in Reading(file, columns):
+        for item in FileReader(file, columns):
             if isinstance(item, Record):
                 is_empty = False
                 yield item

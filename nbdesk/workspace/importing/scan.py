@@ -11,8 +11,9 @@ from msgspec.structs import replace
 from nbdesk.errors import NbdeskError
 from nbdesk.mail.identity import examine
 from nbdesk.mail.record import Filing, Record, Skipped
-from nbdesk.mail.sources.file_reader import Reading, SourceFile
+from nbdesk.mail.sources.file_reader import FileReader
 from nbdesk.mail.sources.locations import legible
+from nbdesk.mail.sources.walk import SourceFile
 from nbdesk.store.messages import Home
 from nbdesk.store.occurrences import Bookmark, Occurrence, Standing
 from nbdesk.task import Task
@@ -93,15 +94,15 @@ class Finder:
 
     def _open(
         self, source: Source, file: SourceFile, mark: Bookmark
-    ) -> tuple[Reading, Iterator[Record | Skipped], bool]:
+    ) -> tuple[FileReader, Iterator[Record | Skipped], bool]:
         """Go on from the bookmark where the file has only grown; else, as after compaction, start again."""
         if self.is_following and mark.last_place is not None and mark.size is not None and file.size > mark.size:
-            items = iter(reading := Reading(file, source.columns, mark.last_place))
+            items = iter(reading := FileReader(file, source.columns, mark.last_place))
             with suppress(NbdeskError):
                 first = next(items, None)
                 if isinstance(first, Record) and examine(first).digest == mark.last_digest:
                     return reading, items, True
-        reading, was_emptied = Reading(file, source.columns), self.is_following and not file.size
+        reading, was_emptied = FileReader(file, source.columns), self.is_following and not file.size
         return reading, iter(() if was_emptied else reading), False
 
     def _occurrence(self, source: Source, mark: Bookmark, record: Record, noted: Filing) -> Occurrence:

@@ -10,7 +10,7 @@ from nbdesk.errors import NbdeskError
 from nbdesk.mail.identity import looks_like_message
 from nbdesk.mail.message import Message
 from nbdesk.mail.mime.parse import parse
-from nbdesk.mail.sources.file_reader import files
+from nbdesk.mail.sources.walk import files
 from nbdesk.mail.stamp import stamp
 from nbdesk.mail.tables.columns import Columns
 from nbdesk.task import Task

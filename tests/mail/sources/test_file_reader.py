@@ -9,8 +9,9 @@ import pytest
 
 from nbdesk.errors import NbdeskError
 from nbdesk.mail.sources import archives
-from nbdesk.mail.sources.file_reader import Reading, files
+from nbdesk.mail.sources.file_reader import FileReader
 from nbdesk.mail.sources.installed import find_stores
+from nbdesk.mail.sources.walk import files
 from nbdesk.mail.tables.columns import AmbiguousColumns
 from nbdesk.mail.writers import mbox_entry
 from tests.mail.making import SOURCES, filed, mail, mailbox, read, reasons, records, shown, tarred, write, zipped
@@ -81,7 +82,7 @@ def test_content_decides_and_not_the_name(tmp_path):
 
 @pytest.mark.parametrize(("suffix", "library"), [("gz", gzip), ("xz", lzma), ("bz2", bz2)])
 def test_a_compressed_mailbox_keeps_its_name_and_cannot_resume(tmp_path, suffix, library):
-    reading = Reading(files(write(tmp_path, {f"Junk.mbox.{suffix}": library.compress(mailbox("a"))}))[0])
+    reading = FileReader(files(write(tmp_path, {f"Junk.mbox.{suffix}": library.compress(mailbox("a"))}))[0])
     assert [record.folder for record in reading] == ["Junk"]
     assert not reading.resumable
 
@@ -156,7 +157,7 @@ def test_nesting_and_expansion_have_limits(tmp_path, monkeypatch):
 def test_memory_does_not_grow_with_a_mailbox(tmp_path):
     [file] = files(write(tmp_path, {"box": mbox_entry(mail("a", "word " * 2000)) * 3000}))
     tracemalloc.start()
-    count = sum(1 for _ in Reading(file))
+    count = sum(1 for _ in FileReader(file))
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert count == 3000

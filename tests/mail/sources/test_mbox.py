@@ -6,7 +6,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from nbdesk.mail.sources import mbox
-from nbdesk.mail.sources.file_reader import Reading, files
+from nbdesk.mail.sources.file_reader import FileReader
+from nbdesk.mail.sources.walk import files
 from nbdesk.mail.writers import mbox_entry
 from tests.mail.making import SOURCES, filed, mail, mailbox, reasons, records, write
 
@@ -106,7 +107,7 @@ def test_a_message_past_the_limit_is_skipped_alone(tmp_path, monkeypatch):
 
 def test_a_reading_resumes_at_a_place_and_tells_its_position(tmp_path):
     [file] = files(write(tmp_path, {"box": mailbox("a", "b", "c")}))
-    reading = Reading(file)
+    reading = FileReader(file)
     found = list(reading)
     assert (reading.format, reading.resumable, reading.position) == ("mbox", True, file.size)
-    assert list(Reading(file, start=found[1].place)) == found[1:]
+    assert list(FileReader(file, start=found[1].place)) == found[1:]

@@ -9,7 +9,8 @@ import pytest
 
 from nbdesk import Labelling, NbdeskError, SavedModel, Task
 from nbdesk.errors import AlreadyExists, Cancelled
-from nbdesk.mail.sources.file_reader import Reading, files
+from nbdesk.mail.sources.file_reader import FileReader
+from nbdesk.mail.sources.walk import files
 from nbdesk.store import array_file
 from nbdesk.text.keys import HASH_BITS, hashes
 from tests.workspace.invented import (
@@ -40,7 +41,7 @@ def test_every_original_comes_back_byte_for_byte(trained, mail, tmp_path, form):
     hams, spams = list(map(ham, range(20))), list(map(spam, [*range(20), 50]))
     for name, originals in {"ham": hams, "spam": spams, "odd": AWKWARD, "unsure": [unknown]}.items():
         path = tmp_path / "out" / (name + ".mbox" * (form == "mbox"))
-        assert sorted(record.content for file in files(path) for record in Reading(file)) == sorted(originals)
+        assert sorted(record.content for file in files(path) for record in FileReader(file)) == sorted(originals)
         with closing((mailbox.mbox if form == "mbox" else mailbox.Maildir)(path, create=False)) as box:
             assert len(box) == exported.counts[path.name] == len(originals)
     assert len(list((tmp_path / "out").glob("[!.]*"))) == 4

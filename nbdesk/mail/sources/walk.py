@@ -1,0 +1,105 @@
+"""Lists the files of a source that may hold mail."""
+
+import os
+import stat
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+from msgspec import Struct
+
+from nbdesk.errors import NbdeskError
+from nbdesk.mail.sources.locations import Location, is_housekeeping, legible, locate_below, natural_order
+
+
+class SourceFile(Struct, frozen=True):
+    path: Path
+    folder: str  # the folder in which it lies; a mailbox adds its own name to that in its records
+    size: int
+    modified: int  # in nanoseconds
+    location: Location
+    is_source: bool  # named by the user, not found in a folder
+
+
+def files(path: Path) -> list[SourceFile]:
+    """Every file of a source that may hold mail, in natural order. None is opened."""
+    try:
+        status = path.stat()
+        root = tuple(map(legible, Path(os.path.abspath(path)).parts[1:]))  # noqa: PTH100  # a link keeps its own name
+        if stat.S_ISDIR(status.st_mode):
+            return list(_walk(path, root))
+    except OSError as error:
+        raise NbdeskError(f"Cannot read {legible(str(path))}: it is {cause_of(error)}.") from error
+    if not stat.S_ISREG(status.st_mode):
+        raise NbdeskError(f"Cannot read {legible(str(path))}: it is neither a file nor a folder.")
+    return [_source_file(path, status, locate_below(root[:-1], (), root[-1]), is_source=True)]
+
+
+class _Subfolder(NamedTuple):
+    path: Path
+    below: tuple[str, ...]  # its names below the source's top
+
+
+def _walk(top: Path, root: tuple[str, ...]) -> Iterator[SourceFile]:
+    """Depth first, with a stack of its own: folders may be nested deeper than Python lets calls be."""
+    seen = {_identity(top)}
+    stack = [iter(_listing(top, root, ()))]
+    while stack:
+        found = next(stack[-1], None)
+        if found is None:
+            stack.pop()
+        elif isinstance(found, SourceFile):
+            yield found
+        else:
+            try:
+                identity = _identity(found.path)
+                if identity not in seen:  # Links may run in circles.
+                    seen.add(identity)
+                    stack.append(iter(_listing(found.path, root, found.below)))
+            except FileNotFoundError:
+                continue
+            except OSError:
+                yield _unreadable(found.path, locate_below(root, found.below[:-1], found.below[-1]))
+
+
+def _identity(directory: Path) -> tuple[int, int] | Path:
+    """Resolving a path is slow where it is deep, but some network drives number no files."""
+    status = directory.stat()
+    return (status.st_dev, status.st_ino) if status.st_ino else directory.resolve()
+
+
+def _listing(directory: Path, root: tuple[str, ...], below: tuple[str, ...]) -> list[SourceFile | _Subfolder]:
+    found: list[SourceFile | _Subfolder] = []
+    with os.scandir(directory) as listing:
+        entries = sorted(listing, key=lambda entry: natural_order(entry.name))
+    is_maildir = any(entry.name in ("cur", "new") for entry in entries)
+    for entry in entries:
+        path, name = directory / entry.name, legible(entry.name)
+        try:
+            if entry.is_file():
+                if not is_housekeeping(below, name):
+                    found.append(_source_file(path, entry.stat(), locate_below(root, below, name)))
+            elif entry.is_dir() and not (is_housekeeping((*below, name)) or (is_maildir and name == "tmp")):
+                found.append(_Subfolder(path, (*below, name)))
+        except FileNotFoundError:  # A live store moves its files about.
+            continue
+        except OSError:
+            found.append(_unreadable(path, locate_below(root, below, name)))
+    return found
+
+
+def _unreadable(path: Path, location: Location) -> SourceFile:
+    """It is listed all the same, since reading it will say what is wrong."""
+    return SourceFile(path, location.folder, 0, 0, location, is_source=False)
+
+
+def _source_file(path: Path, status: os.stat_result, location: Location, is_source: bool = False) -> SourceFile:
+    return SourceFile(path, location.folder, status.st_size, status.st_mtime_ns, location, is_source)
+
+
+def cause_of(error: Exception) -> str:
+    if isinstance(error, FileNotFoundError):
+        return "not there"
+    if isinstance(error, PermissionError):
+        return "closed to you by its permissions"
+    return f"unreadable ({error.strerror})" if isinstance(error, OSError) else str(error)
