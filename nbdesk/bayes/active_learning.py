@@ -43,14 +43,14 @@ def to_review(
     doubt = np.full(len(unlabelled), 1 + LEAST_DOUBT)
     if confidence is not None:
         doubt -= confidence[unlabelled]
-    chosen = np.sort(np.lexsort((scrambled(examples.prints[unlabelled]), -doubt))[: max(MOST_CANDIDATES, count)])
+    chosen = np.sort(np.lexsort((scrambled(examples.fingerprints[unlabelled]), -doubt))[: max(MOST_CANDIDATES, count)])
     candidates = unlabelled[chosen]
     blocks = read(corpus, candidates, task) + read(examples.corpus, stratified(examples, MOST_LABELLED_COMPARED), task)
     space, vectors = Space.fit(blocks, Options())
     batches = np.split(np.arange(len(candidates)), range(COMPARED_AT_ONCE, len(candidates), COMPARED_AT_ONCE))
     likeness = np.hstack([space.likeness(vectors, vectors.dense(batch)) for batch in batches])
     task.check()
-    return candidates[_most_telling(likeness, doubt[chosen], examples.prints[candidates], count)]
+    return candidates[_most_telling(likeness, doubt[chosen], examples.fingerprints[candidates], count)]
 
 
 def _most_telling(likeness: Singles, doubt: Floats, prints: Keys, count: int) -> list[int]:
@@ -88,7 +88,7 @@ def doubts(examples: Examples, options: Options, model: str, task: Task) -> Doub
     hashes = labelled_bodies(examples, task)
     doubt, rivals = _judged(examples, folds_of(examples.labels[ids], hashes, 0), options, model, task)
     doubt[np.bincount(labels)[labels] < FEWEST_TO_JUDGE_A_CLASS] = 0
-    order = np.lexsort((examples.prints[ids], -doubt))
+    order = np.lexsort((examples.fingerprints[ids], -doubt))
     return Doubts(ids[order], doubt[order], rivals[order], doubt[order] >= DISPUTED_FROM)
 
 
@@ -151,6 +151,6 @@ def similar(examples: Examples, block: Block, task: Task, count: int = 5) -> tup
         places = np.searchsorted(ids, inside)
         task.report("Comparing messages", places[0] / len(ids))
         likeness[places] = space.likeness(space.vectors(labelled, whole=True), wanted)[:, 0]
-    best = np.lexsort((examples.prints[ids], -likeness))[:count]
+    best = np.lexsort((examples.fingerprints[ids], -likeness))[:count]
     best = best[likeness[best] > 0]
     return ids[best], likeness[best]

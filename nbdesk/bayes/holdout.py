@@ -24,7 +24,7 @@ def folds(examples: Examples, task: Task) -> list[Indices]:
     for inside, block in examples.corpus(undated):
         task.check()
         kin[inside] = _kin(block)
-    ids = ids[np.lexsort((examples.prints[ids], kin[ids], -examples.dates[ids]))]
+    ids = ids[np.lexsort((examples.fingerprints[ids], kin[ids], -examples.dates[ids]))]
     ranks, sizes = ranks_in_class(examples.labels[ids])
     count = max(FOLDS, -(-len(ids) // MOST_HELD_OUT))
     parts = np.where(sizes > 1, (2 * ranks + 1) * count // (2 * sizes), -1)

@@ -24,7 +24,9 @@ class Examples:
 
     corpus: Corpus
     labels: Labels  # class numbers below 1024, or NO_LABEL
-    prints: NDArray[np.uint64]  # a hash of each message's content: an order that owes nothing to the order of import
+    fingerprints: NDArray[
+        np.uint64
+    ]  # a hash of each message's content: an order that owes nothing to the order of import
     dates: NDArray[np.int64]  # 0 where unknown
     by_user: NDArray[np.bool_] | None = None  # which labels the user gave, as against a folder or a column
     may_pair_words: bool = True  # False for a model that will be shared: pairs can be chained into sentences

@@ -51,7 +51,7 @@ def has_digit(word: str) -> bool:
 def redacted(examples: Examples, task: Task) -> Examples:
     """The labelled messages alone, numbered from 0, with only the tokens that a shared model may learn."""
     ids = examples.ids
-    labels, prints = examples.labels[ids], examples.prints[ids]
+    labels, prints = examples.labels[ids], examples.fingerprints[ids]
     blocks, owners = [], []
     for inside, block in examples.corpus(ids):
         task.check()

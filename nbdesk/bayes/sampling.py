@@ -22,7 +22,7 @@ def stratified(examples: Examples, most: int, seed: int = 0) -> Indices:
     ids = examples.ids
     if len(ids) <= most:
         return ids
-    lots = scrambled(examples.prints[ids], seed)
+    lots = scrambled(examples.fingerprints[ids], seed)
     order = np.lexsort((lots, examples.labels[ids]))
     labels = examples.labels[ids[order]]
     sizes = np.bincount(labels)
@@ -55,7 +55,7 @@ def _joined(blocks: list[Block]) -> Block:
 def in_memory(examples: Examples, ids: Indices, task: Task) -> Examples:
     """These messages alone, numbered from 0, to be read many times."""
     corpus = corpus_of(read(examples.corpus, ids, task))
-    return Examples(corpus, examples.labels[ids], examples.prints[ids], examples.dates[ids])
+    return Examples(corpus, examples.labels[ids], examples.fingerprints[ids], examples.dates[ids])
 
 
 def labelled_bodies(examples: Examples, task: Task) -> Keys:

@@ -52,7 +52,7 @@ class Session(QObject):
 
     @property
     def is_scored_only(self) -> bool:
-        return self.workspace.teacher is not None
+        return self.workspace.model_source is not None
 
     @property
     def is_importing(self) -> bool:

@@ -32,7 +32,7 @@ ADD_CLASS = Entry("Add class…", "add")
 
 def entries_of(session: Session, doubtful: int | None) -> list[Entry]:
     snapshot, is_editable = session.snapshot, not session.is_scored_only
-    piles, labels, catalog = snapshot.pile_sizes, snapshot.label_sizes, snapshot.catalog
+    piles, labels, catalog = snapshot.class_sizes, snapshot.label_sizes, snapshot.catalog
     counts = {"all": len(snapshot.state.ids), "review": min(TO_REVIEW, labels.get(NO_LABEL, 0))}
     counts |= {"unsure": piles.get(NO_LABEL, 0)} | ({} if doubtful is None else {"doubtful": doubtful})
     kinds = [kind for kind in TITLES if is_editable or kind in ("all", "unsure")]

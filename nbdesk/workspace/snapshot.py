@@ -60,7 +60,7 @@ class Snapshot:
     state: State
     models: Mapping[str, Trained]  # the latest, which may lag behind the labels
     rescored: Rescored | None
-    teacher: State  # whose labels the models are meant to know: `state`, unless files are only being scored
+    model_source: State  # whose labels the models are meant to know: `state`, unless files are only being scored
 
     @property
     def catalog(self) -> Catalog:
@@ -70,7 +70,7 @@ class Snapshot:
         """A model, unless it knows a class that has gone."""
         found = self.models.get(name)
         is_usable = (
-            found and self.teacher.can_train and self.catalog.classes.keys() >= set(found.model.classes.tolist())
+            found and self.model_source.can_train and self.catalog.classes.keys() >= set(found.model.classes.tolist())
         )
         return found if is_usable else None
 
@@ -84,7 +84,9 @@ class Snapshot:
 
     def is_trained(self, name: str) -> bool:
         """Whether a model knows every label."""
-        return not self.teacher.can_train or bool((found := self.trained(name)) and found.stamp == self.teacher.stamp)
+        return not self.model_source.can_train or bool(
+            (found := self.trained(name)) and found.stamp == self.model_source.stamp
+        )
 
     @cached_property
     def is_rescored(self) -> bool:
@@ -100,14 +102,16 @@ class Snapshot:
 
     @property
     def is_up_to_date(self) -> bool:
-        is_calibrated = self.classifier.trained.is_calibrated if self.classifier.trained else not self.teacher.can_train
+        is_calibrated = (
+            self.classifier.trained.is_calibrated if self.classifier.trained else not self.model_source.can_train
+        )
         return is_calibrated and self.is_trained(self.catalog.model()) and self.is_rescored
 
     @cached_property
     def guesses(self) -> Guesses:
         """By id, as last worked out."""
         guesses = Guesses.none(len(self.state.labels))
-        if self.rescored and self.teacher.can_train:
+        if self.rescored and self.model_source.can_train:
             shared = slice(min(len(guesses.predicted), len(self.rescored.guesses.predicted)))
             guesses.put(shared, self.rescored.guesses.take(shared))
             guesses.predicted[~np.isin(guesses.predicted, list(self.catalog.classes))] = NO_LABEL
@@ -122,13 +126,13 @@ class Snapshot:
         return self.classifier.verdicts(self.guesses, self.ruling)
 
     @cached_property
-    def piles(self) -> Labels:
+    def classes(self) -> Labels:
         """Where each message belongs: by its label, else by its verdict."""
         return np.where(self.state.labels != NO_LABEL, self.state.labels, self.verdicts)
 
     @cached_property
-    def pile_sizes(self) -> dict[int, int]:
-        return self.tally(self.piles)
+    def class_sizes(self) -> dict[int, int]:
+        return self.tally(self.classes)
 
     @cached_property
     def label_sizes(self) -> dict[int, int]:
@@ -144,7 +148,14 @@ class Snapshot:
 
     def prepared(self) -> "Snapshot":
         """With everything that reads all messages worked out, so that the window's thread need not."""
-        _ = self.pile_sizes, self.label_sizes, self.has_senders, self.has_dates, self.is_up_to_date, self.teacher.stamp
+        _ = (
+            self.class_sizes,
+            self.label_sizes,
+            self.has_senders,
+            self.has_dates,
+            self.is_up_to_date,
+            self.model_source.stamp,
+        )
         return self
 
     def tally(self, by_id: Labels, ids: Indices | None = None) -> dict[int, int]:
@@ -162,9 +173,9 @@ class Snapshot:
 
     def needs(self) -> str | None:
         """What the models lack before they can sort anything."""
-        if self.teacher.can_train:
+        if self.model_source.can_train:
             return None
-        if classes := self.teacher.examples.classes.tolist():
+        if classes := self.model_source.examples.classes.tolist():
             return f"Only {self.catalog.name_of(classes[0])} has labels. Label a message of another class too."
         return "Nothing is labelled yet. Label a message of each of two classes, and sorting starts."
 

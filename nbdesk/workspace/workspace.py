@@ -43,7 +43,7 @@ class Workspace(Library):
         scratch.clear_leftovers()
         self.is_temporary = False
         self._cleanup = ExitStack()
-        self.teacher: Snapshot | None = None  # whose models judge this workspace, if not its own
+        self.model_source: Snapshot | None = None  # whose models judge this workspace, if not its own
         self._trainer = Trainer(self._store)
         self._trainer.recall_guesses()
         self._last: Snapshot | None = None
@@ -85,11 +85,11 @@ class Workspace(Library):
 
     def snapshot(self) -> Snapshot:
         """The present state with the latest models, however far they lag. It trains nothing."""
-        state, teacher, last = self.state(), self.teacher, self._last
+        state, model_source, last = self.state(), self.model_source, self._last
         self._trainer.recall(state.catalog.model())
-        models, rescored = teacher.models if teacher else self._trainer.models, self._trainer.rescored
+        models, rescored = model_source.models if model_source else self._trainer.models, self._trainer.rescored
         if not (last and last.state is state and last.models is models and last.rescored is rescored):
-            last = self._last = Snapshot(state, models, rescored, teacher.state if teacher else state)
+            last = self._last = Snapshot(state, models, rescored, model_source.state if model_source else state)
         return last
 
     def recount(self, task: Task | None = None) -> Snapshot:
@@ -144,17 +144,17 @@ class Workspace(Library):
     ) -> "Workspace":
         """Some files in a temporary workspace that this one's models judge, to browse, explain and export."""
         self.recount(task)
-        teacher, scored = self.train(model, task), Workspace.temporary()
+        model_source, scored = self.train(model, task), Workspace.temporary()
         try:
-            if not teacher.state.can_train:
-                raise NbdeskError(f"There is no model to score with. {teacher.needs()}")
-            scored.teacher = teacher
+            if not model_source.state.can_train:
+                raise NbdeskError(f"There is no model to score with. {model_source.needs()}")
+            scored.model_source = model_source
             with scored._editing("Copy the settings") as editor:
-                editor.adopt(teacher.catalog)
+                editor.adopt(model_source.catalog)
             scored.import_mail(paths, Labelling("none"), classify_files.without_labels(columns), task)
-            if (scored.catalog.content == "text") != (teacher.catalog.content == "text"):
+            if (scored.catalog.content == "text") != (model_source.catalog.content == "text"):
                 raise NbdeskError("A model of text cannot score numbers, nor a model of numbers text.")
-            scored.configure(model=teacher.catalog.model(model))
+            scored.configure(model=model_source.catalog.model(model))
         except BaseException:
             scored.close()
             raise

@@ -31,7 +31,7 @@ WORTH[[Field.HIDDEN, Field.HEADER, Field.LAYOUT]] = 0.3, 0.5, 2
 
 def weigh(lessons: Lessons, taught: Examples, task: Task) -> Tuned:
     """A model of some of the lessons. They are taken in an order that only their content and labels decide."""
-    ids = taught.ids[np.lexsort((taught.prints[taught.ids], taught.labels[taught.ids]))]
+    ids = taught.ids[np.lexsort((taught.fingerprints[taught.ids], taught.labels[taught.ids]))]
     members = np.split(ids, run_starts(taught.labels[ids])[1:])
     bayes = _counts(lessons, members, task)  # counts, until `_evidence` has run
     holders = bayes.sum(axis=0)
@@ -46,7 +46,7 @@ def weigh(lessons: Lessons, taught: Examples, task: Task) -> Tuned:
         terms, values = _vectors(row, lengths, sizes, trust)
         rows += zip(pieces(terms, lengths), pieces(values, lengths), strict=True)
     class_sizes = np.array(list(map(len, members)))
-    weights, prior, is_close = _machine(rows, taught.prints[ids], class_sizes, len(sizes), task)
+    weights, prior, is_close = _machine(rows, taught.fingerprints[ids], class_sizes, len(sizes), task)
     weights *= sizes[:, None]
 
     if plain is not None:

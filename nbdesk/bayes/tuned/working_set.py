@@ -42,7 +42,7 @@ def working_set(examples: Examples, options: Options, task: Task) -> tuple[Examp
 
 def sample(examples: Examples, most: int) -> Examples:
     """At most so many labelled messages, chosen by content. Every class is there, and small ones beyond their share."""
-    ids = examples.ids[np.argsort(examples.prints[examples.ids])]
+    ids = examples.ids[np.argsort(examples.fingerprints[examples.ids])]
     ranks, sizes = ranks_in_class(examples.labels[ids])
     return examples.only(ids[np.argsort(ranks / np.sqrt(sizes), kind="stable")[:most]])
 
@@ -68,7 +68,7 @@ def _hard(examples: Examples, trial: Tuned, task: Task) -> Indices:
         leads[ids], scores[own] = scores[own], -np.inf
         leads[ids] -= scores.max(axis=1)
     ids = np.flatnonzero(leads < CLEAR_LEAD)
-    ids = ids[np.lexsort((examples.prints[ids], -examples.dates[ids]))]
+    ids = ids[np.lexsort((examples.fingerprints[ids], -examples.dates[ids]))]
     if examples.by_user is not None:
         ids = ids[np.argsort(~examples.by_user[ids], kind="stable")]
     is_surprise = leads[ids] < -CLEAR_LEAD

@@ -68,7 +68,7 @@ class WordsTab(QFrame):
             self._made_for = None
             self._choose(None)
         elif is_ready and self._made_for != (
-            recipe := (snapshot.teacher.stamp, snapshot.catalog.classes, snapshot.catalog.model())
+            recipe := (snapshot.model_source.stamp, snapshot.catalog.classes, snapshot.catalog.model())
         ):
             self._made_for = recipe
             self.empty.say("Gathering the words…")

@@ -85,7 +85,7 @@ class Groups:
 def _unsubscribe_address(snapshot: Snapshot, ids: Indices, newest: Message) -> str:
     """That of the newest message, unless it is spam, or half of the group is."""
     catalog = snapshot.catalog
-    if 2 * np.count_nonzero(np.isin(snapshot.piles[ids], catalog.spam_numbers)) >= len(ids):
+    if 2 * np.count_nonzero(np.isin(snapshot.classes[ids], catalog.spam_numbers)) >= len(ids):
         return ""
     columns = snapshot.state.labels, snapshot.verdicts, snapshot.guesses.predicted
     return offered_address(newest, [catalog.name_of(int(column[ids[-1]])) for column in columns], catalog)

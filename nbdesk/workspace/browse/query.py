@@ -41,7 +41,7 @@ class _Search:
         filters: dict[str, Callable[[], Mask]] = {
             "label": lambda: self._of_class(snapshot.state.labels, value, "none"),
             "verdict": lambda: self._of_class(snapshot.verdicts, value, UNSURE),
-            "class": lambda: self._of_class(snapshot.piles, value, UNSURE),
+            "class": lambda: self._of_class(snapshot.classes, value, UNSURE),
             "before": lambda: (ledger.date < _day(value)) & (ledger.date != 0),
             "after": lambda: (ledger.date >= _day(value)) & (ledger.date != 0),
             "has": lambda: self._having(value),

@@ -52,7 +52,7 @@ class Vocabulary:
         source = model if isinstance(model, Gaussian) else model.counts if isinstance(model, CountModel) else Counts()
         if isinstance(source, Gaussian):
             keys = in_field(source.keys, Field.COLUMN)
-            figures = np.full(len(keys), len(snapshot.teacher.examples.ids)), *_most_distinct(source)
+            figures = np.full(len(keys), len(snapshot.model_source.examples.ids)), *_most_distinct(source)
         else:
             source = source.where(source.cells >> FIELD_SHIFT != PAIR)
             starts, _ = runs(source.cells & ~SLOT_BITS)
@@ -157,8 +157,8 @@ def _spell(snapshot: Snapshot, keys: Keys, task: Task) -> tuple[bytes, Indices]:
         places, found = look_up(keys, distinct)
         return block.words, places[found], block.tokens[samples[firsts[found]]].astype(np.intp)
 
-    teacher, lines, parts, count = snapshot.teacher, np.zeros(len(keys), np.intp), [b"?\n"], 1
-    for _, (words, places, own) in in_parallel(known_words, teacher.store.corpus(teacher.examples.ids)):
+    model_source, lines, parts, count = snapshot.model_source, np.zeros(len(keys), np.intp), [b"?\n"], 1
+    for _, (words, places, own) in in_parallel(known_words, model_source.store.corpus(model_source.examples.ids)):
         task.report("Gathering words", count / (len(keys) + 1))
         is_new = lines[places] == 0
         lines[places[is_new]] = np.arange(count, count := count + int(is_new.sum()))

@@ -80,8 +80,8 @@ def export_mail(snapshot: Snapshot, ids: Indices, out: Path, form: Format, overw
     if out.is_file():
         raise NbdeskError(f"{out} is a file, and mail is exported into a folder.")
     names = file_names(snapshot.catalog)
-    targets = {pile: out / (names[pile] + MAILBOX_SUFFIXES[form]) for pile in snapshot.tally(snapshot.piles, ids)}
-    with_mail = snapshot.tally(snapshot.piles, snapshot.state.ids)
+    targets = {pile: out / (names[pile] + MAILBOX_SUFFIXES[form]) for pile in snapshot.tally(snapshot.classes, ids)}
+    with_mail = snapshot.tally(snapshot.classes, snapshot.state.ids)
     in_use = {out / (names[pile] + suffix) for pile in with_mail for suffix in MAILBOX_SUFFIXES.values()}
     is_wanted = np.zeros_like(snapshot.state.visible)
     is_wanted[ids] = True
@@ -129,8 +129,8 @@ def _write(
     add = _add_to_mbox if form == "mbox" else _add_to_maildir
     counts: Counter[int] = Counter()
     for batch in batches:
-        for pile in {int(snapshot.piles[id_]) for id_, *_ in batch}:
-            originals = [original for original in batch if snapshot.piles[original[0]] == pile]
+        for pile in {int(snapshot.classes[id_]) for id_, *_ in batch}:
+            originals = [original for original in batch if snapshot.classes[original[0]] == pile]
             add(parts[pile], originals)
             counts[pile] += len(originals)
     return counts
@@ -194,8 +194,8 @@ def _put_in_place(part: Path, target: Path) -> None:
 
 def _note_exported(snapshot: Snapshot, ids: Indices, names: dict[int, str]) -> None:
     """The folder that an export puts mail in must not come back from there as its label."""
-    ids = ids[snapshot.piles[ids] != NO_LABEL]
+    ids = ids[snapshot.classes[ids] != NO_LABEL]
     by_class = np.array([class_hash(names.get(number, "")) for number in range(max(names) + 1)], np.uint64)
     with snapshot.state.store.database.writing() as db:
         advance(db, "revision")
-        ledger.write(db, "exported", ids, by_class[snapshot.piles[ids]])
+        ledger.write(db, "exported", ids, by_class[snapshot.classes[ids]])
