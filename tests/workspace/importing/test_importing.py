@@ -5,7 +5,7 @@ from collections import Counter
 import pytest
 
 from nbdesk import Columns, Labelling, NbdeskError, Task, Workspace
-from nbdesk.workspace import library
+from nbdesk.workspace import workspace as library
 from nbdesk.workspace.importing import scan
 from nbdesk.workspace.parsing import parallel
 from tests.workspace.invented import (
