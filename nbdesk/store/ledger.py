@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field, fields, replace
-from enum import IntEnum
 from typing import Any
 
 import numpy as np
@@ -17,15 +16,6 @@ PAGE = 2048
 DOMAIN_COLUMNS = ("domain", "subdomain1", "subdomain2", "subdomain3", "host")  # from the broadest
 
 
-class Origin(IntEnum):
-    """Who gave a message its label."""
-
-    NOBODY = 0
-    USER = 1
-    FOLDER = 2
-    COLUMN = 3
-
-
 def _column(dtype: str, blank: int = 0) -> Any:
     return field(default_factory=lambda: np.full(1, blank, dtype), metadata={"dtype": dtype, "blank": blank})
 
@@ -37,11 +27,13 @@ class Ledger:
     revision: int = 0
     stored: NDArray[np.bool_] = _column("?")  # false once purged
     shown: NDArray[np.bool_] = _column("?")  # false while its import is undone
+    dropped: NDArray[np.bool_] = _column("?")  # a row that its table no longer holds
     label: NDArray[np.int16] = _column("<i2", -1)
     origin: NDArray[np.uint8] = _column("u1")
+    offered: NDArray[np.uint8] = _column("u1")  # an `Offer`
     filed: NDArray[np.uint64] = _column("<u8")  # hash of the class name that its folder or row last gave
     exported: NDArray[np.uint64] = _column("<u8")  # hash of the folder that an export last put it in
-    print: NDArray[np.uint64] = _column("<u8")  # the first half of its digest
+    fingerprint: NDArray[np.uint64] = _column("<u8")  # the first half of its digest
     date: NDArray[np.int64] = _column("<i8")
     size: NDArray[np.uint32] = _column("<u4")
     attached: NDArray[np.bool_] = _column("?")

@@ -30,7 +30,7 @@ def sweep(db: Connection) -> int:
         " WHERE source NOT IN (SELECT source FROM files)"
     )
     blocks.blank(db, ids)
-    for name in ("stored", "print", "date", "size", "may_be_forged", "sender", "list", *ledger.DOMAIN_COLUMNS):
+    for name in ("stored", "fingerprint", "date", "size", "may_be_forged", "sender", "list", *ledger.DOMAIN_COLUMNS):
         ledger.write(db, name, ids, 0)
     advance(db, "purges")
     return len(ids)

@@ -13,7 +13,7 @@ from nbdesk.errors import NbdeskError
 from nbdesk.files import writing_to
 from nbdesk.store import array_file
 from nbdesk.store.array_file import Arrays
-from nbdesk.store.ledger import Origin
+from nbdesk.store.origins import Origin
 from nbdesk.text.keys import look_up
 from nbdesk.workspace.catalog import Catalog, Entry, Source
 from nbdesk.workspace.edits import Editor
@@ -73,7 +73,7 @@ class Backup:
     def of(state: State) -> "Backup":
         ledger = state.ledger
         ids = np.flatnonzero(state.visible & (ledger.origin != Origin.NOBODY))
-        arrays: Arrays = {"print": ledger.print[ids], "label": state.labels[ids], "origin": ledger.origin[ids]}
+        arrays: Arrays = {"print": ledger.fingerprint[ids], "label": state.labels[ids], "origin": ledger.origin[ids]}
         return Backup(state.catalog, arrays)
 
     def write(self, workspace: Path, name: str) -> None:
@@ -93,7 +93,7 @@ class Backup:
 
     def restore_labels(self, editor: Editor, state: State) -> Restored:
         order = np.argsort(self.arrays["print"])
-        places, found = look_up(self.arrays["print"][order], state.ledger.print[state.ids])
+        places, found = look_up(self.arrays["print"][order], state.ledger.fingerprint[state.ids])
         saved = order[places[found]]
         numbers = {NO_LABEL: NO_LABEL} | {n: editor.number_for(c.name) for n, c in self.catalog.classes.items()}
         labels = [numbers[number] for number in self.arrays["label"][saved].tolist()]

@@ -17,7 +17,7 @@ from nbdesk.mail.labelling import is_spam_name
 from nbdesk.store import history
 from nbdesk.store.database import counter
 from nbdesk.store.history import Change
-from nbdesk.store.ledger import Origin
+from nbdesk.store.origins import Origin
 from nbdesk.store.store import Store
 from nbdesk.text.keys import SLOTS
 from nbdesk.text.language import STEMMER_LANGUAGES, stopword_languages

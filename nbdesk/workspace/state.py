@@ -14,7 +14,8 @@ from nbdesk.bayes.model import NO_LABEL, Examples, Labels
 from nbdesk.errors import NbdeskError
 from nbdesk.store import history
 from nbdesk.store.database import counter
-from nbdesk.store.ledger import Ledger, Origin
+from nbdesk.store.ledger import Ledger
+from nbdesk.store.origins import is_by_person
 from nbdesk.store.store import Store
 from nbdesk.text.keys import SLOTS
 from nbdesk.text.tokenizer import VERSION
@@ -47,7 +48,7 @@ class State:
 
     @cached_property
     def visible(self) -> NDArray[np.bool_]:
-        return self.ledger.shown & self.ledger.stored
+        return self.ledger.shown & self.ledger.stored & ~self.ledger.dropped
 
     @cached_property
     def ids(self) -> Indices:
@@ -62,7 +63,7 @@ class State:
     @cached_property
     def examples(self) -> Examples:
         ledger = self.ledger
-        return Examples(self.store.corpus, self.labels, ledger.print, ledger.date, ledger.origin == Origin.USER)
+        return Examples(self.store.corpus, self.labels, ledger.fingerprint, ledger.date, is_by_person(ledger.origin))
 
     @property
     def can_train(self) -> bool:
@@ -72,7 +73,7 @@ class State:
     def stamp(self) -> str:
         """Equal for states that teach the same models."""
         digest = xxh3_64(json.encode([VERSION, self.catalog.settings.options]))
-        for array in (self.ledger.print, self.labels):
+        for array in (self.ledger.fingerprint, self.labels):
             digest.update(array[self.examples.ids].data)
         return digest.hexdigest()
 

@@ -141,7 +141,7 @@ class _Tally:
     def _is_late(self) -> bool:
         return len(self.preview) == PREVIEWED and time.monotonic() > self._deadline
 
-    def _count(self, reading: Reading) -> None:
+    def _count(self, reading: FileReader) -> None:
         for index, record in enumerate(reading):
             if not index % 64:
                 self._task.report("Looking through the mail", (self._done + reading.position) / self._size)

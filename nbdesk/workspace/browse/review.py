@@ -11,7 +11,7 @@ from nbdesk.bayes.calibration import is_sure, is_thin
 from nbdesk.bayes.model import NO_LABEL
 from nbdesk.bayes.sampling import bodies
 from nbdesk.store import occurrences
-from nbdesk.store.ledger import Origin
+from nbdesk.store.origins import Origin
 from nbdesk.task import Task
 from nbdesk.workspace.explain.explanation import Explanation
 from nbdesk.workspace.snapshot import Row, Snapshot

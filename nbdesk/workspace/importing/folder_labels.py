@@ -8,8 +8,8 @@ from msgspec.structs import replace
 
 from nbdesk.arrays import Indices
 from nbdesk.store import ledger, messages, occurrences
-from nbdesk.store.ledger import Origin
 from nbdesk.store.occurrences import Occurrence, Standing
+from nbdesk.store.origins import Origin
 from nbdesk.workspace.catalog import plain
 from nbdesk.workspace.edits import Editor
 from nbdesk.workspace.parsing.batch import name_hash

@@ -142,7 +142,7 @@ def _add(editor: Editor, found: list[Found], parsed: Parsed, rows: list[int]) ->
     db, new = editor.change.db, [found[row] for row in rows]
     ids = messages.add(db, [(found[row].digest, parsed.encoded[row], found[row].at.home) for row in rows])
     blocks.append(db, int(ids[0]), parsed.block.take(np.array(rows)))
-    ledger.write(db, "print", ids, np.frombuffer(b"".join(one.digest[:8] for one in new), "<u8"))
+    ledger.write(db, "fingerprint", ids, np.frombuffer(b"".join(one.digest[:8] for one in new), "<u8"))
     ledger.write(db, "stored", ids, True)
     for name, values in parsed.facts.items():
         ledger.write(db, name, ids, values[rows])
