@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QFrame
 from nbdesk.gui import theme
 from nbdesk.gui.widgets.focus import lead_keys
 from nbdesk.gui.widgets.parts import STRETCH, Text, button, caption, column, row, styled, tip
-from nbdesk.mail.sources.installed import Store
+from nbdesk.mail.sources.installed import InstalledMail
 
 MOST_STORES = 4
 
@@ -57,7 +57,7 @@ class Welcome(QFrame):
         )
         lead_keys(self, self.open_mail)
 
-    def offer(self, stores: list[Store], chosen: Callable[[list[Path]], object]) -> None:
+    def offer(self, stores: list[InstalledMail], chosen: Callable[[list[Path]], object]) -> None:
         if stores:
             self._stores.addLayout(
                 row(STRETCH, Text("Found on this computer", "heading", wraps=False), STRETCH, margins=(0, 16, 0, 4))

@@ -17,7 +17,7 @@ from nbdesk.gui.widgets.focus import chain_in_reading_order, give_keys
 from nbdesk.gui.widgets.parts import dropped_paths
 from nbdesk.gui.window_state import Memory, Place
 from nbdesk.gui.workspace_view import Desk
-from nbdesk.mail.sources.installed import Store, find_stores
+from nbdesk.mail.sources.installed import InstalledMail, find_stores
 from nbdesk.workspace import paths
 from nbdesk.workspace.wording import one_line
 from nbdesk.workspace.workspace import Workspace
@@ -31,7 +31,7 @@ class Window(QMainWindow):
         super().__init__()
         self.setAcceptDrops(True)
         self.memory, self.opener = memory, Opener(self)
-        self.stores: list[Store] = []
+        self.stores: list[InstalledMail] = []
         self.others: list[Window] = []  # files that are being scored
         self._is_open = False
         self.setStyleSheet(theme.sheet())
@@ -134,7 +134,7 @@ class Window(QMainWindow):
                 lambda restored: prompts.inform(self, "Restored", restored.summary()),
             )
 
-    def _offer_stores(self, stores: list[Store]) -> None:
+    def _offer_stores(self, stores: list[InstalledMail]) -> None:
         self.stores = stores
         self.welcome.offer(stores, self.opener.open_paths)
 

@@ -1,4 +1,7 @@
-"""Well-formed mail, for what did not come as mail: a row, a note, an Outlook item. Equal input gives equal bytes."""
+"""Writes mail: entries of an mbox, and messages for what did not come as mail (a row, a note, an Outlook item).
+
+Equal input gives equal bytes. An Outlook item is identified by those bytes, so they must never change.
+"""
 
 import binascii
 import re
@@ -13,9 +16,17 @@ from nbdesk.mail.message import Message
 _MAX_LINE = 900  # RFC 5322 allows 998 characters, the header's name included
 _WORD_BYTES = 45  # makes an encoded word of 72 characters; RFC 2047 allows 75
 _WORDS_A_LINE = 12
-_UTF8_CHUNK = re.compile(rb".{1,%d}(?![\x80-\xbf])" % _WORD_BYTES, re.S)
+_UTF8_CHUNK = re.compile(rb".{1,%d}(?![\x80-\xbf])" % _WORD_BYTES, re.S)  # never ends within a character
 _NOT_IN_ADDRESS = re.compile(r"[\x00-\x20<>\x7f-\x9f]")
-_SECTION = re.compile(r"(?:%..|.){1,200}")
+_SECTION = re.compile(r"(?:%..|.){1,200}")  # of a long file name; it never ends within a percent escape
+_ENVELOPE = b"From MAILER-DAEMON Thu Jan  1 00:00:00 1970\n"
+_FROM_LINE = re.compile(rb"\n(?=>*From )")
+
+
+def mbox_entry(raw: bytes) -> bytes:
+    """A message as an mboxrd entry. It reads back byte for byte, but for a line end if its last line had none."""
+    entry = _FROM_LINE.sub(b"\n>", _ENVELOPE + raw)
+    return entry + (b"\n" if entry.endswith(b"\n") else b"\n\n")
 
 
 def as_bytes(content: bytes | Message) -> bytes:

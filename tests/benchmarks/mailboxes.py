@@ -12,7 +12,7 @@ from contextlib import ExitStack
 from functools import cache
 from pathlib import Path
 
-from nbdesk.mail.writers import mbox_entry
+from nbdesk.mail.compose import mbox_entry
 from tests.benchmarks.corpora import load
 
 NEW_WORDS = 4

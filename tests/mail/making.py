@@ -6,13 +6,13 @@ import zipfile
 from pathlib import Path
 from xml.sax.saxutils import escape
 
+from nbdesk.mail.compose import mbox_entry
 from nbdesk.mail.message import Message
 from nbdesk.mail.mime.parse import parse
 from nbdesk.mail.record import Record, Skipped
 from nbdesk.mail.sources.file_reader import FileReader
 from nbdesk.mail.sources.walk import files
 from nbdesk.mail.tables.columns import Columns
-from nbdesk.mail.writers import mbox_entry
 
 SOURCES = Path(__file__).parent / "files" / "sources"
 

@@ -6,7 +6,7 @@ import random
 import sys
 from itertools import count
 
-from nbdesk.mail.writers import mbox_entry
+from nbdesk.mail.compose import mbox_entry
 
 HAM_WORDS = ["project", "review", "meeting", "notes", "budget", "schedule", "agenda", "draft", "lunch", "report"]
 SPAM_WORDS = ["win", "cash", "prize", "free", "lottery", "bonus", "casino", "offer", "claim", "jackpot"]

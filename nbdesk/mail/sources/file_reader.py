@@ -9,7 +9,7 @@ from typing import BinaryIO, cast
 from nbdesk.errors import NbdeskError
 from nbdesk.mail.identity import is_deleted, looks_like_message
 from nbdesk.mail.record import Record, Skipped
-from nbdesk.mail.sources import archives, emlx, mbox, single_message
+from nbdesk.mail.sources import archives, mbox, single_message
 from nbdesk.mail.sources.locations import Location, is_housekeeping, legible
 from nbdesk.mail.sources.walk import SourceFile, cause_of
 from nbdesk.mail.streams import BOM, HEAD_BYTES, TOO_LARGE, Unreadable, blocks_of, resaved, stream_of, whole
@@ -107,7 +107,8 @@ class FileReader:
         else:
             with archives.seekable(stream) as file, archives.open_zip(file) as archive:
                 if is_workbook(archive.namelist()):
-                    table = workbook_table(file, archives.zip_members(archive), self._allowance, at.path)
+                    members = (map(self._allowance.spend, blocks) for _, blocks in archives.zip_members(archive))
+                    table = workbook_table(file, members, at.path)
                     yield from self._rows(table, at, is_source)
                 elif {"[Content_Types].xml", "mimetype"}.intersection(archive.namelist()):  # an office document
                     raise Unreadable(_NOT_MAIL)
@@ -160,9 +161,9 @@ class FileReader:
     def _document(self, stream: io.BufferedReader, head: bytes, at: Location, is_source: bool) -> Found:
         """A file that is one message, or a table."""
         is_text = len(_CONTROL.findall(head)) <= 1 + len(head) // 100
-        if emlx.is_emlx(head):
+        if single_message.is_emlx(head):
             self.format = "Apple Mail"
-            yield emlx.read_emlx(whole(blocks_of(stream)), at.folder) or Skipped(at.path, single_message.DELETED)
+            yield single_message.read_emlx(whole(blocks_of(stream)), at)
         elif looks_like_message(head) or (at.in_maildir and is_text):
             self.format = "Maildir" if at.in_maildir else "message"
             yield single_message.read_message(whole(blocks_of(stream)), at)

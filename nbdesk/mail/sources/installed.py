@@ -31,27 +31,27 @@ _MAILDIRS = (
 _PROFILE_PATH = re.compile(rb"^Path=([^\r\n\0]+)", re.MULTILINE)
 
 
-class Store(Struct, frozen=True):
+class InstalledMail(Struct, frozen=True):
     name: str
     path: Path
 
 
-def find_stores(home: Path | None = None) -> list[Store]:
+def find_stores(home: Path | None = None) -> list[InstalledMail]:
     """Looks only in the places that these programs use. One that may not be read is left out."""
     home = home or Path.home()
-    stores: dict[tuple[int, int], Store] = {}
+    stores: dict[tuple[int, int], InstalledMail] = {}
     for store in (*_thunderbird(home), *_apple_mail(home), *_maildirs(home)):
         status = store.path.stat()  # Two paths may lead to one place, by a link or by letter case.
         stores.setdefault((status.st_dev, status.st_ino), store)
     return list(stores.values())
 
 
-def _thunderbird(home: Path) -> Iterator[Store]:
+def _thunderbird(home: Path) -> Iterator[InstalledMail]:
     for root in (home / place for place in _THUNDERBIRD):
         for profile in (*_listed_profiles(root), *_inside(root), *_inside(root / "Profiles")):
             for account in (*_inside(profile / "ImapMail"), *_inside(profile / "Mail")):
                 if account.name not in ("smart mailboxes", "Feeds") and _inside(account):
-                    yield Store(f"Thunderbird: {legible(account.name)}", account)
+                    yield InstalledMail(f"Thunderbird: {legible(account.name)}", account)
 
 
 def _listed_profiles(root: Path) -> list[Path]:
@@ -63,16 +63,16 @@ def _listed_profiles(root: Path) -> list[Path]:
     return [root / path.decode(errors="replace") for path in _PROFILE_PATH.findall(listing)]
 
 
-def _apple_mail(home: Path) -> Iterator[Store]:
+def _apple_mail(home: Path) -> Iterator[InstalledMail]:
     versions = [path for path in _inside(home / "Library/Mail") if re.fullmatch(r"V\d+", path.name)]
     if versions:
-        yield Store("Apple Mail", max(versions, key=lambda path: int(path.name[1:])))
+        yield InstalledMail("Apple Mail", max(versions, key=lambda path: int(path.name[1:])))
 
 
-def _maildirs(home: Path) -> Iterator[Store]:
+def _maildirs(home: Path) -> Iterator[InstalledMail]:
     for place in _MAILDIRS:
         if _holds_maildir(home / place, 2):
-            yield Store(f"Maildir: ~/{place}", home / place)
+            yield InstalledMail(f"Maildir: ~/{place}", home / place)
 
 
 def _holds_maildir(directory: Path, depth: int) -> bool:

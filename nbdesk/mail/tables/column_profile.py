@@ -9,7 +9,7 @@ from nbdesk.mail.tables import cells, headings
 FEW = 20  # distinct numbers that may still be classes, where no name says so
 
 
-class Column:
+class ColumnProfile:
     def __init__(self, index: int, name: str, heading: str | None, sample: Sequence[str]) -> None:
         self.index = index
         self.name = name
@@ -104,7 +104,7 @@ class Column:
             self.class_count * 2 <= len(self.filled) or (len(self.sample) <= 10 and not self.is_prose)
         )
 
-    def repeats(self, label: "Column") -> bool:
+    def repeats(self, label: "ColumnProfile") -> bool:
         """Whether the label alone settles this column's value."""
         if not 1 < len(self.distinct) <= 3 * label.class_count or self.class_count < 2:
             return False

@@ -4,7 +4,7 @@ from msgspec import Struct
 
 from nbdesk.errors import NbdeskError
 from nbdesk.mail.tables import headings
-from nbdesk.mail.tables.column_profile import FEW, Column
+from nbdesk.mail.tables.column_profile import FEW, ColumnProfile
 
 _MAX_NAMED = 12  # columns that a refusal lists
 _WIDE = 100  # From here on, a column called "class" or "date" may well count that word.
@@ -26,14 +26,14 @@ class AmbiguousColumns(NbdeskError):
 
 
 class Layout(Struct, frozen=True):
-    text: tuple[Column, ...] = ()
-    numbers: tuple[Column, ...] = ()
-    subject: Column | None = None  # in a table of numbers, the id
-    sender: Column | None = None
-    sender_name: Column | None = None
-    recipients: Column | None = None
-    date: Column | None = None
-    label: Column | None = None
+    text: tuple[ColumnProfile, ...] = ()
+    numbers: tuple[ColumnProfile, ...] = ()
+    subject: ColumnProfile | None = None  # in a table of numbers, the id
+    sender: ColumnProfile | None = None
+    sender_name: ColumnProfile | None = None
+    recipients: ColumnProfile | None = None
+    date: ColumnProfile | None = None
+    label: ColumnProfile | None = None
 
     def columns(self) -> Columns:
         subject, sender, date, label = (
@@ -43,7 +43,7 @@ class Layout(Struct, frozen=True):
         return Columns(text, subject, sender, date, label, numbers)
 
 
-def lay_out(columns: list[Column], chosen: Columns, file: str) -> Layout:
+def lay_out(columns: list[ColumnProfile], chosen: Columns, file: str) -> Layout:
     """Follows the user's choices, and finds the other columns by their names and contents."""
     if len(columns) >= _WIDE:
         for column in columns[2:-1]:
@@ -60,7 +60,7 @@ def lay_out(columns: list[Column], chosen: Columns, file: str) -> Layout:
     taken = {*text, *numbers, *picked.values()}
     free = [column for column in columns if column not in taken]
 
-    def take(role: str) -> Column | None:
+    def take(role: str) -> ColumnProfile | None:
         if single.get(role) is not None:
             return picked.get(role)
         for column in free:
@@ -94,7 +94,7 @@ def lay_out(columns: list[Column], chosen: Columns, file: str) -> Layout:
     return Layout(numbers=tuple(numbers), subject=subject, date=date, label=label)
 
 
-def _pick(columns: list[Column], name: str, file: str) -> Column:
+def _pick(columns: list[ColumnProfile], name: str, file: str) -> ColumnProfile:
     wanted = " ".join(name.split())
     found = [column for column in columns if column.name == wanted]
     found += [column for column in columns if column.name.casefold() == wanted.casefold()]
@@ -104,7 +104,7 @@ def _pick(columns: list[Column], name: str, file: str) -> Column:
     return found[0]
 
 
-def _text(free: list[Column], file: str) -> list[Column]:
+def _text(free: list[ColumnProfile], file: str) -> list[ColumnProfile]:
     named = [column for column in free if column.role == "text" and not column.is_numeric]
     named = [column for column in named if column.is_prose or not column.holds_addresses]
     found = [column for column in named if column.is_prose]
@@ -124,7 +124,7 @@ def _text(free: list[Column], file: str) -> list[Column]:
     return found
 
 
-def _labels(free: list[Column], width: int, of_numbers: bool) -> list[Column]:
+def _labels(free: list[ColumnProfile], width: int, of_numbers: bool) -> list[ColumnProfile]:
     """The columns that may be the label, less those that only repeat another."""
     usable = [column for column in free if not column.is_id]
     found = [column for column in usable if column.role == "label" and not (of_numbers and column.has_fractions)]
@@ -141,7 +141,7 @@ def _labels(free: list[Column], width: int, of_numbers: bool) -> list[Column]:
     return found[:1] + [column for column in found[1:] if not _is_code_for(column, found[0])]
 
 
-def _label_among_numbers(few: list[Column], usable: list[Column]) -> list[Column]:
+def _label_among_numbers(few: list[ColumnProfile], usable: list[ColumnProfile]) -> list[ColumnProfile]:
     """By custom it stands last or first. Under a header, no other column may look as much like a label."""
     few = [one for one in few if one.class_count <= min(FEW, len(one.filled) / 3) or one.distinct <= {"0", "1"}]
     for column in usable[-1:] + usable[:1]:
@@ -151,15 +151,15 @@ def _label_among_numbers(few: list[Column], usable: list[Column]) -> list[Column
     return []
 
 
-def _is_code_for(column: Column, label: Column) -> bool:
+def _is_code_for(column: ColumnProfile, label: ColumnProfile) -> bool:
     return column.repeats(label) and (column.is_numeric or label.repeats(column))
 
 
-def _may_be_label(column: Column, width: int) -> bool:
+def _may_be_label(column: ColumnProfile, width: int) -> bool:
     return not column.holds_addresses and (column.class_count > 1 or not column.heading or width == 2)
 
 
-def _is_evidence(column: Column, labels: list[Column]) -> bool:
+def _is_evidence(column: ColumnProfile, labels: list[ColumnProfile]) -> bool:
     if not column.is_numeric or column.is_id or column in labels:
         return False
     if column.role == "label" and not column.has_fractions:
@@ -168,11 +168,11 @@ def _is_evidence(column: Column, labels: list[Column]) -> bool:
     return not any(len(label.filled) > 2 * label.class_count and column.repeats(label) for label in labels)
 
 
-def _mostly_numbers(columns: list[Column]) -> bool:
+def _mostly_numbers(columns: list[ColumnProfile]) -> bool:
     return sum(column.is_numeric and not column.is_id for column in columns) > 1
 
 
-def _listed(columns: list[Column], conjunction: str) -> str:
+def _listed(columns: list[ColumnProfile], conjunction: str) -> str:
     names = [f"“{column.name[:40]}”" for column in sorted(columns, key=lambda column: column.index)]
     if len(names) > _MAX_NAMED:
         names[_MAX_NAMED:] = [f"{len(names) - _MAX_NAMED} more"]

@@ -8,7 +8,7 @@ from operator import itemgetter
 from nbdesk.mail.identity import looks_like_message
 from nbdesk.mail.message import Message
 from nbdesk.mail.tables import cells
-from nbdesk.mail.tables.column_profile import Column
+from nbdesk.mail.tables.column_profile import ColumnProfile
 from nbdesk.mail.tables.columns import Layout
 
 Row = list[str]
@@ -28,7 +28,7 @@ def _is_raw(cell: str) -> bool:
     return bool(_TWO_HEADERS.match(cell, 0, 4096)) and looks_like_message(cell[:4096].lstrip().encode())
 
 
-def _getter(column: Column | None) -> Callable[[Row], str]:
+def _getter(column: ColumnProfile | None) -> Callable[[Row], str]:
     return itemgetter(column.index) if column else lambda _: ""
 
 

@@ -7,7 +7,7 @@ from itertools import chain, zip_longest
 from nbdesk.mail.record import Record, Skipped
 from nbdesk.mail.streams import Unreadable
 from nbdesk.mail.tables import cells, headings
-from nbdesk.mail.tables.column_profile import Column
+from nbdesk.mail.tables.column_profile import ColumnProfile
 from nbdesk.mail.tables.columns import AmbiguousColumns, Columns, Layout, lay_out
 from nbdesk.mail.tables.delimited import read_rows
 from nbdesk.mail.tables.rows import Row, is_total, numbers_reader, text_reader
@@ -62,13 +62,13 @@ class Table:
             self._sample += _sample(self._rest, 10)
             self.layout = lay_out(self.columns(), chosen, file)
 
-    def columns(self) -> list[Column]:
+    def columns(self) -> list[ColumnProfile]:
         rows = self.sample
         rows = [row for row in rows if len(row) <= len(self.header) and not is_total(row)] or rows
         samples = chain(zip_longest(*rows, fillvalue=""), [("",) * len(rows)] * len(self.header))
         written = chain(self._heading, [None] * len(self.header))
         return [
-            Column(index, name, heading, sample)
+            ColumnProfile(index, name, heading, sample)
             for index, (name, heading, sample) in enumerate(zip(self.header, written, samples, strict=False))
         ]
 

@@ -6,7 +6,6 @@ from itertools import count
 from typing import BinaryIO
 
 from nbdesk.mail.record import Skipped
-from nbdesk.mail.sources.archives import Allowance, Member
 from nbdesk.mail.streams import Unreadable
 from nbdesk.mail.tables.table import Table
 
@@ -19,12 +18,12 @@ def is_workbook(members: list[str]) -> bool:
     return "xl/workbook.xml" in members
 
 
-def workbook_table(file: BinaryIO, members: Iterable[Member], allowance: Allowance, where: str) -> Table:
+def workbook_table(file: BinaryIO, members: Iterable[Iterable[bytes]], where: str) -> Table:
     """The visible sheet with the most cells. Unlike other formats, a workbook is held in memory."""
     from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
 
-    for _, blocks in members:
-        _check_extent(map(allowance.spend, blocks))
+    for blocks in members:
+        _check_extent(blocks)
     file.seek(0)
     try:
         with CalamineWorkbook.from_filelike(file) as workbook:

@@ -16,12 +16,11 @@ from nbdesk.arrays import Indices
 from nbdesk.bayes.model import NO_LABEL
 from nbdesk.errors import NbdeskError
 from nbdesk.files import PRIVATE_FILE, writing_to
-from nbdesk.mail.compose import as_bytes
+from nbdesk.mail.compose import as_bytes, mbox_entry
 from nbdesk.mail.identity import examine
 from nbdesk.mail.record import Record
 from nbdesk.mail.sources.file_reader import FileReader
 from nbdesk.mail.sources.walk import files
-from nbdesk.mail.writers import mbox_entry
 from nbdesk.scratch import staging_path
 from nbdesk.store import ledger, messages
 from nbdesk.store.database import advance

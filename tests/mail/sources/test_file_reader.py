@@ -8,12 +8,12 @@ from contextlib import suppress
 import pytest
 
 from nbdesk.errors import NbdeskError
+from nbdesk.mail.compose import mbox_entry
 from nbdesk.mail.sources import archives
 from nbdesk.mail.sources.file_reader import FileReader
 from nbdesk.mail.sources.installed import find_stores
 from nbdesk.mail.sources.walk import files
 from nbdesk.mail.tables.columns import AmbiguousColumns
-from nbdesk.mail.writers import mbox_entry
 from tests.mail.making import SOURCES, filed, mail, mailbox, read, reasons, records, shown, tarred, write, zipped
 
 MAILDIR = {

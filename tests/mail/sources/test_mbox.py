@@ -5,10 +5,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from nbdesk.mail.compose import mbox_entry
 from nbdesk.mail.sources import mbox
 from nbdesk.mail.sources.file_reader import FileReader
 from nbdesk.mail.sources.walk import files
-from nbdesk.mail.writers import mbox_entry
 from tests.mail.making import SOURCES, filed, mail, mailbox, reasons, records, write
 
 ENVELOPE = b"From mara@example.com Tue Mar  5 09:00:00 2024\n"

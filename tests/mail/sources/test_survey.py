@@ -1,10 +1,10 @@
 import pytest
 
 from nbdesk.errors import Cancelled
+from nbdesk.mail.compose import mbox_entry
 from nbdesk.mail.sources import survey as surveying
 from nbdesk.mail.sources.survey import Place, survey
 from nbdesk.mail.tables.columns import Columns
-from nbdesk.mail.writers import mbox_entry
 from nbdesk.task import Task
 from tests.mail.making import mail, mailbox, records, write, zipped
 
