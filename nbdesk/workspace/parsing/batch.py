@@ -19,6 +19,9 @@ from nbdesk.text.block import Block
 from nbdesk.text.domains import enclosing_domains
 from nbdesk.text.tokenizer import tokenize
 
+REMEMBERED_ADDRESSES = 16_384
+SUBJECT_STAND_IN_LENGTH = 80  # of the text, for a message with no subject
+
 T = TypeVar("T")
 
 
@@ -39,8 +42,8 @@ class Parsed:
 
     block: Block
     facts: Arrays  # columns of the ledger
-    encoded: Sequence[Encoded]
-    subjects: list[str]
+    encoded: Sequence[Encoded]  # only when parsed for storing
+    subjects: list[str]  # only when not
     refusals: dict[int, str]  # reasons, by row
 
 
@@ -55,9 +58,9 @@ def _sender_hash(message: Message) -> int:
     return name_hash(f"\0{message.sender_name}")
 
 
-@lru_cache(maxsize=1 << 14)
+@lru_cache(maxsize=REMEMBERED_ADDRESSES)
 def _domain_hashes(address: str) -> tuple[int, ...]:
-    """A hash for each of DOMAIN_COLUMNS."""
+    """A hash for each of DOMAIN_COLUMNS: the domains that enclose the host, and last the host itself. 0 for none."""
     _, at, host = address.rpartition("@")
     hashes = [0] * len(DOMAIN_COLUMNS)
     if at:
@@ -89,6 +92,10 @@ def parse_batch(originals: Sequence[bytes | Message], for_storing: bool) -> Pars
         except Exception as error:  # One broken message never stops the rest, even where the fault is ours.
             refusals[row] = str(error) if isinstance(error, NbdeskError) else f"unreadable ({type(error).__name__})"
             messages.append(Message())
-    encoded = Parcel(map(Encoded.of, messages) if for_storing else [], list[Encoded])
-    subjects = [] if for_storing else [message.subject or message.text[:80] for message in messages]
+    encoded: Sequence[Encoded] = []
+    subjects = []
+    if for_storing:
+        encoded = Parcel(map(Encoded.of, messages), list[Encoded])
+    else:
+        subjects = [message.subject or message.text[:SUBJECT_STAND_IN_LENGTH] for message in messages]
     return Parsed(tokenize(messages), facts_of(messages), encoded, subjects, refusals)

@@ -14,13 +14,19 @@ from nbdesk.workspace.parsing.pool import Pool
 
 BATCH_BYTES = 4_000_000
 FEW_BYTES = 1_500_000  # parsed in less time than a process takes to start
+BYTES_A_NUMBER = 16  # in a row of a table
+BYTES_A_ROW = 200  # beside its text and its numbers
+SECONDS_BETWEEN_CANCEL_CHECKS = 0.1
 
 Original = bytes | Message
 T = TypeVar("T")
 
 
 def _weight(original: Original) -> int:
-    return len(original) if isinstance(original, bytes) else len(original.text) + 16 * len(original.numbers) + 200
+    """About how many bytes it takes."""
+    if isinstance(original, bytes):
+        return len(original)
+    return len(original.text) + BYTES_A_NUMBER * len(original.numbers) + BYTES_A_ROW
 
 
 def batched(items: Iterable[T], original_of: Callable[[T], Original]) -> Iterator[list[T]]:
@@ -41,27 +47,21 @@ def parse_all(
 ) -> Generator[tuple[T, Parsed], None, None]:
     """Each batch's result beside what came with it. Workers run up to `ahead` batches each before the caller."""
     pending: deque[tuple[T, Future[Parsed]]] = deque()
-    pool, weight = None, 0
-
-    def oldest(pool: Pool) -> tuple[T, Parsed]:
-        tag, future = pending.popleft()
-        while wait([future], 0.1).not_done:
-            task.check()
-        return tag, pool.collect(future)
-
+    pool: Pool | None = None
+    weight = 0
     try:
         for tag, originals in batches:
-            if not pool and (weight := weight + sum(map(_weight, originals))) < FEW_BYTES:
-                yield tag, parse_batch(originals, for_storing)
-                continue
-            pool = pool or Pool(ahead)
-            are_rows = Message in map(type, originals[:1])
-            sent = Parcel(originals, list[bytes | Message]) if are_rows else originals
-            pending.append((tag, pool.submit(parse_batch, sent, for_storing)))
+            if pool is None:
+                weight += sum(map(_weight, originals))
+                if weight < FEW_BYTES:
+                    yield tag, parse_batch(originals, for_storing)
+                    continue
+                pool = Pool()
+            pending.append((tag, pool.submit(parse_batch, _for_sending(originals), for_storing)))
             if len(pending) > ahead * pool.size:
-                yield oldest(pool)
-        while pool and pending:
-            yield oldest(pool)
+                yield _take_oldest(pending, task)
+        while pending:
+            yield _take_oldest(pending, task)
     except BrokenExecutor:
         raise NbdeskError(
             "A worker process stopped while reading mail, perhaps for lack of memory. Try again to go on from there."
@@ -69,3 +69,19 @@ def parse_all(
     finally:
         if pool:
             pool.close(has_work_left=bool(pending))
+
+
+def _for_sending(originals: Sequence[Original]) -> Sequence[Original]:
+    """Rows of a table travel faster as a Parcel. Raw messages gain nothing by it."""
+    if originals and isinstance(originals[0], Message):
+        return Parcel(originals, list[Original])
+    return originals
+
+
+def _take_oldest(pending: deque[tuple[T, Future[Parsed]]], task: Task) -> tuple[T, Parsed]:
+    """It stays in `pending` until it is done, so that a cancelled wait counts as work left."""
+    tag, future = pending[0]
+    while wait([future], SECONDS_BETWEEN_CANCEL_CHECKS).not_done:
+        task.check()
+    pending.popleft()
+    return tag, future.result()
