@@ -22,9 +22,12 @@ def writing_to(path: Path) -> Iterator[None]:
 
 
 @contextmanager
-def replacing(path: Path, durable: bool = True) -> Iterator[IO[bytes]]:
-    """A private file that takes the place of `path` once it is whole."""
-    with writing_to(path), staging_path(path.parent) as part:
+def replacing(path: Path, durable: bool = True, is_own_folder: bool = False) -> Iterator[IO[bytes]]:
+    """A private file that takes the place of `path` once it is whole.
+
+    A `durable` one survives a power cut. For `is_own_folder`, see `staging_path`.
+    """
+    with writing_to(path), staging_path(path.parent, is_own_folder) as part:
         part.touch(PRIVATE_FILE)
         with part.open("wb") as file:
             yield file

@@ -3,6 +3,7 @@
 A process holds a lock in each of its folders. The system releases it however the process ends.
 """
 
+import atexit
 import os
 import re
 import shutil
@@ -20,6 +21,10 @@ _LOCK = "lock"  # empty until it is held
 _CONTENT = "content"
 _POINTER = "other-folder"  # names a folder in which the same process has work in progress
 _SECONDS_KEPT_WITHOUT_LOCK = 24 * 60 * 60
+_PRIVATE_FOLDER = 0o700
+_RANDOM_BYTES_IN_A_NAME = 4
+
+_undeleted: dict[Path, int] = {}  # our folders, each with the id of the process that made it
 
 
 @contextmanager
@@ -30,13 +35,18 @@ def temporary_path() -> Iterator[Path]:
 
 
 @contextmanager
-def staging_path(parent: Path) -> Iterator[Path]:
-    """The same, hidden in `parent`, so that what is put there can be renamed into `parent`."""
-    _clear(parent)  # A restart may have emptied the temporary folder, and the pointer with it.
+def staging_path(parent: Path, is_own_folder: bool = False) -> Iterator[Path]:
+    """The same, hidden in `parent`, so that what is put there can be renamed into `parent`.
+
+    What a kill leaves there is cleared by the next write to `parent`. That is enough for a folder of nbdesk's own. Any
+    other may never be written to again, so a pointer in the temporary folder leads `clear_leftovers` to it.
+    """
+    _clear(parent)
     with ExitStack() as stack:
-        with suppress(OSError):  # A full temporary folder must not stop a write to another disk.
-            pointer = stack.enter_context(temporary_path()).with_name(_POINTER)
-            pointer.write_bytes(os.fsencode(parent.absolute()))
+        if not is_own_folder:
+            with suppress(OSError):  # A full temporary folder must not stop a write to another disk.
+                pointer = stack.enter_context(temporary_path()).with_name(_POINTER)
+                pointer.write_bytes(os.fsencode(parent.absolute()))
         yield stack.enter_context(_locked_folder(parent, ".nbdesk-")) / _CONTENT
 
 
@@ -51,7 +61,7 @@ def clear_leftovers() -> None:
 
 @contextmanager
 def _locked_folder(parent: Path, prefix: str) -> Iterator[Path]:
-    folder = Path(tempfile.mkdtemp(_SUFFIX, prefix, parent))
+    folder = _new_folder(parent, prefix)
     try:
         with (folder / _LOCK).open("wb", buffering=0) as lock:
             if _try_to_lock(lock):
@@ -59,6 +69,26 @@ def _locked_folder(parent: Path, prefix: str) -> Iterator[Path]:
             yield folder
     finally:
         _delete(folder)
+        _undeleted.pop(folder, None)
+
+
+def _new_folder(parent: Path, prefix: str) -> Path:
+    """Unlike `tempfile.mkdtemp`, it notes the name before the folder exists, so no interrupt can come in between."""
+    while True:
+        folder = parent.absolute() / f"{prefix}{os.urandom(_RANDOM_BYTES_IN_A_NAME).hex()}{_SUFFIX}"
+        if os.path.lexists(folder):
+            continue
+        _undeleted[folder] = os.getpid()
+        folder.mkdir(_PRIVATE_FOLDER)
+        return folder
+
+
+@atexit.register
+def _delete_undeleted() -> None:
+    """A stop signal raises KeyboardInterrupt at any line: also just before a `try`, or halfway through a `finally`."""
+    for folder, process_id in list(_undeleted.items()):
+        if process_id == os.getpid():  # A forked child must leave its parent's folders alone.
+            _delete(folder)
 
 
 def _try_to_lock(file: IO[bytes]) -> bool:
@@ -94,7 +124,8 @@ def _leftovers(parent: Path) -> list[Path]:
 
 
 def _is_abandoned(path: Path) -> bool:
-    status, lock = path.lstat(), path / _LOCK
+    status = path.lstat()
+    lock = path / _LOCK
     if path.is_symlink() or (sys.platform != "win32" and status.st_uid != os.getuid()):
         return False
     if lock.is_file() and lock.stat().st_size:

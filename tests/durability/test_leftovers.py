@@ -42,6 +42,43 @@ def test_the_next_start_clears_what_a_kill_left_and_nothing_in_use(cli, temporar
     assert [*temporary.iterdir(), *out.iterdir()] == [mine]
 
 
+INTERRUPTED = """
+import os, nbdesk.scratch
+real = os.{call}
+
+def interrupted(*arguments, **keywords):
+    os.{call} = real
+    real(*arguments, **keywords)
+    raise KeyboardInterrupt
+
+try:
+    nbdesk.scratch.tempfile.gettempdir()
+    os.{call} = interrupted
+    with nbdesk.scratch.temporary_path() as path:
+        path.mkdir()
+        (path / "first").touch()
+        (path / "second").touch()
+except KeyboardInterrupt:
+    print("interrupted")
+"""
+
+
+@pytest.mark.parametrize("call", ["mkdir", "unlink"], ids=["while it is made", "while it is deleted"])
+def test_an_interrupt_at_the_worst_moment_leaves_no_folder(temporary, call):
+    ran = subprocess.run([sys.executable, "-c", INTERRUPTED.format(call=call)], capture_output=True, text=True)
+    assert ran.stdout == "interrupted\n"
+    assert not list(temporary.iterdir())
+
+
+def test_backups_and_caches_are_written_without_the_temporary_folder(trained, temporary):
+    os.utime(temporary, (0, 0))
+    trained.label(1, "work")
+    trained.train()
+    trained.close()
+    assert list(trained.folder.glob("backups/*.labels"))
+    assert temporary.stat().st_mtime == 0
+
+
 def test_what_has_no_lock_is_cleared_only_when_old(trained, tmp_path):
     old, young = tmp_path / ".nbdesk-aaaaaaaa.part", tmp_path / ".nbdesk-bbbbbbbb.part"
     old.touch()

@@ -55,7 +55,7 @@ def save(state: State, name: str, path: Path) -> None:
     note = _Note(
         format=FORMAT, tokens=VERSION, model=name, content=catalog.content, calibration=calibration, entries=entries
     )
-    array_file.save(path, note, arrays_of(model.counts if isinstance(model, CountModel) else model))
+    array_file.save(path, note, arrays_of(model.counts if isinstance(model, CountModel) else model), in_workspace=False)
 
 
 def load(path: Path) -> Classifier:
