@@ -5,7 +5,7 @@ from argparse import Namespace
 from nbdesk.cli.listing import show_rows
 from nbdesk.cli.output import progress, report, show
 from nbdesk.errors import NbdeskError
-from nbdesk.workspace.export.mailboxes import Format
+from nbdesk.workspace.export.targets import Format
 from nbdesk.workspace.models.model_file import CAUTION
 from nbdesk.workspace.wording import counted
 from nbdesk.workspace.workspace import Workspace

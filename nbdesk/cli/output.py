@@ -11,7 +11,7 @@ from unicodedata import combining, east_asian_width
 from msgspec import json
 
 from nbdesk.task import Progress, Task
-from nbdesk.workspace.wording import escape_active, inert, one_line
+from nbdesk.workspace.sanitise import escape_active, inert, one_line
 
 _CLEAR_LINE = "\r\x1b[K"
 _FIGURE = re.compile(r"[-–\d.,% ]+([kMG]B)?")

@@ -14,7 +14,7 @@ from nbdesk.gui.session import Session
 from nbdesk.gui.widgets.lazy_table import Align, Index
 from nbdesk.gui.widgets.parts import styled, tip
 from nbdesk.workspace.browse.review import TO_REVIEW
-from nbdesk.workspace.wording import one_line
+from nbdesk.workspace.sanitise import one_line
 
 
 @dataclass(frozen=True)

@@ -19,7 +19,7 @@ from nbdesk.gui.window_state import Memory, Place
 from nbdesk.gui.workspace_view import Desk
 from nbdesk.mail.sources.installed import InstalledMail, find_stores
 from nbdesk.workspace import paths
-from nbdesk.workspace.wording import one_line
+from nbdesk.workspace.sanitise import one_line
 from nbdesk.workspace.workspace import Workspace
 
 

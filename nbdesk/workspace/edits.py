@@ -24,7 +24,7 @@ from nbdesk.text.language import STEMMER_LANGUAGES, stopword_languages
 from nbdesk.text.tokenizer import folded
 from nbdesk.workspace import digits
 from nbdesk.workspace.catalog import UNSURE, Catalog, Entry, Lean, MailClass, Rule, RuleKind, Source, plain
-from nbdesk.workspace.wording import inert
+from nbdesk.workspace.sanitise import inert
 
 # After Okabe and Ito, and Paul Tol: colours that colour-blind people can tell apart, on light and on dark.
 SPAM_COLOUR = "#e0601c"

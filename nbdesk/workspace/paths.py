@@ -7,7 +7,7 @@ from platformdirs import user_data_path
 
 from nbdesk.data_files import RESOURCES
 from nbdesk.store.database import FILE_NAME
-from nbdesk.workspace.wording import safe_file_name
+from nbdesk.workspace.sanitise import safe_file_name
 
 
 def data_folder() -> Path:

@@ -1,29 +1,40 @@
 """Numbers and lists in words, the same in every front."""
 
-import re
 from collections.abc import Sequence
 from datetime import UTC, datetime, timedelta
 
 from nbdesk.mail.message import Message
+from nbdesk.workspace.sanitise import one_line
 
-# Control characters, line breaks and direction overrides.
-_ACTIVE = re.compile(
-    "[\x00-\x08\x0b-\x1f\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufdd0\ufdd1]"
-)
-_RESERVED = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\.|$)", re.IGNORECASE)  # by Windows
+_BYTES_A_KILOBYTE = 1000
+_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
+# In seconds from the epoch. `datetime` holds the years 1 to 9999, and Windows has local times only from 1970 to 3000.
+_EARLIEST, _LATEST = -(2**35), 2**37
+_EARLIEST_LOCAL, _LATEST_LOCAL = 24 * 60 * 60, 2**34
+_TITLE_LENGTH_FROM_SUBJECT = 300
+_TITLE_LENGTH_FROM_TEXT = 200
 
 
 def counted(count: int, noun: str, plural: str | None = None) -> str:
-    return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
+    if count == 1:
+        return f"1 {noun}"
+    return f"{count:,} {plural or noun + 's'}"
 
 
 def percent(share: float) -> str:
     """Never quite certain, since no model is."""
-    return ">99%" if share >= 0.995 else "<1%" if share < 0.005 else f"{round(share, 5):.0%}"
+    if share >= 0.995:
+        return ">99%"
+    if share < 0.005:
+        return "<1%"
+    return f"{round(share, 5):.0%}"  # Rounded first, so that noise in the last digits cannot tip a half.
 
 
 def listing(items: Sequence[str]) -> str:
-    return " and ".join(filter(None, [", ".join(items[:-1]), *items[-1:]]))
+    """As in "a, b and c"."""
+    if len(items) <= 1:
+        return "".join(items)
+    return f"{', '.join(items[:-1])} and {items[-1]}"
 
 
 def quoted(text: str) -> str:
@@ -32,27 +43,22 @@ def quoted(text: str) -> str:
 
 def byte_size(size: float) -> str:
     for unit in ("kB", "MB", "GB"):
-        if (size := size / 1000) < 1000 or unit == "GB":
+        size /= _BYTES_A_KILOBYTE
+        if size < _BYTES_A_KILOBYTE or unit == "GB":
             break
-    return f"{size:.{int(size < 10)}f} {unit}"
+    decimals = 1 if size < 10 else 0
+    return f"{size:.{decimals}f} {unit}"
 
 
 def moment(seconds: int) -> datetime:
     """Any date that a message can claim. `fromtimestamp` refuses some on Windows."""
-    return datetime(1970, 1, 1, tzinfo=UTC) + timedelta(seconds=min(max(seconds, -(2**35)), 2**37))
+    return _EPOCH + timedelta(seconds=min(max(seconds, _EARLIEST), _LATEST))
 
 
 def local_time(seconds: int) -> datetime:
-    return moment(seconds).astimezone() if 86_400 < seconds < 2**34 else moment(seconds)
-
-
-def inert(text: str) -> str:
-    """Text that cannot steer a terminal or reverse what is beside it. Every character keeps its place."""
-    return _ACTIVE.sub(" ", text)
-
-
-def one_line(text: str) -> str:
-    return " ".join(inert(text).split())
+    if _EARLIEST_LOCAL < seconds < _LATEST_LOCAL:
+        return moment(seconds).astimezone()
+    return moment(seconds)
 
 
 def sender_of(message: Message) -> str:
@@ -62,19 +68,7 @@ def sender_of(message: Message) -> str:
 
 def title_of(message: Message) -> str:
     """The subject or, as for most rows of a table, how the text begins."""
-    return one_line(message.subject[:300]) or one_line(message.text[:200])
-
-
-def safe_file_name(name: str) -> str:
-    name = re.sub(r'[<>:"/\\|?*]', "_", one_line(name)).encode()[:150].decode(errors="ignore").strip(". -")
-    return f"_{name}" if not name or _RESERVED.match(name) else name
-
-
-def escape_active(encoded: bytes) -> bytes:
-    """The same JSON, with the characters that `inert` would blank written as escapes."""
-    if encoded.isascii():
-        return encoded
-    return _ACTIVE.sub(lambda found: f"\\u{ord(found[0]):04x}", encoded.decode()).encode()
+    return one_line(message.subject[:_TITLE_LENGTH_FROM_SUBJECT]) or one_line(message.text[:_TITLE_LENGTH_FROM_TEXT])
 
 
 def verdict_phrase(verdict: str, confidence: float, is_by_rule: bool) -> str:

@@ -35,8 +35,8 @@ from nbdesk.workspace.explain.explanation import Explanation, explain
 from nbdesk.workspace.explain.vocabulary import Vocabulary
 from nbdesk.workspace.explain.word_detail import WordDetail, word_detail
 from nbdesk.workspace.export import mailboxes, spreadsheet
-from nbdesk.workspace.export.mailboxes import Exported, Format
 from nbdesk.workspace.export.overwriting import check_file_target
+from nbdesk.workspace.export.targets import Exported, Format
 from nbdesk.workspace.importing import add_source
 from nbdesk.workspace.importing.receipt import Receipt
 from nbdesk.workspace.importing.records import PathName, Paths, as_paths

@@ -11,7 +11,7 @@ from nbdesk.gui.dialogs import prompts
 from nbdesk.gui.messages.piles import Pile
 from nbdesk.gui.session import Session
 from nbdesk.gui.widgets.parts import Choice, Text
-from nbdesk.workspace.export.mailboxes import Exported, Format
+from nbdesk.workspace.export.targets import Exported, Format
 from nbdesk.workspace.models.model_file import CAUTION
 from nbdesk.workspace.wording import counted
 

@@ -18,7 +18,8 @@ from nbdesk.gui.widgets.parts import STRETCH, Choice, Text, column, frame, row, 
 from nbdesk.mail.labelling import Labelling, is_spam_name
 from nbdesk.mail.sources.survey import Survey, TablePreview, survey
 from nbdesk.mail.tables.columns import Columns
-from nbdesk.workspace.wording import counted, listing, one_line
+from nbdesk.workspace.sanitise import one_line
+from nbdesk.workspace.wording import counted, listing
 
 Destination = Literal["add", "score", "new"]
 

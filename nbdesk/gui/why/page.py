@@ -8,7 +8,8 @@ from numpy.typing import NDArray
 
 from nbdesk.text.keys import Field
 from nbdesk.workspace.explain.explanation import Explanation
-from nbdesk.workspace.wording import inert, local_time, sender_of
+from nbdesk.workspace.sanitise import inert
+from nbdesk.workspace.wording import local_time, sender_of
 
 MOST_CHARACTERS = 60_000
 _LONG_LINE = re.compile(r"[^\n]{1500}[^\n ]{0,500}")  # Qt lays out a line all at once, and freezes on a huge one.

@@ -34,8 +34,9 @@ from nbdesk.workspace.browse import review
 from nbdesk.workspace.explain.counterfactual import fewest_removals
 from nbdesk.workspace.explain.explanation import Explanation
 from nbdesk.workspace.explain.word_detail import word_in
+from nbdesk.workspace.sanitise import inert
 from nbdesk.workspace.snapshot import Snapshot
-from nbdesk.workspace.wording import inert, percent
+from nbdesk.workspace.wording import percent
 
 VIEWS = ("Contributions", "What would change it", "Similar")
 

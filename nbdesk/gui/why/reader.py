@@ -9,7 +9,7 @@ from nbdesk.gui.why.page import NO_PAGE, Page
 from nbdesk.gui.why.tinted_text import TintedText, paint_idle, paint_tint
 from nbdesk.gui.widgets.focus import lead_keys
 from nbdesk.gui.widgets.parts import Line, button, column, frame, row, styled
-from nbdesk.workspace.wording import one_line
+from nbdesk.workspace.sanitise import one_line
 
 
 class Legend(QWidget):

@@ -30,7 +30,7 @@ from PySide6.QtWidgets import (
 from nbdesk.arrays import Indices, runs
 from nbdesk.gui import theme
 from nbdesk.gui.widgets.parts import styled, tip
-from nbdesk.workspace.wording import one_line
+from nbdesk.workspace.sanitise import one_line
 
 Index = QModelIndex | QPersistentModelIndex
 Role, Align = Qt.ItemDataRole, Qt.AlignmentFlag

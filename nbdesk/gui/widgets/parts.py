@@ -29,7 +29,7 @@ from PySide6.QtWidgets import (
 
 from nbdesk.gui import theme
 from nbdesk.gui.widgets.focus import give_keys, lead_keys
-from nbdesk.workspace.wording import inert, one_line
+from nbdesk.workspace.sanitise import inert, one_line
 
 STRETCH = None
 

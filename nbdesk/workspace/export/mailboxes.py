@@ -2,12 +2,11 @@
 
 import os
 import time
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Literal
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -25,53 +24,21 @@ from nbdesk.scratch import staging_path
 from nbdesk.store import ledger, messages
 from nbdesk.store.database import advance
 from nbdesk.task import Task
-from nbdesk.workspace.catalog import UNSURE, Catalog
+from nbdesk.workspace.catalog import Catalog
 from nbdesk.workspace.export.manifest import fingerprint
 from nbdesk.workspace.export.overwriting import EarlierExport
+from nbdesk.workspace.export.targets import MAILBOX_SUFFIXES, Exported, Format, file_names
 from nbdesk.workspace.importing.folder_labels import class_hash
 from nbdesk.workspace.parsing import parallel
 from nbdesk.workspace.snapshot import Snapshot
-from nbdesk.workspace.wording import counted, listing, safe_file_name
 
-Format = Literal["mbox", "maildir", "csv"]
-
-MAILBOX_SUFFIXES = {"mbox": ".mbox", "maildir": ""}
 PRIVATE_FOLDER = 0o700
 
 
-@dataclass(frozen=True)
-class Exported:
-    counts: dict[str, int]  # by file or folder written
-    missing: list[int] = field(default_factory=list)  # messages whose originals are gone
-    removed: list[str] = field(default_factory=list)  # earlier exports' mailboxes, of classes now empty or renamed
-    kept: dict[str, str] = field(default_factory=dict)  # their other mailboxes that were not replaced, with why
-
-    def summary(self) -> str:
-        parts = [f"{count:,} to {name}" for name, count in self.counts.items()]
-        text = f"Exported {counted(sum(self.counts.values()), 'message')}"
-        if len(parts) == 1:
-            text += f" to {next(iter(self.counts))}."
-        else:
-            text += f": {listing(parts)}." if 0 < len(parts) <= 8 else "."
-        if self.missing:
-            text += f" The export is incomplete: {len(self.missing):,} missing, since their source has gone or changed."
-        if self.removed:
-            text += f" Removed {listing(self.removed)} of an earlier export, whose mail is all in this one."
-        for name, reason in self.kept.items():
-            text += f" {name} of an earlier export stays: {reason}."
-        return text
-
-
-def file_names(catalog: Catalog) -> dict[int, str]:
-    """A name for each class that is safe, and distinct, on any file system."""
-    names = {NO_LABEL: UNSURE}
-    for number, found in catalog.classes.items():
-        stem = name = safe_file_name(found.name)
-        copy = 1
-        while name.casefold() in map(str.casefold, names.values()):
-            name = f"{stem} {(copy := copy + 1)}"
-        names[number] = name
-    return names
+class _Original(NamedTuple):
+    id: int
+    content: bytes
+    is_read: bool
 
 
 def export_mail(snapshot: Snapshot, ids: Indices, out: Path, form: Format, overwrite: bool, task: Task) -> Exported:
@@ -79,9 +46,10 @@ def export_mail(snapshot: Snapshot, ids: Indices, out: Path, form: Format, overw
     if out.is_file():
         raise NbdeskError(f"{out} is a file, and mail is exported into a folder.")
     names = file_names(snapshot.catalog)
-    targets = {pile: out / (names[pile] + MAILBOX_SUFFIXES[form]) for pile in snapshot.tally(snapshot.classes, ids)}
-    with_mail = snapshot.tally(snapshot.classes, snapshot.state.ids)
-    in_use = {out / (names[pile] + suffix) for pile in with_mail for suffix in MAILBOX_SUFFIXES.values()}
+    exported_classes = snapshot.tally(snapshot.classes, ids)
+    targets = {number: out / (names[number] + MAILBOX_SUFFIXES[form]) for number in exported_classes}
+    classes_with_mail = snapshot.tally(snapshot.classes, snapshot.state.ids)
+    in_use = {out / (names[number] + suffix) for number in classes_with_mail for suffix in MAILBOX_SUFFIXES.values()}
     is_wanted = np.zeros_like(snapshot.state.visible)
     is_wanted[ids] = True
     with writing_to(out):
@@ -91,47 +59,46 @@ def export_mail(snapshot: Snapshot, ids: Indices, out: Path, form: Format, overw
         out.mkdir(PRIVATE_FOLDER, parents=True, exist_ok=True)
         with staging_path(out) as staging:
             staging.mkdir()
-            parts = {pile: staging / f"{pile}.part" for pile in targets}
+            parts = {number: staging / f"{number}.part" for number in targets}
             counts = _write(snapshot, _originals(snapshot, is_wanted, earlier, task), parts, form)
             missing = np.flatnonzero(is_wanted).tolist()
             earlier.check_nothing_is_lost(len(missing))
-            written = {targets[pile]: fingerprint(parts[pile], task) or "" for pile in counts}
+            written = {targets[number]: fingerprint(parts[number], task) or "" for number in counts}
             removed, kept = earlier.sort_others(len(missing), task)
             earlier.check_targets(task)  # A mail program may have written there meanwhile.
             _note_exported(snapshot, ids, names)
             if written:
                 earlier.manifest.announce(written)
-                for pile in counts:
-                    _put_in_place(parts[pile], targets[pile])
-                for number, mailbox in enumerate(removed):
-                    mailbox.rename(staging / f"{number}.removed")
+                for number in counts:
+                    _put_in_place(parts[number], targets[number])
+                for index, mailbox in enumerate(removed):
+                    mailbox.rename(staging / f"{index}.removed")
                 earlier.manifest.confirm(written)
 
     def name_of(mailbox: Path) -> str:
         return mailbox.relative_to(out).as_posix()
 
     return Exported(
-        {name_of(targets[pile]): counts[pile] for pile in targets if counts[pile]},
+        {name_of(targets[number]): counts[number] for number in targets if counts[number]},
         missing,
         list(map(name_of, removed)),
         {name_of(mailbox): reason for mailbox, reason in kept.items()},
     )
 
 
-_Original = tuple[int, bytes, bool]  # id, content, whether it has been read
-
-
 def _write(
     snapshot: Snapshot, batches: Iterator[list[_Original]], parts: dict[int, Path], form: Format
 ) -> Counter[int]:
-    """Adds each original to the mailbox of its pile. Gives how many each has got."""
+    """Adds each original to the mailbox of its class. Gives how many each has got."""
     add = _add_to_mbox if form == "mbox" else _add_to_maildir
     counts: Counter[int] = Counter()
     for batch in batches:
-        for pile in {int(snapshot.classes[id_]) for id_, *_ in batch}:
-            originals = [original for original in batch if snapshot.classes[original[0]] == pile]
-            add(parts[pile], originals)
-            counts[pile] += len(originals)
+        by_class = defaultdict(list)
+        for original in batch:
+            by_class[int(snapshot.classes[original.id])].append(original)
+        for number, originals in by_class.items():
+            add(parts[number], originals)
+            counts[number] += len(originals)
     return counts
 
 
@@ -151,7 +118,7 @@ def _originals(
             if id_ < len(is_wanted) and is_wanted[id_]:
                 is_wanted[id_] = False
                 content = as_bytes(record.content)
-                found.append((id_, content, bool(filing.is_read)))
+                found.append(_Original(id_, content, bool(filing.is_read)))
                 earlier.see(content, is_exported=True)
             elif earlier.is_looking:
                 earlier.see(as_bytes(record.content), is_exported=False)
@@ -170,15 +137,17 @@ def _records(catalog: Catalog) -> Iterator[Record]:
 
 def _add_to_mbox(path: Path, originals: list[_Original]) -> None:
     with path.open("ab") as mbox:
-        mbox.writelines(mbox_entry(content) for _, content, _ in originals)
+        mbox.writelines(mbox_entry(original.content) for original in originals)
 
 
 def _add_to_maildir(path: Path, originals: list[_Original]) -> None:
     for name in ("cur", "new", "tmp"):
         (path / name).mkdir(parents=True, exist_ok=True)
-    for id_, content, is_read in originals:
-        flags = f"{'!' if os.name == 'nt' else ':'}2,{'S' if is_read else ''}"
-        (path / "cur" / f"{int(time.time())}.{id_}.nbdesk{flags}").write_bytes(content)
+    separator = "!" if os.name == "nt" else ":"  # Windows allows no colon in a file name.
+    for original in originals:
+        flags = "S" if original.is_read else ""  # for "seen"
+        name = f"{int(time.time())}.{original.id}.nbdesk{separator}2,{flags}"
+        (path / "cur" / name).write_bytes(original.content)
 
 
 def _put_in_place(part: Path, target: Path) -> None:

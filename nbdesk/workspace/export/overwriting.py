@@ -31,12 +31,12 @@ def check_file_target(snapshot: Snapshot, target: Path, overwrite: bool) -> None
 
 
 def holds_mail(file: Path) -> bool:
-    reading = FileReader(files(file)[0])
+    reader = FileReader(files(file)[0])
     with suppress(NbdeskError):  # Mail that cannot be read still has its format recognised.
-        for item in reading:
+        for item in reader:
             if isinstance(item, Record):
                 break
-    return bool(reading.format) and reading.table is None
+    return bool(reader.format) and reader.table is None
 
 
 class EarlierExport:

@@ -2,7 +2,6 @@
 
 import csv
 import io
-import re
 from collections.abc import Iterator
 from functools import partial
 from itertools import chain, islice
@@ -20,10 +19,11 @@ from nbdesk.text.block import Block, Shape
 from nbdesk.text.keys import Field
 from nbdesk.text.tokenizer import folded
 from nbdesk.threads import in_parallel
-from nbdesk.workspace.catalog import UNSURE
-from nbdesk.workspace.export.mailboxes import Exported
+from nbdesk.workspace.catalog import UNSURE, Catalog
 from nbdesk.workspace.export.overwriting import check_file_target
+from nbdesk.workspace.export.targets import Exported
 from nbdesk.workspace.models.classifier import Classifier
+from nbdesk.workspace.sanitise import safe_cell
 from nbdesk.workspace.snapshot import ROWS_AT_ONCE, Snapshot
 from nbdesk.workspace.wording import moment, sender_of
 
@@ -34,48 +34,40 @@ MAIL_COLUMNS = ("id", "date", "from", "subject", "folder")
 
 # By field. Tokens of the others mean nothing without an explanation.
 _IS_SEEN = np.isin(list(Field), (Field.BODY, Field.SUBJECT, Field.HIDDEN, Field.SENDER, Field.LINK, Field.COLUMN))
-_FORMULA = re.compile(r"[\t\r]|\s*[=+\-@＝＋－＠]")
-_AFTER_SEPARATOR = re.compile(r"""([;\t\r\n][\s;"]*+)([=+\-@＝＋－＠])?""")
-_NUMBER = re.compile(r"[-+]?\d+([.,]\d+)?([eE][-+]?\d+)?")
-
-
-def as_text(cell: str) -> str:
-    """A spreadsheet would run a cell that starts like a formula; an apostrophe keeps it text.
-
-    One that splits at semicolons or tabs overlooks our quotes, so a cell may also start after those, or a line break.
-    """
-    cell = _AFTER_SEPARATOR.sub(_with_apostrophe, cell)
-    return "'" + cell if _FORMULA.match(cell) and not _NUMBER.fullmatch(cell) else cell
-
-
-def _with_apostrophe(found: re.Match[str]) -> str:
-    separator, sign = found.groups()
-    return f"{separator}'{sign}" if sign else separator
 
 
 def export_table(snapshot: Snapshot, ids: Indices, out: Path, overwrite: bool, task: Task) -> Exported:
     check_file_target(snapshot, out, overwrite)
-    catalog, is_wanted = snapshot.catalog, np.zeros_like(snapshot.state.visible)
+    is_wanted = np.zeros_like(snapshot.state.visible)
     is_wanted[ids] = True
-    mail = np.setdiff1d(ids, [id_ for id_, _ in _table_rows(snapshot, is_wanted)]).astype(np.intp)
-    headers = [header for source in catalog.sources for header in source.headers.values()]
-    columns = list(dict.fromkeys([*(name for header in headers for name in header), *MAIL_COLUMNS * bool(len(mail))]))
+    table_ids = [id_ for id_, _ in _table_rows(snapshot, is_wanted)]
+    mail_ids = np.setdiff1d(ids, table_ids).astype(np.intp)
+    columns = _original_columns(snapshot.catalog, has_mail=len(mail_ids) > 0)
     taken = {name.casefold() for name in columns}
     added = [f"nbdesk_{name}" if name in taken else name for name in ADDED]
-    rows, count = chain(_table_rows(snapshot, is_wanted), _mail_rows(snapshot, mail)), 0
+    rows = chain(_table_rows(snapshot, is_wanted), _mail_rows(snapshot, mail_ids))
+    count = 0
     with replacing(out) as file:
         text = io.TextIOWrapper(file, "utf-8-sig", newline="")  # Excel knows UTF-8 by its byte order mark.
         writer = csv.writer(text)
-        writer.writerow(map(as_text, [*columns, *added]))
+        writer.writerow(map(safe_cell, [*columns, *added]))
         while batch := list(islice(rows, ROWS_AT_ONCE)):
             task.report("Exporting", count / len(ids))
             results = _results(snapshot, np.unique([id_ for id_, _ in batch]))
-            writer.writerows(
-                map(as_text, [*(cells.get(name, "") for name in columns), *results[id_]]) for id_, cells in batch
-            )
+            for id_, cells in batch:
+                original = [cells.get(name, "") for name in columns]
+                writer.writerow(map(safe_cell, original + results[id_]))
             count += len(batch)
         text.detach()
     return Exported({out.name: count})
+
+
+def _original_columns(catalog: Catalog, has_mail: bool) -> list[str]:
+    """The columns of every imported table, each once, and then those for mail."""
+    names = [name for source in catalog.sources for header in source.headers.values() for name in header]
+    if has_mail:
+        names += MAIL_COLUMNS
+    return list(dict.fromkeys(names))
 
 
 def _table_rows(snapshot: Snapshot, is_wanted: NDArray[np.bool_]) -> Iterator[tuple[int, dict[str, str]]]:
@@ -95,17 +87,17 @@ def _mail_rows(snapshot: Snapshot, ids: Indices) -> Iterator[tuple[int, dict[str
 
 
 def _results(snapshot: Snapshot, ids: Indices) -> dict[int, list[str]]:
+    """The cells of the ADDED columns, by id."""
     name_of, guesses = snapshot.catalog.name_of, snapshot.guesses
-    return {
-        id_: [
-            name_of(snapshot.state.labels[id_]) or "",
-            name_of(snapshot.verdicts[id_]) or UNSURE,
-            f"{guesses.confidence[id_]:.4f}" if guesses.predicted[id_] >= 0 else "",
-            top_words,
-        ]
-        for some, found in in_parallel(partial(_top_words, snapshot.classifier), _in_small_blocks(snapshot, ids))
-        for id_, top_words in zip(some.tolist(), found, strict=True)
-    }
+    find_top_words = partial(_top_words, snapshot.classifier)
+    results = {}
+    for block_ids, block_words in in_parallel(find_top_words, _in_small_blocks(snapshot, ids)):
+        for id_, top_words in zip(block_ids.tolist(), block_words, strict=True):
+            label = name_of(snapshot.state.labels[id_]) or ""
+            verdict = name_of(snapshot.verdicts[id_]) or UNSURE
+            probability = f"{guesses.confidence[id_]:.4f}" if guesses.predicted[id_] >= 0 else ""
+            results[id_] = [label, verdict, probability, top_words]
+    return results
 
 
 def _in_small_blocks(snapshot: Snapshot, ids: Indices) -> Iterator[tuple[Indices, Block]]:
@@ -120,14 +112,18 @@ def _top_words(classifier: Classifier, block: Block) -> list[str]:
     if not classifier.trained:
         return [""] * len(block)
     ranking = np.argsort(-classifier.scores(block).values, axis=1, kind="stable")
-    tokens = np.flatnonzero(_IS_SEEN[block.fields] & (block.words.shapes != Shape.SYMBOL)[block.tokens])
-    by_token, rows = classifier.trained.model.breakdown(block).by_token, block.rows[tokens]
-    pulls = by_token[tokens, ranking[rows, 0]] - by_token[tokens, ranking[rows, 1]]
-    _, firsts, same = np.unique(block.words.keys[block.tokens[tokens]] | rows, return_index=True, return_inverse=True)
-    totals = np.bincount(same, pulls)
-    ranked = firsts[totals > 0][np.lexsort((-totals[totals > 0], rows[firsts[totals > 0]]))]
-    written, by_row = (
-        block.words.written,
-        pieces(block.tokens[tokens[ranked]], np.bincount(rows[ranked], minlength=len(block))),
-    )
-    return [", ".join(folded([written[word] for word in words[:TOP_WORDS].tolist()])) for words in by_row]
+    is_symbol = (block.words.shapes == Shape.SYMBOL)[block.tokens]
+    places = np.flatnonzero(_IS_SEEN[block.fields] & ~is_symbol)
+    words, rows = block.tokens[places], block.rows[places]
+    predicted, runner_up = ranking[rows, 0], ranking[rows, 1]
+    by_token = classifier.trained.model.breakdown(block).by_token
+    pulls = by_token[places, predicted] - by_token[places, runner_up]
+
+    # A word's key leaves its low bits free for the row, so one number stands for a word in a message.
+    _, firsts, group_of = np.unique(block.words.keys[words] | rows, return_index=True, return_inverse=True)
+    totals = np.bincount(group_of, pulls)
+    firsts, totals = firsts[totals > 0], totals[totals > 0]
+    ranked = firsts[np.lexsort((-totals, rows[firsts]))]  # by message, and the strongest first
+    by_message = pieces(words[ranked], np.bincount(rows[ranked], minlength=len(block)))
+    written = block.words.written
+    return [", ".join(folded([written[word] for word in found[:TOP_WORDS].tolist()])) for found in by_message]

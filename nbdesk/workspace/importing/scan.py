@@ -21,7 +21,7 @@ from nbdesk.workspace.catalog import UNSURE, Catalog, Source, plain
 from nbdesk.workspace.importing.receipt import Receipt
 from nbdesk.workspace.importing.records import is_numbers
 from nbdesk.workspace.parsing.parallel import Original
-from nbdesk.workspace.wording import inert
+from nbdesk.workspace.sanitise import inert
 
 RECORDS_BETWEEN_REPORTS = 64
 

@@ -11,8 +11,8 @@ from nbdesk.files import replacing
 from nbdesk.task import Task
 from nbdesk.workspace.export.overwriting import holds_mail
 from nbdesk.workspace.quality import charts, report
+from nbdesk.workspace.sanitise import one_line
 from nbdesk.workspace.state import State
-from nbdesk.workspace.wording import one_line
 
 Split = Literal["auto", "folds", "time"]
 
