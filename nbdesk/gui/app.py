@@ -10,16 +10,16 @@ from PySide6.QtWidgets import QApplication
 from nbdesk import process
 from nbdesk.gui import theme
 from nbdesk.gui.window import Window
-from nbdesk.gui.window_state import Memory
+from nbdesk.gui.window_state import WindowState
 
 SECONDS_BETWEEN_THREAD_SWITCHES = 0.0002  # Python's 5 ms would be paid on each call that painting makes.
 
 
-def prepare(app: QApplication, memory: Memory) -> None:
+def prepare(app: QApplication, window_state: WindowState) -> None:
     app.setApplicationName("nbdesk")
     app.setDesktopFileName("nbdesk")
-    theme.apply(memory.appearance)
-    app.styleHints().colorSchemeChanged.connect(lambda: theme.apply(memory.appearance))
+    theme.apply(window_state.appearance)
+    app.styleHints().colorSchemeChanged.connect(lambda: theme.apply(window_state.appearance))
     sys.setswitchinterval(SECONDS_BETWEEN_THREAD_SWITCHES)
     gc.disable()  # A collection on a worker thread could destroy a widget there.
     gc.freeze()
@@ -29,16 +29,16 @@ def prepare(app: QApplication, memory: Memory) -> None:
 
 
 def run(workspace: Path | None, paths: list[Path], with_sample: bool) -> None:
-    app, memory = QApplication(sys.argv[:1]), Memory.load()
-    prepare(app, memory)
-    window = Window(memory)
+    app, window_state = QApplication(sys.argv[:1]), WindowState.load()
+    prepare(app, window_state)
+    window = Window(window_state)
     sys.excepthook = lambda _, error, __: window.show_error(error)
     with process.on_stop_signals(lambda: QTimer.singleShot(0, window.close)):
         if with_sample:
-            window.opener.try_sample()
+            window.open_flow.try_sample()
         else:
             window.start(workspace)
         window.show()
         if paths:
-            window.opener.open_paths(paths)
+            window.open_flow.open_paths(paths)
         app.exec()

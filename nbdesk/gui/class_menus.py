@@ -7,14 +7,15 @@ from PySide6.QtWidgets import QColorDialog, QMenu, QWidget
 
 from nbdesk.gui import theme
 from nbdesk.gui.dialogs import prompts
-from nbdesk.gui.messages.piles import Pile
+from nbdesk.gui.piles import Pile
 from nbdesk.gui.session import Session
-from nbdesk.gui.widgets.parts import add_action, caption
+from nbdesk.gui.widgets.actions import add_action
+from nbdesk.gui.widgets.plain_text import caption
 from nbdesk.workspace.catalog import MailClass, Source
 from nbdesk.workspace.wording import counted, quoted
 
 
-class Organiser:
+class ClassMenus:
     def __init__(self, session: Session, parent: QWidget) -> None:
         self._session, self._parent = session, parent
 

@@ -3,6 +3,7 @@
 import threading
 from collections.abc import Callable
 from dataclasses import dataclass
+from enum import Enum, auto
 from queue import SimpleQueue
 from typing import Any, TypeVar
 
@@ -14,9 +15,28 @@ from nbdesk.task import Progress, Task
 T = TypeVar("T")
 
 
+class Lane(Enum):
+    """The kinds of background work. Each has a thread of its own."""
+
+    EDITS = auto()  # labels and every other step of history
+    JOBS = auto()  # long work on sources and files: import, follow, export
+    POLLING = auto()  # noticing changes by other processes
+    COUNTING = auto()  # retraining the count models
+    TRAINING = auto()  # training the chosen model, and scoring every message
+    SIDE_MODELS = auto()  # calibrating a model other than the chosen one
+    INDEXING = auto()  # building the search index
+    SEARCHING = auto()  # finding and sorting what the list holds
+    READING = auto()  # the rows in view, and the explanation
+    LOOKUPS = auto()  # small questions: a word's card, similar mail, the mail on this computer
+    SURVEYING = auto()  # the import dialog's preview
+    WORDS = auto()  # the vocabulary
+    EVALUATING = auto()  # testing the models
+    THRESHOLD_COSTS = auto()  # what each spam threshold would cost
+
+
 @dataclass(eq=False)
 class Job:
-    lane: str
+    lane: Lane
     work: Callable[[Task], Any]
     done: Callable[[Any], object] | None
     failed: Callable[[Exception], object] | None
@@ -38,14 +58,15 @@ class Lanes(QObject):
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
         self.jobs: list[Job] = []
-        self._lanes: dict[str, tuple[SimpleQueue[Job | None], threading.Thread]] = {}
+        self._queues: dict[Lane, SimpleQueue[Job | None]] = {}  # None ends the lane's thread
+        self._threads: list[threading.Thread] = []
         self._is_closed = False
         self._ended.connect(self._end, Qt.ConnectionType.QueuedConnection)
         self._advanced.connect(self._advance, Qt.ConnectionType.QueuedConnection)
 
     def submit(
         self,
-        lane: str,
+        lane: Lane,
         work: Callable[[Task], T],
         done: Callable[[T], object] | None = None,
         *,
@@ -58,12 +79,11 @@ class Lanes(QObject):
             return
         self.drop(key)
         task = Task(lambda progress: self._advanced.emit(job, progress))
-        self.jobs.append(job := Job(lane, work, done, failed, key, title, task))
-        if lane not in self._lanes:
-            queue: SimpleQueue[Job | None] = SimpleQueue()
-            self._lanes[lane] = queue, threading.Thread(target=self._serve, args=(queue,), name=lane, daemon=True)
-            self._lanes[lane][1].start()
-        self._lanes[lane][0].put(job)
+        job = Job(lane, work, done, failed, key, title, task)
+        self.jobs.append(job)
+        if lane not in self._queues:
+            self._open(lane)
+        self._queues[lane].put(job)
         if title:
             self.activity.emit()
 
@@ -73,18 +93,24 @@ class Lanes(QObject):
                 job.is_superseded = True
                 job.task.cancel()
 
-    def is_busy(self, lane: str) -> bool:
+    def is_busy(self, lane: Lane) -> bool:
         return any(job.lane == lane for job in self.jobs)
 
-    def close(self, but_finish: str) -> None:
+    def close(self, but_finish: Lane) -> None:
         self._is_closed = True
         for job in self.jobs:
             if job.lane != but_finish:
                 job.task.cancel()
-        for queue, _ in self._lanes.values():
+        for queue in self._queues.values():
             queue.put(None)
-        for _, thread in self._lanes.values():
+        for thread in self._threads:
             thread.join()
+
+    def _open(self, lane: Lane) -> None:
+        self._queues[lane] = SimpleQueue()
+        thread = threading.Thread(target=self._serve, args=(self._queues[lane],), name=lane.name, daemon=True)
+        self._threads.append(thread)
+        thread.start()
 
     def _serve(self, queue: SimpleQueue[Job | None]) -> None:
         while job := queue.get():

@@ -1,17 +1,17 @@
 """Bringing mail in: choosing files, the import dialog, and what follows it."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import Protocol
+
+from PySide6.QtWidgets import QWidget
 
 from nbdesk.gui.dialogs import prompts
 from nbdesk.gui.dialogs.import_dialog import ImportDialog, Request
+from nbdesk.gui.workspace_view import WorkspaceView
 from nbdesk.task import Task
 from nbdesk.workspace import paths
 from nbdesk.workspace.importing.receipt import Receipt
 from nbdesk.workspace.workspace import Workspace
-
-if TYPE_CHECKING:
-    from nbdesk.gui.window import Window
 
 SAMPLE = "This is the sample: invented mail, model-written and model-labelled. It is thrown away when you leave."
 SCORED = (
@@ -19,30 +19,44 @@ SCORED = (
 )
 
 
-class Opener:
-    def __init__(self, window: "Window") -> None:
-        self._window = window
+class WorkspaceHost(Protocol):
+    """What shows a workspace, and can change it for another: the main window."""
+
+    view: WorkspaceView
+
+    def open_workspace(self, folder: Path) -> bool: ...
+
+    def show_workspace(self, workspace: Workspace) -> None: ...
+
+    def open_beside(self, workspace: Workspace, title: str) -> WorkspaceView: ...
+
+
+class OpenFlow:
+    def __init__(self, host: WorkspaceHost, dialog_parent: QWidget) -> None:
+        self._host = host
+        self._dialog_parent = dialog_parent
 
     def choose_files(self) -> None:
-        prompts.choose_files(self._window, "Open mail", self.open_paths)
+        prompts.choose_files(self._dialog_parent, "Open mail", self.open_paths)
 
     def choose_folder(self) -> None:
-        prompts.choose_folder(self._window, "Open a folder of mail", lambda path: self.open_paths([path]))
+        prompts.choose_folder(self._dialog_parent, "Open a folder of mail", lambda path: self.open_paths([path]))
 
     def open_paths(self, paths: list[Path]) -> None:
-        prompts.show(ImportDialog(self._window, self._window.desk.session, paths, self._carry_out))
+        prompts.show(ImportDialog(self._dialog_parent, self._host.view.session, paths, self._carry_out))
 
     def try_sample(self) -> None:
-        self._window.show_workspace(Workspace.temporary())
-        self._window.desk.announce(SAMPLE)
-        self._window.desk.session.import_(Workspace.import_sample, lambda _: None)
+        self._host.show_workspace(Workspace.temporary())
+        self._host.view.announce(SAMPLE)
+        self._host.view.session.import_(Workspace.import_sample, lambda _: None)
 
     def _carry_out(self, request: Request) -> None:
-        window = self._window
         if request.destination == "score":
             self._score(request)
             return
-        if request.destination == "new" and not window.open_workspace(paths.unused_workspace(request.paths[0].stem)):
+        if request.destination == "new" and not self._host.open_workspace(
+            paths.unused_workspace(request.paths[0].stem)
+        ):
             return
 
         def work(workspace: Workspace, task: Task) -> Receipt:
@@ -51,7 +65,7 @@ class Opener:
                 workspace.set_spam(spam.name)
             return receipt
 
-        window.desk.session.import_(work, self._report)
+        self._host.view.session.import_(work, self._report)
 
     def _score(self, request: Request) -> None:
         def work(workspace: Workspace, task: Task) -> Workspace:
@@ -60,19 +74,19 @@ class Opener:
             return workspace.score_only(request.paths, None, request.columns, task)
 
         def done(scored: Workspace) -> None:
-            self._window.open_beside(scored, request.paths[0].name).desk.announce(SCORED)
+            self._host.open_beside(scored, request.paths[0].name).announce(SCORED)
 
-        self._window.desk.session.job("Scoring", work, done)
+        self._host.view.session.job("Scoring", work, done)
 
     def _report(self, receipt: Receipt) -> None:
         """What was skipped is told at once; the rest is one click away."""
-        window = self._window
 
         def show_report() -> None:
-            prompts.inform(window, receipt.summary(), "\n\n".join(receipt.details()))
+            prompts.inform(self._dialog_parent, receipt.summary(), "\n\n".join(receipt.details()))
 
-        window.desk.status.tell(
-            receipt.summary() + " Stopped early." * receipt.cancelled, "Details" * bool(receipt.details()), show_report
-        )
+        summary = receipt.summary()
+        if receipt.cancelled:
+            summary += " Stopped early."
+        self._host.view.status.tell(summary, "Details" if receipt.details() else "", show_report)
         if receipt.skipped or receipt.changed:
             show_report()

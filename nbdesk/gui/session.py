@@ -1,25 +1,24 @@
 """An open workspace, as the window sees it: a stream of snapshots, and the work that keeps them coming."""
 
 import threading
-import time
 from collections.abc import Callable
+from functools import partial
 from itertools import count
-from pathlib import Path
 from typing import TypeVar
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
 from nbdesk.errors import Cancelled, NbdeskError
-from nbdesk.gui.lanes import Lanes
+from nbdesk.gui.lanes import Lane, Lanes
 from nbdesk.task import Task
 from nbdesk.workspace.importing.receipt import Receipt
+from nbdesk.workspace.keeper import SECONDS_BETWEEN_POLLS, Chore, Keeper, Look
 from nbdesk.workspace.snapshot import Snapshot
-from nbdesk.workspace.wording import counted
 from nbdesk.workspace.workspace import Workspace
 
-POLL_MILLISECONDS = 500  # for an import's progress, and for changes by other processes
-SECONDS_BETWEEN_LOOKS = 3.0  # at the sources; longer where looking takes long
-SECONDS_QUIET = 1.5  # before a file that has been written to is read
+MILLISECONDS_BETWEEN_POLLS = round(1000 * SECONDS_BETWEEN_POLLS)  # A poll also shows what an import has read so far.
+IMPORTING = "Importing"  # the title of an import's job
+LANE_OF_CHORE = {Chore.RECOUNT: Lane.COUNTING, Chore.RESCORE: Lane.TRAINING, Chore.INDEX: Lane.INDEXING}
 
 T = TypeVar("T")
 Numbered = tuple[int, Snapshot]
@@ -38,14 +37,12 @@ class Session(QObject):
         super().__init__(parent)
         self.workspace = workspace
         self.lanes = Lanes(self)
-        self.gone: set[str] = set()  # the paths of sources that were missing at the last look
+        self.missing_paths: frozenset[str] = frozenset()  # of the sources that had gone at the last look
+        self._keeper = Keeper(workspace)
         self._numbers, self._lock = count(), threading.Lock()
-        self._number, self.snapshot = self._take()
+        self._number, self.snapshot = self._take_snapshot()
         self._before_edits: Snapshot | None = None
-        self._failed_at = -1  # the revision whose training failed, so that it is not tried over and over
-        self._next_look = 0.0
-        self._indexed = (1, 0)
-        self._timer = QTimer(self, interval=POLL_MILLISECONDS)
+        self._timer = QTimer(self, interval=MILLISECONDS_BETWEEN_POLLS)
         self._timer.timeout.connect(self._poll)
         self._timer.start()
         QTimer.singleShot(0, self, self._catch_up)
@@ -56,7 +53,7 @@ class Session(QObject):
 
     @property
     def is_importing(self) -> bool:
-        return any(job.title == "Importing" for job in self.lanes.jobs)
+        return any(job.title == IMPORTING for job in self.lanes.jobs)
 
     def edit(
         self,
@@ -68,7 +65,7 @@ class Session(QObject):
         if not self._before_edits and self.snapshot.is_up_to_date and self.snapshot.classifier.trained:
             self._before_edits = self.snapshot
         self.noticed.emit("")
-        self._run("edits", lambda _: change(self.workspace), done, failed=failed)
+        self._run(Lane.EDITS, lambda _: change(self.workspace), done, failed=failed)
         self.edit_queued.emit()
 
     def job(
@@ -79,7 +76,7 @@ class Session(QObject):
         failed: Callable[[Exception], object] | None = None,
     ) -> None:
         """Long work on sources or files, with progress and cancel."""
-        self._run("jobs", lambda task: work(self.workspace, task), done, title, failed)
+        self._run(Lane.JOBS, lambda task: work(self.workspace, task), done, title, failed)
 
     def import_(self, work: Callable[[Workspace, Task], Receipt], done: Callable[[Receipt], object]) -> None:
         """Training waits until the import has ended, and leaves it the processors."""
@@ -92,93 +89,95 @@ class Session(QObject):
                 self.lanes.failed.emit(outcome)
             self.changed.emit()
 
-        self.job("Importing", work, ended, ended)
+        self.job(IMPORTING, work, ended, ended)
         self.changed.emit()
 
     def calibrate(self, model: str) -> None:
         """Make a model other than the chosen one ready to explain."""
-        if not self.lanes.is_busy("side models"):
-            self._run("side models", lambda task: self.workspace.train(model, task), title=f"Preparing {model}")
+        if not self.lanes.is_busy(Lane.SIDE_MODELS):
+            self._run(Lane.SIDE_MODELS, lambda task: self.workspace.train(model, task), title=f"Preparing {model}")
 
-    def look_at_sources(self, seconds_quiet: float = 0) -> None:
-        def look(task: Task) -> tuple[Receipt, set[str]]:
-            start = time.monotonic()
-            receipt = self.workspace.update(task, seconds_quiet)
-            self._next_look = time.monotonic() + max(SECONDS_BETWEEN_LOOKS, min(60, 20 * (time.monotonic() - start)))
-            return receipt, {source.path for source in self.workspace.catalog.sources if not Path(source.path).exists()}
-
-        def looked(found: tuple[Receipt, set[str]]) -> None:
-            receipt, gone = found
-            if gone != self.gone:
-                self.gone = gone
+    def look_at_sources(self, is_asked_for: bool = True) -> None:
+        def looked(look: Look) -> None:
+            if look.missing_paths != self.missing_paths:
+                self.missing_paths = look.missing_paths
                 self.changed.emit()
-            news = [f"{counted(receipt.read, 'new message')} arrived."] * bool(receipt.read)
-            news += [f"{counted(receipt.relabelled, 'message')} moved in your mail program."] * bool(receipt.relabelled)
-            if (news := news + receipt.problems) or not seconds_quiet:
-                self.noticed.emit(" ".join(news) or "Nothing is new.")
+            if news := look.news():
+                self.noticed.emit(" ".join(news))
+            elif is_asked_for:
+                self.noticed.emit("Nothing is new.")
 
-        self._next_look = time.monotonic() + SECONDS_BETWEEN_LOOKS
-        self._run("jobs", look, looked, failed=self._mention)
+        self._run(Lane.JOBS, partial(self._keeper.look, is_asked_for=is_asked_for), looked, failed=self._mention)
 
     def close(self) -> None:
         self._timer.stop()
-        self.lanes.close(but_finish="edits")
+        self.lanes.close(but_finish=Lane.EDITS)
         self.workspace.close()
 
     def _run(
         self,
-        lane: str,
+        lane: Lane,
         work: Callable[[Task], T],
         done: Callable[[T], object] | None = None,
         title: str = "",
         failed: Callable[[Exception], object] | None = None,
     ) -> None:
+        """Do some work, publish the snapshot that follows it, and start whatever has fallen due."""
+
         def finish(outcome: tuple[T, Numbered]) -> None:
-            self._publish(outcome[1])
+            result, numbered = outcome
+            self._publish(numbered)
             if done:
-                done(outcome[0])
+                done(result)
             self._catch_up()
 
-        self.lanes.submit(lane, lambda task: (work(task), self._take()), finish, title=title, failed=failed)
+        self.lanes.submit(lane, lambda task: (work(task), self._take_snapshot()), finish, title=title, failed=failed)
 
-    def _take(self) -> Numbered:
+    def _take_snapshot(self) -> Numbered:
         """Snapshots are numbered, since lanes finish in any order."""
         with self._lock:
             number, snapshot = next(self._numbers), self.workspace.snapshot()
         return number, snapshot.prepared()
 
     def _publish(self, numbered: Numbered) -> None:
-        if numbered[0] > self._number and numbered[1] is not self.snapshot:
-            self._number, self.snapshot = numbered
+        number, snapshot = numbered
+        if number > self._number and snapshot is not self.snapshot:
+            self._number, self.snapshot = number, snapshot
             self.changed.emit()
 
     def _poll(self) -> None:
-        if not self.lanes.is_busy("polling"):
-            self._run("polling", lambda _: None, failed=self._mention)
-        is_due = time.monotonic() > self._next_look and not self.workspace.is_temporary
-        if is_due and not self.lanes.is_busy("jobs"):
-            self.look_at_sources(SECONDS_QUIET)
+        if not self.lanes.is_busy(Lane.POLLING):
+            self._run(Lane.POLLING, lambda _: None, failed=self._mention)  # only for the snapshot that follows
+        if self._keeper.is_look_due() and not self.lanes.is_busy(Lane.JOBS):
+            self.look_at_sources(is_asked_for=False)
 
     def _catch_up(self) -> None:
-        """Start whatever lags. A run that is under way is left to finish, and the next takes in all that came since."""
-        snapshot, is_busy = self.snapshot, self.lanes.is_busy
-        if self.is_importing or snapshot.state.ledger.revision == self._failed_at:
+        """Start what the keeper says is due."""
+        snapshot = self.snapshot
+        if self.is_importing or self._keeper.has_given_up(snapshot):
             return
-        if not (snapshot.is_recounted or is_busy("counting")):
-            self._run("counting", self.workspace.recount, failed=self._training_failed)
-        gives_way = is_busy("counting") and snapshot.classifier.trained  # to what the person will see first
-        if not (snapshot.is_up_to_date or is_busy("training") or gives_way):
-            self._run("training", self.workspace.rescore, failed=self._training_failed)
-        if snapshot.is_up_to_date and not is_busy("edits"):
-            if self._before_edits and self._before_edits.state is not snapshot.state:
-                self.taught.emit(snapshot.changes_since(self._before_edits))
-            self._before_edits = None
-            if self._indexed != (size := (len(snapshot.state.labels), snapshot.state.purges)) and snapshot.is_recounted:
-                self._indexed = size
-                self.lanes.submit("indexing", self.workspace.index, key="indexing", failed=self._mention)
+        running = [chore for chore, lane in LANE_OF_CHORE.items() if self.lanes.is_busy(lane)]
+        is_editing = self.lanes.is_busy(Lane.EDITS)
+        for chore in self._keeper.due(snapshot, running, is_editing):
+            self._start(chore, snapshot)
+        if snapshot.is_up_to_date and not is_editing:
+            self._tell_what_edits_changed(snapshot)
 
-    def _training_failed(self, error: Exception) -> None:
-        self._failed_at = self.snapshot.state.ledger.revision
+    def _start(self, chore: Chore, snapshot: Snapshot) -> None:
+        self._keeper.note_start(chore, snapshot)
+        lane, work = LANE_OF_CHORE[chore], partial(self._keeper.do, chore)
+        if chore is Chore.INDEX:  # The index is no part of a snapshot, so there is nothing to publish.
+            self.lanes.submit(lane, work, key=chore, failed=self._mention)
+        else:
+            self._run(lane, work, failed=partial(self._training_failed, chore))
+
+    def _tell_what_edits_changed(self, snapshot: Snapshot) -> None:
+        if self._before_edits and self._before_edits.state is not snapshot.state:
+            self.taught.emit(snapshot.changes_since(self._before_edits))
+        self._before_edits = None
+
+    def _training_failed(self, chore: Chore, error: Exception) -> None:
+        self._keeper.note_failure(chore, self.snapshot)
         self.lanes.failed.emit(error)
 
     def _mention(self, error: Exception) -> None:

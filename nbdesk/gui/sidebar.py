@@ -9,10 +9,11 @@ from PySide6.QtWidgets import QListWidget, QListWidgetItem, QStyle, QStyledItemD
 from nbdesk.bayes.model import NO_LABEL
 from nbdesk.gui import theme
 from nbdesk.gui.messages.labeller import DRAGGED
-from nbdesk.gui.messages.piles import ABOUT, TITLES, Pile
+from nbdesk.gui.piles import ABOUT, TITLES, Pile
 from nbdesk.gui.session import Session
 from nbdesk.gui.widgets.lazy_table import Align, Index
-from nbdesk.gui.widgets.parts import styled, tip
+from nbdesk.gui.widgets.plain_text import tip
+from nbdesk.gui.widgets.roles import styled
 from nbdesk.workspace.browse.review import TO_REVIEW
 from nbdesk.workspace.sanitise import one_line
 
@@ -48,7 +49,7 @@ def entries_of(session: Session, doubtful: int | None) -> list[Entry]:
     entries += [ADD_CLASS] * is_editable + [Entry("Sources")] * bool(catalog.sources)
     for source in catalog.sources:
         about = source.path + "\nNew mail is read as it arrives." * source.followed
-        remark = "gone" * (source.path in session.gone)
+        remark = "gone" * (source.path in session.missing_paths)
         entries.append(Entry(source.name, "source", Pile("source", source.number), remark, about=about))
     return entries
 

@@ -8,7 +8,10 @@ from PySide6.QtWidgets import QFrame, QProgressBar
 from nbdesk.bayes.model import NO_LABEL
 from nbdesk.gui.lanes import Job
 from nbdesk.gui.session import Session
-from nbdesk.gui.widgets.parts import STRETCH, Line, button, row, styled
+from nbdesk.gui.widgets.controls import button
+from nbdesk.gui.widgets.layout import STRETCH, row
+from nbdesk.gui.widgets.plain_text import Line
+from nbdesk.gui.widgets.roles import styled
 from nbdesk.workspace.wording import counted
 
 MILLISECONDS_BEFORE_PROGRESS = 200  # Quick work should not flash a bar.

@@ -6,12 +6,16 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QFrame
 
+from nbdesk.gui.lanes import Lane
 from nbdesk.gui.session import Session
 from nbdesk.gui.why.page import Page, page_of, typed_page
 from nbdesk.gui.why.panel import WhyPanel
 from nbdesk.gui.why.reader import Reader
+from nbdesk.gui.widgets.controls import button
+from nbdesk.gui.widgets.drops import dropped_paths
 from nbdesk.gui.widgets.focus import lead_keys
-from nbdesk.gui.widgets.parts import STRETCH, Text, button, column, dropped_paths, frame, row, split
+from nbdesk.gui.widgets.layout import STRETCH, column, frame, row, split
+from nbdesk.gui.widgets.plain_text import Text
 from nbdesk.mail.message import Message
 from nbdesk.task import Task
 from nbdesk.workspace.explain.explanation import Explanation, explain
@@ -53,7 +57,7 @@ class TryTab(QFrame):
             self._dropped = message
             self._judge()
 
-        self._session.lanes.submit("looking", lambda _: classify_files.one_message(path), read)
+        self._session.lanes.submit(Lane.LOOKUPS, lambda _: classify_files.one_message(path), read)
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         if len(paths := dropped_paths(event)) == 1 and paths[0].suffix.lower() in (".eml", ".emlx", ".msg"):
@@ -89,4 +93,4 @@ class TryTab(QFrame):
             self.why.text = (self.editor if is_typed else self.reader).text
             self.why.show_explanation(snapshot, explanation)
 
-        self._session.lanes.submit("reading", work, done, key=self)
+        self._session.lanes.submit(Lane.READING, work, done, key=self)

@@ -9,14 +9,15 @@ from PySide6.QtWidgets import QMainWindow, QSplitter
 from nbdesk.errors import DamagedWorkspace, NbdeskError
 from nbdesk.gui import theme
 from nbdesk.gui.dialogs import prompts
-from nbdesk.gui.menus import Menus
-from nbdesk.gui.open_flow import Opener
+from nbdesk.gui.lanes import Lane
+from nbdesk.gui.menus import Menus, WindowCommands
+from nbdesk.gui.open_flow import OpenFlow
 from nbdesk.gui.session import Session
 from nbdesk.gui.welcome import Welcome
+from nbdesk.gui.widgets.drops import dropped_paths
 from nbdesk.gui.widgets.focus import chain_in_reading_order, give_keys
-from nbdesk.gui.widgets.parts import dropped_paths
-from nbdesk.gui.window_state import Memory, Place
-from nbdesk.gui.workspace_view import Desk
+from nbdesk.gui.window_state import Position, WindowState
+from nbdesk.gui.workspace_view import WorkspaceView
 from nbdesk.mail.sources.installed import InstalledMail, find_stores
 from nbdesk.workspace import paths
 from nbdesk.workspace.sanitise import one_line
@@ -24,24 +25,24 @@ from nbdesk.workspace.workspace import Workspace
 
 
 class Window(QMainWindow):
-    desk: Desk
+    view: WorkspaceView
     menus: Menus
 
-    def __init__(self, memory: Memory) -> None:
+    def __init__(self, window_state: WindowState) -> None:
         super().__init__()
         self.setAcceptDrops(True)
-        self.memory, self.opener = memory, Opener(self)
+        self.window_state, self.open_flow = window_state, OpenFlow(host=self, dialog_parent=self)
         self.stores: list[InstalledMail] = []
         self.others: list[Window] = []  # files that are being scored
         self._is_open = False
         self.setStyleSheet(theme.sheet())
         self.setWindowIcon(theme.icon("nbdesk"))
-        if not self.restoreGeometry(memory.geometry):
+        if not self.restoreGeometry(window_state.geometry):
             self.resize(self.screen().availableSize().boundedTo(QSize(1360, 860)))
 
     def start(self, folder: Path | None) -> None:
         """Open the workspace asked for, else the last one. Where that fails, stand on a temporary one."""
-        if not self.open_workspace(folder or next(iter(self.memory.workspaces()), paths.default_workspace())):
+        if not self.open_workspace(folder or next(iter(self.window_state.workspaces()), paths.default_workspace())):
             self.show_workspace(Workspace.temporary())
 
     def open_workspace(self, folder: Path) -> bool:
@@ -59,30 +60,33 @@ class Window(QMainWindow):
             workspace.close()
             raise
         self._leave()
-        self.welcome = Welcome(self.opener.choose_files, self.opener.choose_folder, self.opener.try_sample)
-        self.desk = Desk(session, self.welcome, self.memory.recent.get(str(workspace.folder), Place()))
-        session.setParent(self.desk)
-        self.menus, self._is_open = Menus(self), True
-        self.setCentralWidget(self.desk)
-        for splitter in self.desk.findChildren(QSplitter):
-            if sizes := self.memory.splitters.get(splitter.objectName()):
+        self.welcome = Welcome(self.open_flow.choose_files, self.open_flow.choose_folder, self.open_flow.try_sample)
+        self.view = WorkspaceView(
+            session, self.welcome, self.window_state.recent.get(str(workspace.folder), Position())
+        )
+        session.setParent(self.view)
+        self.menus = Menus(self, self.view, self.open_flow, self.window_state, self._commands())
+        self._is_open = True
+        self.setCentralWidget(self.view)
+        for splitter in self.view.findChildren(QSplitter):
+            if sizes := self.window_state.splitters.get(splitter.objectName()):
                 splitter.setSizes(sizes)
         name = title or ("Temporary workspace" if workspace.is_temporary else workspace.folder.name)
         self.setWindowTitle(f"{one_line(name).replace('[*]', '[*][*]')} – nbdesk")
         session.lanes.failed.connect(self.show_error)
-        session.lanes.submit("looking", lambda _: find_stores(), self._offer_stores)
+        session.lanes.submit(Lane.LOOKUPS, lambda _: find_stores(), self._offer_stores)
         self._remember()
-        give_keys(self.desk)
+        give_keys(self.view)
 
-    def open_beside(self, workspace: Workspace, title: str) -> "Window":
-        other = Window(self.memory)
+    def open_beside(self, workspace: Workspace, title: str) -> WorkspaceView:
+        other = Window(self.window_state)
         other.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         other.setGeometry(self.geometry().translated(32, 32))
         other.setAcceptDrops(False)
         other.show_workspace(workspace, title)
         other.show()
         self.others = [window for window in self.others if window._is_open] + [other]
-        return other
+        return other.view
 
     def ask_for_new_workspace(self) -> None:
         prompts.ask_text(
@@ -101,7 +105,7 @@ class Window(QMainWindow):
         prompts.choose_folder(self, "Open a workspace", chosen, paths.default_workspace().parent)
 
     def set_appearance(self, appearance: str) -> None:
-        self.memory.appearance = appearance
+        self.window_state.appearance = appearance
         theme.apply(appearance)
 
     def show_error(self, error: BaseException) -> None:
@@ -112,7 +116,7 @@ class Window(QMainWindow):
             prompts.show_error(self, error)
 
     def focusNextPrevChild(self, forward: bool) -> bool:
-        chain_in_reading_order(self.desk)
+        chain_in_reading_order(self.view)
         return super().focusNextPrevChild(forward)
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
@@ -120,15 +124,24 @@ class Window(QMainWindow):
 
     def dropEvent(self, event: QDropEvent) -> None:
         event.acceptProposedAction()
-        self.opener.open_paths(dropped_paths(event))
+        self.open_flow.open_paths(dropped_paths(event))
 
     def closeEvent(self, _: QCloseEvent) -> None:
         self.hide()
         self._leave()
 
+    def _commands(self) -> WindowCommands:
+        return WindowCommands(
+            ask_for_new_workspace=self.ask_for_new_workspace,
+            ask_for_workspace=self.ask_for_workspace,
+            open_workspace=self.open_workspace,
+            set_appearance=self.set_appearance,
+            installed_mail=lambda: self.stores,
+        )
+
     def _restore(self, damaged: Path) -> None:
         if self.open_workspace(paths.unused_workspace(f"{damaged.name} restored")):
-            self.desk.session.job(
+            self.view.session.job(
                 "Restoring",
                 lambda workspace, task: workspace.restore(damaged, task),
                 lambda restored: prompts.inform(self, "Restored", restored.summary()),
@@ -136,14 +149,14 @@ class Window(QMainWindow):
 
     def _offer_stores(self, stores: list[InstalledMail]) -> None:
         self.stores = stores
-        self.welcome.offer(stores, self.opener.open_paths)
+        self.welcome.offer(stores, self.open_flow.open_paths)
 
     def _remember(self) -> None:
-        if not (workspace := self.desk.session.workspace).is_temporary:
-            self.memory.note(workspace.folder, self.desk.place)
-        if not self.desk.session.is_scored_only:
-            self.memory.geometry = bytes(self.saveGeometry().data())
-            self.memory.save()
+        if not (workspace := self.view.session.workspace).is_temporary:
+            self.window_state.note(workspace.folder, self.view.position)
+        if not self.view.session.is_scored_only:
+            self.window_state.geometry = bytes(self.saveGeometry().data())
+            self.window_state.save()
 
     def _leave(self) -> None:
         if not self._is_open:
@@ -152,8 +165,8 @@ class Window(QMainWindow):
         for other in self.others:
             if other._is_open:
                 other.close()
-        for splitter in self.desk.findChildren(QSplitter):
+        for splitter in self.view.findChildren(QSplitter):
             if splitter.property("is_moved") and all(splitter.sizes()):
-                self.memory.splitters[splitter.objectName()] = splitter.sizes()
+                self.window_state.splitters[splitter.objectName()] = splitter.sizes()
         self._remember()
-        self.desk.session.close()
+        self.view.session.close()

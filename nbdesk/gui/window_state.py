@@ -13,7 +13,7 @@ from nbdesk.workspace import paths
 MOST_RECENT = 8
 
 
-class Place(Struct):
+class Position(Struct):
     """Where the person was in one workspace."""
 
     tab: int = 0
@@ -22,18 +22,18 @@ class Place(Struct):
     message: int | None = None
 
 
-class Memory(Struct):
+class WindowState(Struct):
     geometry: bytes = b""
     splitters: dict[str, list[int]] = {}
     appearance: str = "system"
-    recent: dict[str, Place] = {}  # by folder, the latest last
+    recent: dict[str, Position] = {}  # by folder, the latest last
 
     @staticmethod
-    def load() -> "Memory":
+    def load() -> "WindowState":
         try:
-            return json.decode(_path().read_bytes(), type=Memory)
+            return json.decode(_path().read_bytes(), type=WindowState)
         except (OSError, DecodeError):
-            return Memory()
+            return WindowState()
 
     def save(self) -> None:
         with suppress(OSError, NbdeskError, UnicodeError):
@@ -41,9 +41,9 @@ class Memory(Struct):
             with replacing(_path(), durable=False) as file:
                 file.write(json.encode(self))
 
-    def note(self, folder: Path, place: Place) -> None:
+    def note(self, folder: Path, position: Position) -> None:
         others = [pair for pair in self.recent.items() if pair[0] != str(folder)]
-        self.recent = dict([*others, (str(folder), place)][-MOST_RECENT:])
+        self.recent = dict([*others, (str(folder), position)][-MOST_RECENT:])
 
     def workspaces(self) -> list[Path]:
         """The latest first."""

@@ -6,34 +6,22 @@ from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QFrame, QWidget
 
-from nbdesk.gui.class_menus import Organiser
-from nbdesk.gui.messages.piles import Pile
-from nbdesk.gui.messages.tab import MessagesTab
-from nbdesk.gui.quality.tab import QualityTab
+from nbdesk.gui.class_menus import ClassMenus
+from nbdesk.gui.messages.messages_tab import MessagesTab
+from nbdesk.gui.piles import Pile
+from nbdesk.gui.quality.quality_tab import QualityTab
 from nbdesk.gui.session import Session
 from nbdesk.gui.sidebar import Sidebar, entries_of
 from nbdesk.gui.status import StatusLine
 from nbdesk.gui.try_tab import TryTab
+from nbdesk.gui.widgets.actions import pop_up
+from nbdesk.gui.widgets.controls import Choice, offer_tab, search_box, tab_bar, tool
 from nbdesk.gui.widgets.focus import give_keys, lead_keys
+from nbdesk.gui.widgets.layout import STRETCH, Pages, column, frame, row, split
 from nbdesk.gui.widgets.lazy_table import Table
-from nbdesk.gui.widgets.parts import (
-    STRETCH,
-    Choice,
-    Pages,
-    Text,
-    column,
-    frame,
-    offer_tab,
-    pop_up,
-    row,
-    search_box,
-    split,
-    tab_bar,
-    tip,
-    tool,
-)
-from nbdesk.gui.window_state import Place
-from nbdesk.gui.words.tab import WordsTab
+from nbdesk.gui.widgets.plain_text import Text, tip
+from nbdesk.gui.window_state import Position
+from nbdesk.gui.words.words_tab import WordsTab
 from nbdesk.workspace.snapshot import Changes
 from nbdesk.workspace.wording import counted
 
@@ -44,10 +32,10 @@ SEARCH_HINT = (
 )
 
 
-class Desk(QFrame):
-    def __init__(self, session: Session, welcome: QWidget, place: Place) -> None:
+class WorkspaceView(QFrame):
+    def __init__(self, session: Session, welcome: QWidget, position: Position) -> None:
         super().__init__()
-        self.session, self.organiser = session, Organiser(session, self)
+        self.session, self.class_menus = session, ClassMenus(session, self)
         self._doubtful: int | None = None  # how many, once the pile has been opened
         self.sidebar, self.status, self.banner = Sidebar(), StatusLine(session), Text()
         self.messages, self.words = MessagesTab(session), WordsTab(session)
@@ -57,10 +45,10 @@ class Desk(QFrame):
         self.model = Choice("Model", chosen=self._choose_model)
         self._lay_out(welcome)
         self._connect()
-        self.browser.usual_order, self.browser.wanted_id = place.order, place.message
-        pile = Pile(*place.pile) if place.pile[0] in ("review", "unsure", "class", "source") else Pile()
+        self.browser.usual_order, self.browser.wanted_id = position.order, position.message
+        pile = Pile(*position.pile) if position.pile[0] in ("review", "unsure", "class", "source") else Pile()
         self.browser.show_pile(pile if pile.name(session.snapshot) else Pile())
-        self.tabs.setCurrentIndex(place.tab)
+        self.tabs.setCurrentIndex(position.tab)
         self._refresh()
 
     def _lay_out(self, welcome: QWidget) -> None:
@@ -98,20 +86,22 @@ class Desk(QFrame):
         self.search.returnPressed.connect(lambda: give_keys(self.browser))
         self.tabs.currentChanged.connect(lambda index: self._pages.turn_to(self._pages.pages[index]))
         self.sidebar.chosen.connect(self._choose_pile)
-        self.sidebar.add_class.connect(self.organiser.add_class)
+        self.sidebar.add_class.connect(self.class_menus.add_class)
         self.sidebar.dropped.connect(self.messages.labeller.label)
         if not self.session.is_scored_only:
-            self.sidebar.wants_menu.connect(lambda pile, at: pop_up(self, at, partial(self.organiser.fill, pile=pile)))
+            self.sidebar.wants_menu.connect(
+                lambda pile, at: pop_up(self, at, partial(self.class_menus.fill, pile=pile))
+            )
         self.browser.pile_changed.connect(self._refresh)
         self.session.changed.connect(self._refresh)
         self.session.taught.connect(self._tell_changes)
         self.session.wants_pile.connect(self.show_pile)
 
     @property
-    def place(self) -> Place:
+    def position(self) -> Position:
         browser = self.browser
         order = browser.messages.order if browser.messages.order[0] else browser.usual_order
-        return Place(
+        return Position(
             self.tabs.currentIndex(), (browser.pile.kind, browser.pile.number), order, browser.table.current_id
         )
 

@@ -23,18 +23,18 @@ class Driver:
 
         from nbdesk.gui.app import prepare
         from nbdesk.gui.window import Window
-        from nbdesk.gui.window_state import Memory
+        from nbdesk.gui.window_state import WindowState
         from nbdesk.workspace import paths
 
         paths.data_folder = lambda: workspace.parent
-        self.app, memory = QApplication([]), Memory()
+        self.app, memory = QApplication([]), WindowState()
         prepare(self.app, memory)
         self.window = Window(memory)
         self.window.start(workspace)
         self.window.resize(1280, 720)
         self.window.show()
-        self.desk, self.session = self.window.desk, self.window.desk.session
-        self.table, self.why = self.desk.browser.messages, self.desk.messages.why
+        self.view, self.session = self.window.view, self.window.view.session
+        self.table, self.why = self.view.browser.messages, self.view.messages.why
         self.frames: list[float] = []
         self.figures: dict[str, float] = {}
         self.timer = QTimer(interval=FRAME_MILLISECONDS, timerType=Qt.TimerType.PreciseTimer)
@@ -82,15 +82,15 @@ class Driver:
                 return False
             return now.is_recounted if model else now.is_up_to_date
 
-        return self.timed("relabel", lambda: self.desk.messages.labeller.label(other), is_done)
+        return self.timed("relabel", lambda: self.view.messages.labeller.label(other), is_done)
 
 
 def work_through(mail: Path, workspace: Path) -> dict[str, float]:
     driver = Driver(workspace)
     from nbdesk import Labelling
-    from nbdesk.gui.messages.piles import Pile
+    from nbdesk.gui.piles import Pile
 
-    desk, session, table = driver.desk, driver.session, driver.table
+    view, session, table = driver.view, driver.session, driver.table
     driver.until(driver.is_idle)
     rested = time.perf_counter() + 1
     driver.timed("idle", lambda: None, lambda: time.perf_counter() > rested)
@@ -113,14 +113,14 @@ def work_through(mail: Path, workspace: Path) -> dict[str, float]:
     driver.figures["relabel to both count models, s"] = median(driver.relabel(row, "multinomial") for row in (4, 5, 6))
     driver.timed("relabel", lambda: session.edit(lambda opened: opened.configure(model="tuned")))
     driver.note("sort by subject", lambda: table.sort_by_column(3))
-    driver.note("search", lambda: desk.browser.search("meeting tomorrow"))
-    driver.timed("search", lambda: desk.browser.search(""))
+    driver.note("search", lambda: view.browser.search("meeting tomorrow"))
+    driver.timed("search", lambda: view.browser.search(""))
     driver.note("select all", table.selectAll)
     driver.timed("select all", lambda: table.go_to(0))
-    driver.note("group by sender", desk.browser.next_grouping)
-    driver.note("doubtful", lambda: desk.show_pile(Pile("doubtful")))
-    driver.note("words", lambda: desk.show_tab(1))
-    driver.note("evaluate", lambda: desk.show_tab(2))
+    driver.note("group by sender", view.browser.next_grouping)
+    driver.note("doubtful", lambda: view.show_pile(Pile("doubtful")))
+    driver.note("words", lambda: view.show_tab(1))
+    driver.note("evaluate", lambda: view.show_tab(2))
     driver.window.close()
     return driver.figures
 

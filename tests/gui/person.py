@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QAbstractButton, QApplication, QFileDialog, QLabel
 
 from nbdesk.gui.widgets.focus import give_keys
 from nbdesk.gui.window import Window
-from nbdesk.gui.window_state import Memory
+from nbdesk.gui.window_state import WindowState
 
 LEFT, PLAIN = Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier
 SECONDS_OF_PATIENCE = 60
@@ -21,7 +21,7 @@ class Person:
         self.start()
 
     def start(self, folder=None):
-        self.window = Window(Memory.load())
+        self.window = Window(WindowState.load())
         self.window.start(folder)
         self.window.resize(1280, 720)
         self.window.show()
@@ -37,12 +37,12 @@ class Person:
         self.start()
 
     @property
-    def desk(self):
-        return self.window.desk
+    def view(self):
+        return self.window.view
 
     @property
     def why(self):
-        return (self.desk.try_it if self.desk.try_it.isVisible() else self.desk.messages).why
+        return (self.view.try_it if self.view.try_it.isVisible() else self.view.messages).why
 
     @property
     def dialog(self):
@@ -58,7 +58,7 @@ class Person:
         """Until all background work has ended, and what it changed has been drawn."""
         for _ in range(2):
             self.qtbot.wait(1)
-            self.until(lambda: not self.desk.session.lanes.jobs)
+            self.until(lambda: not self.view.session.lanes.jobs)
 
     def return_to_window(self):
         self.wait()
@@ -137,21 +137,21 @@ class Person:
         self.click(answer)
 
     def search(self, text):
-        self.type(self.desk.search, text)
-        self.until(lambda: self.desk.browser.text == text)
+        self.type(self.view.search, text)
+        self.until(lambda: self.view.browser.text == text)
         self.wait()
 
     def place_in_sidebar(self, text):
-        sidebar = self.desk.sidebar
+        sidebar = self.view.sidebar
         return sidebar.visualItemRect(sidebar.item([entry.text for entry in sidebar.entries].index(text))).center()
 
     def go_to(self, text):
-        QTest.mouseClick(self.desk.sidebar.viewport(), LEFT, pos=self.place_in_sidebar(text))
+        QTest.mouseClick(self.view.sidebar.viewport(), LEFT, pos=self.place_in_sidebar(text))
         self.wait()
-        give_keys(self.desk.browser)
+        give_keys(self.view.browser)
 
     def sidebar(self):
-        return {entry.text: entry.count for entry in self.desk.sidebar.entries}
+        return {entry.text: entry.count for entry in self.view.sidebar.entries}
 
     def click_cell(self, table, row, column=0, modifier=PLAIN):
         table.scrollTo(index := table.model().index(row, column))
@@ -176,10 +176,10 @@ class Person:
         return texts
 
     def listed(self, title="Subject"):
-        return self.read(self.desk.browser.table, title)
+        return self.read(self.view.browser.table, title)
 
     def select(self, subject, modifier=PLAIN):
-        self.click_cell(self.desk.browser.messages, self.listed().index(subject), 1, modifier)
+        self.click_cell(self.view.browser.messages, self.listed().index(subject), 1, modifier)
 
     def label_of(self, subject):
         return self.listed("Label")[self.listed().index(subject)]

@@ -38,7 +38,7 @@ def test_classes_called_0_and_1_can_be_named_and_one_made_spam(person, tmp_path)
     person.choose(person.dialog.spam, "bad")
     person.click("Import")
     assert person.label_of("win cash prize today") == "bad"
-    assert person.desk.session.snapshot.catalog.class_named("bad").is_spam
+    assert person.view.session.snapshot.catalog.class_named("bad").is_spam
 
 
 def test_columns_can_be_chosen(person, tmp_path):
@@ -59,12 +59,12 @@ def test_one_class_for_the_whole_file(person, mail):
 
 def test_a_file_that_is_no_mail_is_named_and_changes_nothing(taught, tmp_path):
     (path := tmp_path / "photo.png").write_bytes(b"\x89PNG\r\n\x1a\n" + bytes(200))
-    before = taught.desk.session.snapshot.state
+    before = taught.view.session.snapshot.state
     taught.drop(path)
     assert not isinstance(taught.dialog, ImportDialog)
     assert taught.sees("photo.png")
     taught.click("OK")
-    assert taught.desk.session.workspace.state() is before
+    assert taught.view.session.workspace.state() is before
 
 
 def test_a_second_file_can_go_to_a_new_workspace_and_an_import_can_be_undone(taught, tmp_path):
@@ -100,13 +100,13 @@ def test_the_list_can_be_browsed_during_an_import_which_can_be_cancelled_and_con
     monkeypatch.setattr(parallel, "parse_batch", stuck_on_the_second_batch)
     person.drop(path)
     person.button("Import").click()
-    person.until(lambda: person.desk.browser.messages.count and person.desk.status.cancel.isVisible())
-    person.until(lambda: "Meeting" in person.desk.messages.reader.text.toPlainText())
-    person.desk.status.cancel.click()
+    person.until(lambda: person.view.browser.messages.count and person.view.status.cancel.isVisible())
+    person.until(lambda: "Meeting" in person.view.messages.reader.text.toPlainText())
+    person.view.status.cancel.click()
     release.set()
     person.wait()
     assert person.sees("Stopped early")
-    assert 0 < person.desk.browser.messages.count < 2500
+    assert 0 < person.view.browser.messages.count < 2500
     person.import_(path, "Add")
     assert person.sidebar()["All"] == "2,500"
 
@@ -119,9 +119,9 @@ def test_a_table_of_numbers_is_explained_column_by_column_and_takes_no_mail(pers
     person.click_word("length")
     assert person.sees("standard deviation")
     person.press("Ctrl+2")
-    assert person.read(person.desk.words.table, "Word") == ["length", "width"]
+    assert person.read(person.view.words.table, "Word") == ["length", "width"]
     person.press("Ctrl+4")
-    assert person.desk.words.isVisible()
+    assert person.view.words.isVisible()
     person.drop(mail)
     assert [answer.text() for answer in person.dialog.answers.values() if answer.isEnabled()] == ["New workspace"]
 

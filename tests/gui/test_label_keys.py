@@ -7,22 +7,23 @@ import numpy as np
 import pytest
 
 from nbdesk import Workspace
+from nbdesk.gui.lanes import Lane
 from nbdesk.workspace.models.trainer import Trainer
 from tests.workspace.invented import ham, message, spam, write_mbox
 
 
 def keys_shown(person):
     """By class, provided that the bar, the menu and the sidebar agree."""
-    tab = person.desk.messages
+    tab = person.view.messages
     in_menu = {action.text(): action.shortcut().toString() for action in tab.labeller.by_class}
     assert {made.text().strip(): made.toolTip().removeprefix("Press ") for made in tab.label_bar.buttons} == in_menu
-    classes = [entry for entry in person.desk.sidebar.entries if entry.pile and entry.pile.kind == "class"]
+    classes = [entry for entry in person.view.sidebar.entries if entry.pile and entry.pile.kind == "class"]
     assert {entry.text: entry.key for entry in classes}.items() <= in_menu.items()
     return in_menu
 
 
 def labels(person):
-    snapshot = person.desk.session.snapshot
+    snapshot = person.view.session.snapshot
     return {row.id: row.label for row in snapshot.rows(snapshot.state.ids) if row.label}
 
 
@@ -48,7 +49,7 @@ def is_quick(request):
 
 def test_the_suggested_classes_keep_their_keys(beginner, is_quick):
     assert keys_shown(beginner) == {"ham": "1", "spam": "2"}
-    first = beginner.desk.browser.table.current_id
+    first = beginner.view.browser.table.current_id
     press(beginner, ["2", "2", "1"], is_quick)
     assert keys_shown(beginner) == {"ham": "1", "spam": "2"}
     assert labels(beginner)[first] == "spam"
@@ -57,7 +58,7 @@ def test_the_suggested_classes_keep_their_keys(beginner, is_quick):
 
 def test_deleting_and_adding_a_class_moves_no_other_key(taught):
     for change in (lambda w: w.add_class("bills"), lambda w: w.delete_class("ham"), lambda w: w.add_class("news")):
-        taught.desk.session.edit(change)
+        taught.view.session.edit(change)
         taught.wait()
         assert keys_shown(taught).items() >= {"spam": "2", "bills": "3"}.items()
     assert keys_shown(taught)["news"] == "1"
@@ -66,27 +67,27 @@ def test_deleting_and_adding_a_class_moves_no_other_key(taught):
 @pytest.mark.parametrize("pile", ["To review", "Unsure", "All"])
 def test_a_wrong_key_undo_and_the_right_key_label_one_message(beginner, pile, is_quick):
     beginner.go_to(pile)
-    meant = beginner.desk.browser.table.current_id
+    meant = beginner.view.browser.table.current_id
     press(beginner, ["2", "Ctrl+Z", "1"], is_quick)
     assert labels(beginner) == {meant: "ham"}
 
 
 def test_undo_and_redo_walk_through_the_messages_that_they_change(taught, is_quick):
     taught.go_to("To review")
-    first, before = taught.desk.browser.table.current_id, labels(taught)
+    first, before = taught.view.browser.table.current_id, labels(taught)
     press(taught, ["2", "2", "2", "Ctrl+Z", "Ctrl+Z", "Ctrl+Z", "Down", "Ctrl+Shift+Z", "1"], is_quick)
     assert labels(taught) == before | {first: "ham"}
 
 
 def test_an_arrow_key_waits_for_the_undo_before_it(beginner, is_quick):
     beginner.go_to("All")
-    second = int(beginner.desk.browser.messages.ids[1])
+    second = int(beginner.view.browser.messages.ids[1])
     press(beginner, ["2", "Down", "Down", "Ctrl+Z", "Down", "1"], is_quick)
     assert labels(beginner) == {second: "ham"}
 
 
 def test_undo_returns_to_a_group_that_had_left_the_list(taught, is_quick):
-    browser, before = taught.desk.browser, labels(taught)
+    browser, before = taught.view.browser, labels(taught)
     taught.choose(browser.labels, "Unlabelled")
     taught.choose(browser.grouping, "By sender")
     meant = browser.table.selected_ids().tolist()
@@ -111,14 +112,14 @@ def twins(taught, tmp_path):
     body = "gazebo flamingo trombone marzipan quokka zeppelin walrus origami"
     odd = [message(f"Gazebo flamingo {n}", body, f"x{n}@example.org") for n in (1, 2)]
     taught.import_(write_mbox(tmp_path / "odd.mbox", odd), "Add")
-    taught.choose(taught.desk.model, "Multinomial")
+    taught.choose(taught.view.model, "Multinomial")
     taught.go_to("odd.mbox")
     taught.select("Gazebo flamingo 1")
     return taught
 
 
 def test_accept_stores_the_fresh_verdict_of_a_row_while_the_others_lag(twins, monkeypatch):
-    table = twins.desk.browser.messages
+    table = twins.view.browser.messages
     other = 1 - table.currentIndex().row()
     assert table.cell_at(other, 1).text == "unsure"
     with lagging_verdicts(monkeypatch):
@@ -131,13 +132,13 @@ def test_accept_stores_the_fresh_verdict_of_a_row_while_the_others_lag(twins, mo
 
 
 def test_accept_stores_the_verdict_of_a_row_that_has_yet_to_be_redrawn(twins):
-    table, session, release = twins.desk.browser.messages, twins.desk.session, threading.Event()
+    table, session, release = twins.view.browser.messages, twins.view.session, threading.Event()
     other = 1 - table.currentIndex().row()
     session.edit(lambda workspace: workspace.set_rule("domain", "example.org", "ham"))
     twins.wait()
-    session.lanes.submit("reading", lambda _: release.wait(30))
+    session.lanes.submit(Lane.READING, lambda _: release.wait(30))
     session.edit(lambda workspace: workspace.set_rule("domain", "example.org", "spam"))
-    twins.until(lambda: not session.lanes.is_busy("edits"))
+    twins.until(lambda: not session.lanes.is_busy(Lane.EDITS))
     table.go_to(other)
     assert table.cell_at(other, 1).text == "ham"
     twins.qtbot.keyClick(table, "a")
@@ -147,14 +148,14 @@ def test_accept_stores_the_verdict_of_a_row_that_has_yet_to_be_redrawn(twins):
 
 
 def test_accept_stores_the_verdicts_that_a_group_shows(twins):
-    browser, session, release = twins.desk.browser, twins.desk.session, threading.Event()
+    browser, session, release = twins.view.browser, twins.view.session, threading.Event()
     session.edit(lambda workspace: workspace.set_rule("domain", "example.org", "ham"))
     twins.choose(browser.grouping, "By sender")
     assert twins.listed("Verdicts") == ["1 ham", "1 ham"]
     (member,) = browser.groups.selected_ids().tolist()
-    session.lanes.submit("searching", lambda _: release.wait(30))
+    session.lanes.submit(Lane.SEARCHING, lambda _: release.wait(30))
     session.edit(lambda workspace: workspace.set_rule("domain", "example.org", "spam"))
-    twins.until(lambda: not session.lanes.is_busy("edits"))
+    twins.until(lambda: not session.lanes.is_busy(Lane.EDITS))
     twins.qtbot.keyClick(browser.groups, "a")
     release.set()
     twins.wait()
@@ -167,3 +168,18 @@ def test_a_verdict_for_a_class_that_has_gone_is_not_accepted():
         assert len(ids)
         workspace.delete_class("spam")
         assert workspace.accept_from(snapshot, np.flip(ids)) == 0
+
+
+def test_accepting_a_group_gives_the_verdicts_that_its_row_shows(taught):
+    browser, session = taught.view.browser, taught.view.session
+    taught.choose(browser.labels, "Unlabelled")
+    taught.press("Ctrl+G")
+    row = taught.listed("Sender").index("Ana ana@example.com")
+    taught.click_cell(browser.groups, row)
+    ids = browser.groups.selected_ids()
+    browser.groups.setUpdatesEnabled(False)  # so that the groups are listed again, and not yet drawn again
+    session.edit(lambda workspace: workspace.set_rule("sender", "ana@example.com", "spam"))
+    taught.wait()
+    assert {session.snapshot.catalog.name_of(verdict) for verdict in session.snapshot.verdicts[ids]} == {"spam"}
+    taught.press("A")
+    assert {session.snapshot.catalog.name_of(label) for label in session.snapshot.state.labels[ids]} == {"ham"}

@@ -22,7 +22,7 @@ def test_the_main_job_from_an_empty_window_to_a_restart(person, mail):
     assert person.sees("Sort your mail")
     person.import_(mail)
     person.import_(write_mbox(mail.parent / "new.mbox", odd), "Add")
-    person.choose(person.desk.model, "Multinomial")
+    person.choose(person.view.model, "Multinomial")
 
     person.select(f"{ODD} 2")
     assert person.why.explanation.prediction.predicted == "ham"
@@ -55,7 +55,7 @@ def test_a_label_shows_while_the_models_still_train_on_another_thread(taught, mo
         return train(*arguments)
 
     monkeypatch.setattr(training, "train", slow_train)
-    table = taught.desk.browser.messages
+    table = taught.view.browser.messages
     taught.qtbot.keyClick(table, "1")
     taught.until(lambda: threads and table.model().index(table.currentIndex().row(), 0).data() == "ham")
     taught.until(lambda: "refitting" in taught.why.model_buttons["tuned"].text())
@@ -68,7 +68,7 @@ def test_a_label_shows_while_the_models_still_train_on_another_thread(taught, mo
 
 
 def test_retraining_keeps_the_selection_and_the_scroll_position(taught):
-    table = taught.desk.browser.messages
+    table = taught.view.browser.messages
     taught.go_to("spam")
     taught.select("Prize 3")
     taught.select("Prize 2", Qt.KeyboardModifier.ControlModifier)
@@ -80,7 +80,7 @@ def test_retraining_keeps_the_selection_and_the_scroll_position(taught):
 
 
 def test_buttons_and_the_context_menu_label(taught):
-    table = taught.desk.browser.messages
+    table = taught.view.browser.messages
     taught.select("Meeting 20")
     taught.click("Label as spam")
     assert taught.label_of("Meeting 20") == "spam"
@@ -95,12 +95,12 @@ def test_buttons_and_the_context_menu_label(taught):
 @pytest.mark.parametrize(("grouping", "labelled"), [("Not grouped", 41), ("By sender", 43)])
 def test_a_message_or_a_group_is_dragged_onto_a_class(taught, monkeypatch, grouping, labelled):
     def carry(drag, _):
-        taught.drop(drag.mimeData(), taught.desk.sidebar.viewport(), taught.place_in_sidebar("ham"))
+        taught.drop(drag.mimeData(), taught.view.sidebar.viewport(), taught.place_in_sidebar("ham"))
 
     monkeypatch.setattr(QDrag, "exec", carry)  # which would wait for a real pointer
     taught.go_to("new.mbox")
-    taught.choose(taught.desk.browser.grouping, grouping)
-    rows = taught.desk.browser.table.viewport()
+    taught.choose(taught.view.browser.grouping, grouping)
+    rows = taught.view.browser.table.viewport()
     QTest.mousePress(rows, Qt.MouseButton.LeftButton, pos=QPoint(200, 9))
     QTest.mouseMove(rows, QPoint(100, 40))
     QTest.mouseRelease(rows, Qt.MouseButton.LeftButton, pos=QPoint(100, 40))
@@ -114,15 +114,15 @@ def test_the_explanation_follows_the_current_row_when_the_selection_stays(taught
 
 def test_a_long_class_name_leaves_room_for_the_verdict(taught):
     for name in ("ham", "spam", "bills"):
-        taught.desk.session.edit(lambda workspace, name=name: workspace.label(41, name))
-        taught.desk.session.edit(lambda workspace, name=name: workspace.rename_class(name, f"{name} of the year " * 4))
+        taught.view.session.edit(lambda workspace, name=name: workspace.label(41, name))
+        taught.view.session.edit(lambda workspace, name=name: workspace.rename_class(name, f"{name} of the year " * 4))
     taught.wait()
     assert taught.why.rival.isVisible()
     assert taught.why.headline.width() > taught.why.rival.width()
 
 
 def test_a_narrow_window_keeps_room_for_the_subject(taught):
-    table = taught.desk.browser.messages
+    table = taught.view.browser.messages
     subject, date = ([column.title for column in table.columns].index(title) for title in ("Subject", "Date"))
     taught.window.resize(900, 520)
     taught.wait()
@@ -168,7 +168,7 @@ def test_classes_are_added_renamed_recoloured_merged_and_deleted(taught):
     taught.dialog.setCurrentColor(Qt.GlobalColor.darkCyan)
     taught.dialog.accept()
     taught.return_to_window()
-    assert taught.desk.session.snapshot.catalog.colour_of("R&D") == "#008080"
+    assert taught.view.session.snapshot.catalog.colour_of("R&D") == "#008080"
 
     taught.menu("Classes", "RD", "Merge into", "spam")
     assert taught.label_of("Meeting 20") == "spam"
@@ -180,7 +180,7 @@ def test_classes_are_added_renamed_recoloured_merged_and_deleted(taught):
 
 def test_the_sample_opens_in_a_workspace_that_is_thrown_away(person):
     person.click("Try the sample")
-    folder = person.desk.session.workspace.folder
+    folder = person.view.session.workspace.folder
     assert person.sees("model-written and model-labelled")
     assert int(person.sidebar()["All"]) >= 150
     assert person.why.explanation.prediction.predicted
@@ -200,29 +200,29 @@ def test_new_and_recent_workspaces(taught):
 
 def test_the_window_reopens_on_the_same_tab_pile_and_order(taught):
     taught.go_to("spam")
-    taught.click_heading(taught.desk.browser.messages, "Subject")
+    taught.click_heading(taught.view.browser.messages, "Subject")
     before = taught.listed()
     assert before == sorted(before)
     taught.press("Ctrl+2")
     taught.restart()
-    assert taught.desk.words.isVisible()
+    assert taught.view.words.isVisible()
     taught.press("Ctrl+1")
     assert taught.listed() == before
 
 
 def test_settings_retrain_the_textbook_models(taught):
-    taught.choose(taught.desk.model, "Multinomial")
+    taught.choose(taught.view.model, "Multinomial")
     before = taught.why.explanation.prediction.scores
     taught.menu("Edit", "Settings")
     taught.dialog.alpha.setValue(0.25)
     taught.choose(taught.dialog.stemming, "English")
     taught.click("Apply")
-    with Workspace(taught.desk.session.workspace.folder) as workspace:
+    with Workspace(taught.view.session.workspace.folder) as workspace:
         assert (workspace.catalog.settings.options.alpha, workspace.catalog.settings.options.stemming) == (
             0.25,
             "english",
         )
-        expected = workspace.explain(taught.desk.browser.messages.current_id).prediction.scores
+        expected = workspace.explain(taught.view.browser.messages.current_id).prediction.scores
     assert taught.why.explanation.prediction.scores == expected != before
 
 
@@ -230,5 +230,5 @@ def test_every_tab_has_room_after_a_switch_of_workspace(taught, mail):
     taught.menu("File", "New workspace")
     taught.answer("Work")
     taught.import_(mail)
-    boxes = [taught.desk.tabs.tabRect(index) for index in range(4)]
-    assert all(box.width() > 30 and box.right() <= taught.desk.tabs.width() for box in boxes)
+    boxes = [taught.view.tabs.tabRect(index) for index in range(4)]
+    assert all(box.width() > 30 and box.right() <= taught.view.tabs.width() for box in boxes)

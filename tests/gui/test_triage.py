@@ -5,7 +5,7 @@ from contextlib import closing
 
 from PySide6.QtWidgets import QApplication
 
-from nbdesk.gui import session
+from nbdesk.workspace import keeper
 from tests.workspace.invented import WORKED_EXAMPLE, deliver, ham, read_table, spam, write_mbox, write_table
 
 
@@ -20,15 +20,15 @@ def test_search_and_filters_narrow_the_list(taught):
     taught.search("before:soon")
     assert taught.sees("is not a date")
     taught.search("jackp")
-    taught.choose(taught.desk.browser.labels, "Unlabelled")
+    taught.choose(taught.view.browser.labels, "Unlabelled")
     assert set(taught.listed()) <= {"Prize 20", "Prize 21", "Prize 22"}
     assert taught.listed()
 
 
 def test_typing_a_digit_into_the_search_labels_nothing(taught):
-    before = taught.desk.session.snapshot.state
+    before = taught.view.session.snapshot.state
     taught.search("2 a 0")
-    assert taught.desk.session.workspace.state() is before
+    assert taught.view.session.workspace.state() is before
 
 
 def test_the_unsubscribe_address_of_good_mail_can_be_copied(taught, tmp_path):
@@ -42,13 +42,13 @@ def test_the_unsubscribe_address_of_good_mail_can_be_copied(taught, tmp_path):
 def test_a_sender_is_labelled_at_once_from_the_keyboard(taught, tmp_path):
     offers = [spam(n, "List-Id: <offers.example.net>\nList-Unsubscribe: <mailto:out@example.net>\n") for n in (30, 31)]
     taught.import_(write_mbox(tmp_path / "offers.mbox", offers), "Add")
-    taught.choose(taught.desk.browser.labels, "Unlabelled")
+    taught.choose(taught.view.browser.labels, "Unlabelled")
     taught.press("Ctrl+G")
     assert taught.listed("Messages") == ["5", "3"]
     taught.press("Ctrl+G")
     assert taught.listed("Mailing list") == ["offers.example.net"]
     assert not taught.sees("To unsubscribe")
-    taught.choose(taught.desk.browser.grouping, "By sender")
+    taught.choose(taught.view.browser.grouping, "By sender")
     taught.press("2")
     assert taught.listed("Sender") == ["Ana ana@example.com"]
     taught.press("A")
@@ -57,15 +57,15 @@ def test_a_sender_is_labelled_at_once_from_the_keyboard(taught, tmp_path):
 
 
 def test_an_opened_group_leads_back_to_the_groups_as_they_were(taught):
-    taught.choose(taught.desk.browser.labels, "Unlabelled")
+    taught.choose(taught.view.browser.labels, "Unlabelled")
     for key in ("Ctrl+G", "Down"):
         taught.press(key)
-    chosen = taught.desk.browser.table.selected_ids().tolist()
+    chosen = taught.view.browser.table.selected_ids().tolist()
     taught.press("Return")
-    assert sorted(taught.desk.browser.messages.ids) == sorted(chosen)
+    assert sorted(taught.view.browser.messages.ids) == sorted(chosen)
     taught.press("Esc")
     assert taught.listed("Messages") == ["3", "3"]
-    assert taught.desk.browser.table.selected_ids().tolist() == chosen
+    assert taught.view.browser.table.selected_ids().tolist() == chosen
     assert taught.sees("Label all 3 as")
 
 
@@ -90,8 +90,8 @@ def test_export_writes_each_class_and_asks_before_replacing(taught, tmp_path):
 
 
 def test_new_mail_arrives_sorted_and_a_move_relabels(person, tmp_path, monkeypatch):
-    monkeypatch.setattr(session, "SECONDS_BETWEEN_LOOKS", 0)
-    monkeypatch.setattr(session, "SECONDS_QUIET", 0.001)
+    monkeypatch.setattr(keeper, "FEWEST_SECONDS_BETWEEN_LOOKS", 0)
+    monkeypatch.setattr(keeper, "SECONDS_QUIET", 0.001)
     inbox, junk = tmp_path / "box", tmp_path / "box" / ".Junk"
     for n in range(20):
         deliver(inbox, f"cur/{n}:2,S", ham(n))

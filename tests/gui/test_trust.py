@@ -16,7 +16,7 @@ HOSTILE = '<img src="x.png"><b>\u202egpj\x1b[31m'
 
 
 def test_the_window_and_the_command_line_see_each_other(taught):
-    folder = taught.desk.session.workspace.folder
+    folder = taught.view.session.workspace.folder
     subprocess.run(command(folder, "label", "urgent", 41), check=True, capture_output=True)
     taught.until(lambda: "urgent" in taught.sidebar())
     taught.select("Meeting 21")
@@ -26,7 +26,7 @@ def test_the_window_and_the_command_line_see_each_other(taught):
 
 
 def test_closing_stops_long_work_and_finishes_every_edit(taught):
-    session, started = taught.desk.session, threading.Event()
+    session, started = taught.view.session, threading.Event()
 
     def endless(_, task):
         started.set()
@@ -46,7 +46,7 @@ def test_closing_stops_long_work_and_finishes_every_edit(taught):
 def test_a_damaged_workspace_is_left_alone_and_its_labels_are_restored(taught):
     taught.select("Prize 21")
     taught.press("1")
-    database = taught.desk.session.workspace.folder / "workspace.sqlite"
+    database = taught.view.session.workspace.folder / "workspace.sqlite"
     taught.quit()
     database.write_bytes(damaged := b"ruin" * 5000)
     taught.start()
@@ -61,7 +61,7 @@ def test_an_unexpected_error_shows_details_that_hold_no_mail(taught):
     def fail(workspace):
         raise ValueError(workspace.snapshot().message(1).subject)
 
-    taught.desk.session.edit(fail)
+    taught.view.session.edit(fail)
     taught.wait()
     assert taught.sees("Something went wrong")
     taught.click("Copy details")
@@ -99,7 +99,7 @@ def test_markup_and_control_characters_stay_inert_everywhere(taught, tmp_path):
             ]
             texts += [cell.data() for cell in cells]
             tips += [cell.data(Qt.ItemDataRole.ToolTipRole) for cell in cells]
-    tips += [taught.desk.sidebar.item(row).toolTip() for row in range(taught.desk.sidebar.count())]
+    tips += [taught.view.sidebar.item(row).toolTip() for row in range(taught.view.sidebar.count())]
     assert sum("<img" in text for text in texts) > 4
     assert any("&lt;img" in tip for tip in tips)
     assert not [tip for tip in tips if "<img" in tip]

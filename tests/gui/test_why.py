@@ -8,6 +8,7 @@ from PySide6.QtCore import QEvent, QPointF, Qt
 from PySide6.QtGui import QMouseEvent, QTextCursor
 from PySide6.QtWidgets import QApplication, QPushButton
 
+from nbdesk.gui.lanes import Lane
 from tests.workspace.invented import message, spam
 
 
@@ -21,7 +22,7 @@ def hover(widget, place):
 
 def try_text(person, text):
     person.press("Ctrl+4")
-    person.type(person.desk.try_it.editor.text, text)
+    person.type(person.view.try_it.editor.text, text)
 
 
 def add(person, tmp_path, raw):
@@ -67,7 +68,7 @@ def test_tints_keep_their_places_past_emoji_and_very_long_lines(taught, tmp_path
 
 
 def test_the_verdict_follows_typing_and_names_stopwords_and_unknown_words(taught):
-    taught.choose(taught.desk.model, "Multinomial")
+    taught.choose(taught.view.model, "Multinomial")
     try_text(taught, "the budget meeting")
     assert taught.why.explanation.prediction.predicted == "ham"
     try_text(taught, "the casino jackpot quokka")
@@ -81,7 +82,7 @@ def test_the_verdict_follows_typing_and_names_stopwords_and_unknown_words(taught
 
 def test_a_token_that_cannot_be_seen_is_named_by_its_code(taught):
     taught.press("Ctrl+4")
-    taught.desk.try_it.editor.text.setPlainText("cash \ufe0f prize")
+    taught.view.try_it.editor.text.setPlainText("cash \ufe0f prize")
     taught.wait()
     assert "invisible U+FE0F" in taught.read(taught.why.contributions.table, "Token")
 
@@ -92,8 +93,8 @@ def test_a_raw_message_can_be_pasted_or_dropped(taught, tmp_path):
     taught.press("Ctrl+V")
     assert taught.why.explanation.message.subject == "Prize 40"
     (path := tmp_path / "one.eml").write_bytes(spam(41))
-    taught.drop(path, taught.desk.try_it)
-    assert taught.desk.try_it.reader.text.toPlainText().startswith("Prize 41")
+    taught.drop(path, taught.view.try_it)
+    assert taught.view.try_it.reader.text.toPlainText().startswith("Prize 41")
     assert taught.sidebar()["All"] == "46"
 
 
@@ -118,7 +119,7 @@ def test_a_word_is_leaned_and_ignored_from_its_card_and_both_are_undone(taught):
     assert {row.use for row in taught.why.explanation.rows if row.token == "prize" and row.is_token} == {"ignored"}
     taught.press("Ctrl+Z")
     taught.press("Ctrl+Z")
-    assert taught.desk.session.snapshot.catalog.instructions() == []
+    assert taught.view.session.snapshot.catalog.instructions() == []
 
 
 def test_why_not_compares_with_any_class(person):
@@ -130,7 +131,7 @@ def test_why_not_compares_with_any_class(person):
 
 
 def test_what_would_change_it_and_similar_messages(taught):
-    taught.choose(taught.desk.model, "Multinomial")
+    taught.choose(taught.view.model, "Multinomial")
     try_text(taught, "casino jackpot lottery budget meeting")
     taught.why.views.setCurrentIndex(1)
     taught.wait()
@@ -161,7 +162,7 @@ def test_a_rule_outranks_the_model_and_says_so(taught):
     assert taught.sees("ham, by a rule")
     assert taught.sees("your rule for the domain mail.example.net")
     taught.press("Ctrl+2")
-    taught.click_cell(taught.desk.words.rules.table, 0)
+    taught.click_cell(taught.view.words.rules.table, 0)
     taught.click("Remove")
     taught.press("Ctrl+1")
     assert taught.why.explanation.prediction.verdict == "spam"
@@ -169,8 +170,8 @@ def test_a_rule_outranks_the_model_and_says_so(taught):
 
 def test_the_words_tab_searches_sorts_and_charts(taught):
     taught.press("Ctrl+2")
-    words = taught.desk.words
-    assert [{word.favours for word in chart.words} for chart in words.telling.charts] == [{"ham"}, {"spam"}]
+    words = taught.view.words
+    assert [{word.favours for word in chart.words} for chart in words.top_words.charts] == [{"ham"}, {"spam"}]
     taught.type(words.search, "ot")
     taught.click_heading(words.table, "Word")
     assert taught.read(words.table, "Word") == ["jackpot", "lottery", "notes"]
@@ -180,15 +181,15 @@ def test_the_words_tab_searches_sorts_and_charts(taught):
 
 
 def test_a_correction_lists_the_verdicts_that_it_changed(taught):
-    taught.choose(taught.desk.model, "Multinomial")
+    taught.choose(taught.view.model, "Multinomial")
     taught.search("subject:meeting -subject:20 -subject:21 -subject:22")
     taught.press("Ctrl+Shift+A")
-    before = taught.desk.session.snapshot.verdicts
+    before = taught.view.session.snapshot.verdicts
     taught.menu("Label", "New class")
     taught.answer("work")
-    after = taught.desk.session.snapshot.verdicts
+    after = taught.view.session.snapshot.verdicts
     taught.click("Show")
-    assert taught.desk.browser.messages.ids.tolist() == np.flatnonzero(before != after).tolist()
+    assert taught.view.browser.messages.ids.tolist() == np.flatnonzero(before != after).tolist()
     assert taught.sees(f"That changed {len(taught.listed())} verdicts")
     assert taught.listed("Note")[taught.listed().index("Meeting 21")] == "ham → work"
 
@@ -205,13 +206,13 @@ def test_to_review_moves_on_after_each_key(taught):
 
 def test_a_message_whose_label_is_still_being_written_does_not_come_back_for_review(taught):
     taught.go_to("To review")
-    session, table, release = taught.desk.session, taught.desk.browser.messages, threading.Event()
+    session, table, release = taught.view.session, taught.view.browser.messages, threading.Event()
     first = table.current_id
     session.edit(lambda _: release.wait(60))
     taught.qtbot.keyClick(table, "1")
     session.workspace.recolour_class("ham", "#008080")
     taught.until(lambda: session.snapshot.catalog.colour_of("ham") == "#008080")
-    taught.until(lambda: not session.lanes.is_busy("searching"))
+    taught.until(lambda: not session.lanes.is_busy(Lane.SEARCHING))
     ahead = table.ids[table.currentIndex().row() :]
     release.set()
     assert first not in ahead
@@ -219,10 +220,10 @@ def test_a_message_whose_label_is_still_being_written_does_not_come_back_for_rev
 
 def test_the_words_tab_keeps_its_place_when_the_models_retrain(taught):
     taught.press("Ctrl+2")
-    table = taught.desk.words.table
+    table = taught.view.words.table
     taught.click_cell(table, 3)
     word = table.currentIndex().data()
-    taught.desk.session.edit(lambda workspace: workspace.label(41, "spam"))
+    taught.view.session.edit(lambda workspace: workspace.label(41, "spam"))
     taught.wait()
     assert table.currentIndex().data() == word
 

@@ -7,7 +7,8 @@ from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QFormLayout, QMainWindow, QWidget
 
 from nbdesk.gui.dialogs import prompts
-from nbdesk.gui.widgets.parts import STRETCH, Text, column, row
+from nbdesk.gui.widgets.layout import STRETCH, column, row
+from nbdesk.gui.widgets.plain_text import Text
 
 IN_THE_LIST = {
     "1 to 9": "Label the selection",

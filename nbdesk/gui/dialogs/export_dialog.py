@@ -8,9 +8,10 @@ from PySide6.QtWidgets import QFormLayout, QWidget
 from nbdesk.arrays import Indices
 from nbdesk.errors import AlreadyExists, Cancelled
 from nbdesk.gui.dialogs import prompts
-from nbdesk.gui.messages.piles import Pile
+from nbdesk.gui.piles import Pile
 from nbdesk.gui.session import Session
-from nbdesk.gui.widgets.parts import Choice, Text
+from nbdesk.gui.widgets.controls import Choice
+from nbdesk.gui.widgets.plain_text import Text
 from nbdesk.workspace.export.targets import Exported, Format
 from nbdesk.workspace.models.model_file import CAUTION
 from nbdesk.workspace.wording import counted

@@ -10,11 +10,14 @@ from msgspec.structs import replace
 from PySide6.QtWidgets import QWidget
 
 from nbdesk.errors import NbdeskError
-from nbdesk.gui.dialogs.mapping import Mapping, class_box
+from nbdesk.gui.dialogs.label_mapping import LabelMapping, class_box
 from nbdesk.gui.dialogs.prompts import Dialog
+from nbdesk.gui.lanes import Lane
 from nbdesk.gui.session import Session
+from nbdesk.gui.widgets.controls import Choice
+from nbdesk.gui.widgets.layout import STRETCH, column, frame, row, scrolling
 from nbdesk.gui.widgets.lazy_table import Cell, Column, Table
-from nbdesk.gui.widgets.parts import STRETCH, Choice, Text, column, frame, row, scrolling
+from nbdesk.gui.widgets.plain_text import Text
 from nbdesk.mail.labelling import Labelling, is_spam_name
 from nbdesk.mail.sources.survey import Survey, TablePreview, survey
 from nbdesk.mail.tables.columns import Columns
@@ -42,7 +45,7 @@ class ImportDialog(Dialog):
         self._session, self._paths, self._then = session, paths, then
         self._columns, self._rows = Columns(), list[tuple[str, ...]]()
         self.found, self.problem = Text("Looking…", "soft"), Text(role="note")
-        self.preview, self.mapping = Table("Preview", self._cell), Mapping()
+        self.preview, self.mapping = Table("Preview", self._cell), LabelMapping()
         self.columns = {
             role: Choice(f"{role.title()} column", chosen=partial(self._choose_column, role))
             for role in ("text", "subject", "label")
@@ -90,7 +93,7 @@ class ImportDialog(Dialog):
         for answer in self.answers.values():
             answer.setEnabled(False)
         self._session.lanes.submit(
-            "surveying", lambda task: survey(paths, columns, task), self._show, key=self, failed=self._failed
+            Lane.SURVEYING, lambda task: survey(paths, columns, task), self._show, key=self, failed=self._failed
         )
 
     def _failed(self, error: Exception) -> None:

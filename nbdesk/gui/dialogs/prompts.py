@@ -8,7 +8,10 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication, QDialog, QFileDialog, QLineEdit, QPlainTextEdit, QPushButton, QWidget
 
 from nbdesk.errors import NbdeskError
-from nbdesk.gui.widgets.parts import STRETCH, Item, Text, button, column, row, styled
+from nbdesk.gui.widgets.controls import button
+from nbdesk.gui.widgets.layout import STRETCH, Item, column, row
+from nbdesk.gui.widgets.plain_text import Text
+from nbdesk.gui.widgets.roles import styled
 
 
 class Dialog(QDialog):

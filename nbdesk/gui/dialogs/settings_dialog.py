@@ -6,7 +6,10 @@ from PySide6.QtWidgets import QCheckBox, QDoubleSpinBox, QFormLayout, QListWidge
 from nbdesk.bayes.options import SMALLEST_ALPHA, Options
 from nbdesk.gui.dialogs.prompts import Dialog
 from nbdesk.gui.session import Session
-from nbdesk.gui.widgets.parts import Choice, Text, button, column, row, styled
+from nbdesk.gui.widgets.controls import Choice, button
+from nbdesk.gui.widgets.layout import column, row
+from nbdesk.gui.widgets.plain_text import Text
+from nbdesk.gui.widgets.roles import styled
 from nbdesk.text.language import STEMMER_LANGUAGES, stopword_languages
 
 SWITCHES = {

@@ -9,14 +9,16 @@ from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import QFrame
 
 from nbdesk.arrays import Indices
-from nbdesk.bayes.model import Labels
 from nbdesk.errors import Cancelled, NbdeskError
+from nbdesk.gui.lanes import Lane
 from nbdesk.gui.messages.group_table import GroupTable
 from nbdesk.gui.messages.message_table import COLUMNS, MessageTable
-from nbdesk.gui.messages.piles import EMPTY, Pile
+from nbdesk.gui.piles import EMPTY, Pile
 from nbdesk.gui.session import Session
+from nbdesk.gui.widgets.controls import Choice, Empty, button
 from nbdesk.gui.widgets.focus import lead_keys
-from nbdesk.gui.widgets.parts import STRETCH, Choice, Empty, Line, Pages, Text, button, column, frame, row
+from nbdesk.gui.widgets.layout import STRETCH, Pages, column, frame, row
+from nbdesk.gui.widgets.plain_text import Line, Text
 from nbdesk.task import Task
 from nbdesk.workspace.browse import query
 from nbdesk.workspace.browse.groups import GroupKind, Groups
@@ -81,7 +83,6 @@ class Browser(QFrame):
         self.wanted_id: int | None = None  # to select once it is listed
         self._session = session
         self._listed_for: Snapshot | None = None
-        self._grouped_from = session.snapshot  # whose verdicts the groups show
         self._is_in_order = True
         self._returning: tuple[Indices, Callable[[bool], None]] | None = None  # to groups, once they are listed
         self.messages, self.groups, self.empty = MessageTable(session), GroupTable(session), Empty()
@@ -143,14 +144,6 @@ class Browser(QFrame):
         if self.table is self.messages and self.pile.is_queue and len(rows := self.messages.selected_rows()):
             self.messages.go_to(min(int(rows[-1]) + 1, self.messages.count - 1))
 
-    def selected_verdicts(self) -> tuple[Indices, Callable[[], Labels]]:
-        """The selection, and the work of finding the verdicts that are shown for it, for a background lane."""
-        if self.table is self.messages:
-            return self.messages.selected_verdicts()
-        snapshot, ids = self._grouped_from, self.groups.selected_ids()
-        ids = ids[snapshot.state.visible[ids]]
-        return ids, lambda: snapshot.verdicts[ids]  # A group's row counts these, even while they lag.
-
     def return_to(self, ids: Indices, then: Callable[[bool], None]) -> None:
         """Select these messages or their groups, even if they have left the list. `then` hears whether it worked."""
         if self.grouping.value:
@@ -165,7 +158,7 @@ class Browser(QFrame):
             self._pages.turn_to(table)
             self._is_in_order = False
         self._select(table, np.flatnonzero(np.isin(table.ids, ids)))
-        if self._session.lanes.is_busy("searching"):  # That answer may lack these messages.
+        if self._session.lanes.is_busy(Lane.SEARCHING):  # That answer may lack these messages.
             self._request(is_refresh=True)
         then(bool(len(ids)))
 
@@ -202,11 +195,11 @@ class Browser(QFrame):
         """One request at a time, so that a slow search still ends while snapshots keep coming."""
         snapshot, is_busy = self._session.snapshot, self._session.lanes.is_busy
         # A label that is still on its way would let its message back into the queue.
-        is_waiting = self.pile.kind == "review" and (is_busy("edits") or not snapshot.is_up_to_date)
+        is_waiting = self.pile.kind == "review" and (is_busy(Lane.EDITS) or not snapshot.is_up_to_date)
         self.messages.redraw()
         if self.pile.name(snapshot) is None:
             self.show_pile(Pile())
-        elif snapshot is not self._listed_for and not (is_waiting or is_busy("searching")):
+        elif snapshot is not self._listed_for and not (is_waiting or is_busy(Lane.SEARCHING)):
             self._request(is_refresh=True)
 
     def _request(self, is_refresh: bool) -> None:
@@ -224,7 +217,7 @@ class Browser(QFrame):
         )
         title = "Checking the labels" if self.pile.kind == "doubtful" else "Searching"
         self._session.lanes.submit(
-            "searching",
+            Lane.SEARCHING,
             request.answer,
             lambda answer: self._show(request, *answer, is_refresh),
             key=self,
@@ -244,7 +237,6 @@ class Browser(QFrame):
         self.pile, before = pile, self.table.current_id
         self.title.setText(pile.name(request.snapshot) or "")
         if groups is not None:
-            self._grouped_from = self._session.snapshot
             self.groups.show_groups(groups, is_refresh)
             self.size_text.setText(counted(len(groups), groups.kind))
             self.wanted_id = None

@@ -1,12 +1,19 @@
 """The list of senders, or of mailing lists."""
 
+from collections.abc import Callable
+from functools import partial
+
 import numpy as np
 
 from nbdesk.arrays import Indices
+from nbdesk.bayes.model import Labels
+from nbdesk.gui.lanes import Lane
+from nbdesk.gui.piles import visible_among
 from nbdesk.gui.session import Session
 from nbdesk.gui.widgets.lazy_table import Cell, Column, Table
 from nbdesk.workspace.browse.groups import Group, Groups
 from nbdesk.workspace.catalog import UNSURE
+from nbdesk.workspace.snapshot import Snapshot
 from nbdesk.workspace.wording import byte_size
 
 
@@ -16,11 +23,28 @@ class GroupTable(Table):
         self.groups: Groups | None = None
         self._session = session
         self._described: dict[int, Group] = {}  # by key
+        self._described_from = session.snapshot
         self._asked = range(0)
         self.set_order("count", True)
 
     def selected_ids(self) -> Indices:
         return self.groups.members(self.selected_rows()) if self.groups else np.empty(0, np.intp)
+
+    def selected_verdicts(self) -> tuple[Indices, Callable[[], Labels]]:
+        """The selection, and the work of finding its verdicts: as drawn, or else as scrolling would draw them."""
+        drawn_from, latest = self._described_from, self._session.snapshot
+        drawn_ids = other_ids = np.empty(0, np.intp)
+        if self.groups:
+            rows = self.selected_rows()
+            is_drawn = np.isin(self.groups.keys[rows], list(self._described))
+            drawn_ids = visible_among(drawn_from, self.groups.members(rows[is_drawn]))
+            drawn_ids = visible_among(latest, drawn_ids)
+            other_ids = visible_among(latest, self.groups.members(rows[~is_drawn]))
+
+        def verdicts() -> Labels:  # A group's row counts `Snapshot.verdicts`, even while they lag.
+            return np.concatenate([drawn_from.verdicts[drawn_ids], latest.verdicts[other_ids]])
+
+        return np.concatenate([drawn_ids, other_ids]), verdicts
 
     @property
     def current_id(self) -> int | None:
@@ -73,12 +97,12 @@ class GroupTable(Table):
         self._asked = range(max(0, in_view.start - 20), min(len(groups), in_view.stop + 20))
         places = np.array(self._asked, np.intp)
         self._session.lanes.submit(
-            "reading",
+            Lane.READING,
             lambda _: dict(zip(groups.keys[places].tolist(), groups.describe(snapshot, places), strict=True)),
-            self._take,
+            partial(self._take, snapshot),
             key=self,
         )
 
-    def _take(self, described: dict[int, Group]) -> None:
-        self._described = described
+    def _take(self, snapshot: Snapshot, described: dict[int, Group]) -> None:
+        self._described_from, self._described = snapshot, described
         self.redraw()

@@ -11,9 +11,13 @@ from PySide6.QtWidgets import QFrame, QMenu, QWidget
 from nbdesk.gui import theme
 from nbdesk.gui.dialogs import prompts
 from nbdesk.gui.messages.browser import Browser
-from nbdesk.gui.messages.undoing import Undoer
+from nbdesk.gui.messages.undoer import Undoer
 from nbdesk.gui.session import Session
-from nbdesk.gui.widgets.parts import STRETCH, Text, button, caption, clear, live_menu, row, styled
+from nbdesk.gui.widgets.actions import live_menu
+from nbdesk.gui.widgets.controls import button
+from nbdesk.gui.widgets.layout import STRETCH, clear, row
+from nbdesk.gui.widgets.plain_text import Text, caption
+from nbdesk.gui.widgets.roles import styled
 from nbdesk.mail.message import Message
 from nbdesk.workspace import digits
 from nbdesk.workspace.catalog import NO_DIGIT, RuleKind
@@ -121,7 +125,7 @@ class Labeller(QObject):
     def _accept(self) -> None:
         """The verdicts that the person sees, and not ones that come later."""
         session = self._session
-        ids, shown_verdicts = self._browser.selected_verdicts()
+        ids, shown_verdicts = self._browser.table.selected_verdicts()
         session.edit(
             lambda workspace: workspace.accept_verdicts(ids, shown_verdicts()),
             lambda count: session.noticed.emit(

@@ -11,6 +11,7 @@ from PySide6.QtGui import QResizeEvent
 
 from nbdesk.arrays import Indices
 from nbdesk.bayes.model import NO_LABEL, Labels
+from nbdesk.gui.lanes import Lane
 from nbdesk.gui.session import Session
 from nbdesk.gui.widgets.lazy_table import PADDING, Cell, Column, Table
 from nbdesk.workspace.catalog import UNSURE, Catalog
@@ -171,4 +172,4 @@ class MessageTable(Table):
             if snapshot is self._shown:
                 self.take_rows(snapshot, rows)
 
-        self._session.lanes.submit("reading", lambda _: read(), done, key=self)
+        self._session.lanes.submit(Lane.READING, lambda _: read(), done, key=self)

@@ -5,10 +5,12 @@ from PySide6.QtSvgWidgets import QSvgWidget
 from PySide6.QtWidgets import QFrame, QGridLayout
 
 from nbdesk.gui import theme
-from nbdesk.gui.messages.piles import Pile
+from nbdesk.gui.piles import Pile
 from nbdesk.gui.session import Session
+from nbdesk.gui.widgets.layout import STRETCH, clear, column, frame
 from nbdesk.gui.widgets.lazy_table import Cell, Column, Table
-from nbdesk.gui.widgets.parts import STRETCH, Text, clear, column, frame, styled
+from nbdesk.gui.widgets.plain_text import Text
+from nbdesk.gui.widgets.roles import styled
 from nbdesk.workspace.quality.charts import Chart, svg
 from nbdesk.workspace.quality.quality import Quality
 

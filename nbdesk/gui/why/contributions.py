@@ -7,8 +7,8 @@ from PySide6.QtCore import QEvent, QObject, Qt, Signal
 from PySide6.QtWidgets import QFrame
 
 from nbdesk.gui.why.tints import Pulls
+from nbdesk.gui.widgets.layout import column, frame
 from nbdesk.gui.widgets.lazy_table import PADDING, Cell, Column, Table
-from nbdesk.gui.widgets.parts import column, frame
 from nbdesk.workspace.explain.explanation import Explanation
 
 _NAMED_FIELDS = {"subject": "subject", "hidden": "hidden", "sender": "sender", "link": "link", "lean": "your lean"}

@@ -7,9 +7,12 @@ import numpy as np
 from PySide6.QtWidgets import QMenu, QWidget
 
 from nbdesk.gui import theme
-from nbdesk.gui.messages.piles import Pile
+from nbdesk.gui.piles import Pile
 from nbdesk.gui.session import Session
-from nbdesk.gui.widgets.parts import Line, Text, add_action, button, caption, clear, column, live_menu, row
+from nbdesk.gui.widgets.actions import add_action, live_menu
+from nbdesk.gui.widgets.controls import button
+from nbdesk.gui.widgets.layout import clear, column, row
+from nbdesk.gui.widgets.plain_text import Line, Text, caption
 from nbdesk.workspace.snapshot import Row
 from nbdesk.workspace.wording import title_of
 

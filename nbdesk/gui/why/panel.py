@@ -6,30 +6,16 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QApplication, QPushButton, QSizePolicy, QStackedWidget
 
 from nbdesk.gui import theme
+from nbdesk.gui.lanes import Lane
 from nbdesk.gui.session import Session
 from nbdesk.gui.why.contributions import Contributions
 from nbdesk.gui.why.examples import Examples
 from nbdesk.gui.why.tinted_text import TintedText
 from nbdesk.gui.why.tints import Pulls
 from nbdesk.gui.why.word_card import WordCard
-from nbdesk.gui.widgets.parts import (
-    STRETCH,
-    Choice,
-    Empty,
-    Line,
-    Text,
-    button,
-    caption,
-    clear,
-    column,
-    frame,
-    icon_button,
-    offer_tab,
-    row,
-    scrolling,
-    split,
-    tab_bar,
-)
+from nbdesk.gui.widgets.controls import Choice, Empty, button, icon_button, offer_tab, tab_bar
+from nbdesk.gui.widgets.layout import STRETCH, clear, column, frame, row, scrolling, split
+from nbdesk.gui.widgets.plain_text import Line, Text, caption
 from nbdesk.workspace.browse import review
 from nbdesk.workspace.explain.counterfactual import fewest_removals
 from nbdesk.workspace.explain.explanation import Explanation
@@ -176,7 +162,7 @@ class WhyPanel(QStackedWidget):
             self.flip.setText("Trying…")
             never = "Taking words out would not change it: the sender, the headers or the prior decide."
             submit(
-                "looking",
+                Lane.LOOKUPS,
                 partial(fewest_removals, explanation, self.rival.value),
                 lambda flip: self.flip.setText(str(flip or never)),
                 key=self,
@@ -184,7 +170,7 @@ class WhyPanel(QStackedWidget):
         elif explanation and view == 2:
             self.similar.show_rows([])
             submit(
-                "looking",
+                Lane.LOOKUPS,
                 partial(review.similar, self._snapshot, explanation, self._id),
                 lambda found: self.similar.show_rows([(other, f"{percent(share)} alike") for other, share in found]),
                 key=self,

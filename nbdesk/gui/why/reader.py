@@ -7,8 +7,11 @@ from PySide6.QtWidgets import QApplication, QFrame, QWidget
 from nbdesk.gui import theme
 from nbdesk.gui.why.page import NO_PAGE, Page
 from nbdesk.gui.why.tinted_text import TintedText, paint_idle, paint_tint
+from nbdesk.gui.widgets.controls import button
 from nbdesk.gui.widgets.focus import lead_keys
-from nbdesk.gui.widgets.parts import Line, button, column, frame, row, styled
+from nbdesk.gui.widgets.layout import column, frame, row
+from nbdesk.gui.widgets.plain_text import Line
+from nbdesk.gui.widgets.roles import styled
 from nbdesk.workspace.sanitise import one_line
 
 

@@ -11,7 +11,8 @@ from PySide6.QtWidgets import QPlainTextEdit
 from nbdesk.gui import theme
 from nbdesk.gui.why.page import NO_PAGE, Page, with_short_lines
 from nbdesk.gui.why.tints import Pulls
-from nbdesk.gui.widgets.parts import styled, tip
+from nbdesk.gui.widgets.plain_text import tip
+from nbdesk.gui.widgets.roles import styled
 
 FAINTEST_OUTLINED = 0.08
 

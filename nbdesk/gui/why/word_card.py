@@ -7,24 +7,15 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QFrame
 
 from nbdesk.gui import theme
-from nbdesk.gui.messages.piles import Pile
+from nbdesk.gui.lanes import Lane
+from nbdesk.gui.piles import Pile
 from nbdesk.gui.session import Session
 from nbdesk.gui.why.contributions import figure
 from nbdesk.gui.why.examples import Examples, class_menu
-from nbdesk.gui.widgets.parts import (
-    STRETCH,
-    Line,
-    Text,
-    button,
-    caption,
-    clear,
-    column,
-    frame,
-    icon_button,
-    row,
-    scrolling,
-    styled,
-)
+from nbdesk.gui.widgets.controls import button, icon_button
+from nbdesk.gui.widgets.layout import STRETCH, clear, column, frame, row, scrolling
+from nbdesk.gui.widgets.plain_text import Line, Text, caption
+from nbdesk.gui.widgets.roles import styled
 from nbdesk.task import Task
 from nbdesk.workspace.explain.word_detail import WordDetail
 from nbdesk.workspace.snapshot import Row, Snapshot
@@ -71,7 +62,7 @@ class WordCard(QFrame):
             detail = find(task)
             return detail, _examples(snapshot, detail)
 
-        self._session.lanes.submit("looking", work, lambda found: self._show(snapshot, *found), key=self)
+        self._session.lanes.submit(Lane.LOOKUPS, work, lambda found: self._show(snapshot, *found), key=self)
 
     def _show(self, snapshot: Snapshot, detail: WordDetail, examples: list[Row]) -> None:
         self.detail, catalog, field = detail, snapshot.catalog, detail.field.name.lower()

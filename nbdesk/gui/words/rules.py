@@ -4,8 +4,11 @@ from PySide6.QtWidgets import QFrame, QLineEdit
 
 from nbdesk.gui.dialogs import prompts
 from nbdesk.gui.session import Session
+from nbdesk.gui.widgets.controls import Choice, Empty, button
+from nbdesk.gui.widgets.layout import STRETCH, Pages, column, frame, row
 from nbdesk.gui.widgets.lazy_table import Cell, Column, Table
-from nbdesk.gui.widgets.parts import STRETCH, Choice, Empty, Pages, Text, button, column, frame, row, styled
+from nbdesk.gui.widgets.plain_text import Text
+from nbdesk.gui.widgets.roles import styled
 
 KINDS = {
     "sender": "Sender",

@@ -3,8 +3,10 @@
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QFrame
 
+from nbdesk.gui.widgets.layout import clear, column, frame, row, scrolling
 from nbdesk.gui.widgets.lazy_table import Cell, Column, Table
-from nbdesk.gui.widgets.parts import Line, clear, column, frame, row, scrolling, styled
+from nbdesk.gui.widgets.plain_text import Line
+from nbdesk.gui.widgets.roles import styled
 from nbdesk.workspace.catalog import Catalog
 from nbdesk.workspace.explain.vocabulary import Word
 
@@ -35,7 +37,7 @@ class _Chart(Table):
         )
 
 
-class Telling(QFrame):
+class TopWords(QFrame):
     chosen = Signal(object)  # a Word
 
     def __init__(self) -> None:

@@ -3,7 +3,10 @@
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QComboBox, QFrame, QGridLayout, QWidget
 
-from nbdesk.gui.widgets.parts import STRETCH, Choice, Line, Text, clear, column, styled
+from nbdesk.gui.widgets.controls import Choice
+from nbdesk.gui.widgets.layout import STRETCH, clear, column
+from nbdesk.gui.widgets.plain_text import Line, Text
+from nbdesk.gui.widgets.roles import styled
 from nbdesk.mail.labelling import Labelling
 from nbdesk.mail.sources.survey import Place, Survey
 
@@ -25,7 +28,7 @@ def class_box(name: str, classes: list[str], chosen: str) -> QComboBox:
     return box
 
 
-class Mapping(QFrame):
+class LabelMapping(QFrame):
     changed = Signal()
 
     def __init__(self) -> None:

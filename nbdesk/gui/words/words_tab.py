@@ -6,13 +6,16 @@ from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QFrame
 
 from nbdesk.arrays import Indices
+from nbdesk.gui.lanes import Lane
 from nbdesk.gui.session import Session
 from nbdesk.gui.why.word_card import WordCard
+from nbdesk.gui.widgets.controls import Choice, Empty, search_box
 from nbdesk.gui.widgets.focus import lead_keys
+from nbdesk.gui.widgets.layout import STRETCH, Pages, column, frame, row, split
 from nbdesk.gui.widgets.lazy_table import Cell, Column, Table
-from nbdesk.gui.widgets.parts import STRETCH, Choice, Empty, Pages, Text, column, frame, row, search_box, split
+from nbdesk.gui.widgets.plain_text import Text
 from nbdesk.gui.words.rules import Rules
-from nbdesk.gui.words.top_words import MOST_CLASSES, WORDS_A_CLASS, Telling, word_cell
+from nbdesk.gui.words.top_words import MOST_CLASSES, WORDS_A_CLASS, TopWords, word_cell
 from nbdesk.task import Task
 from nbdesk.text.keys import Field
 from nbdesk.workspace.explain.vocabulary import Vocabulary, Word
@@ -32,13 +35,13 @@ class WordsTab(QFrame):
         self._words: dict[int, Word] = {}
         self._names: list[str] = []
         self._word: Word | None = None
-        self.telling, self.table = Telling(), Table("Vocabulary", self._cell)
+        self.top_words, self.table = TopWords(), Table("Vocabulary", self._cell)
         self.card, self.rules, self.empty = WordCard(session), Rules(session), Empty()
         self.search, self.size_text = search_box("Find a word"), Text(role="soft", wraps=False)
         self.favours = Choice("Only words that favour", chosen=self._relist, role="quiet")
         self.table.set_order("strength", True)
         bar = frame(row(self.search, self.size_text, STRETCH, self.favours, margins=(10, 6, 6, 6), spacing=10), "foot")
-        self._pages = Pages(self.empty, frame(column(self.telling, bar, self.table, spacing=0, grows=self.table)))
+        self._pages = Pages(self.empty, frame(column(self.top_words, bar, self.table, spacing=0, grows=self.table)))
         side = split("rules", Qt.Orientation.Vertical, (self.card, 400, 2), (self.rules, 220, 1))
         self.setLayout(column(split("words", Qt.Orientation.Horizontal, (self._pages, 690, 3), (side, 400, 1))))
         lead_keys(self, self.search)
@@ -46,7 +49,7 @@ class WordsTab(QFrame):
         self.search.textChanged.connect(self._relist)
         self.table.sort_changed.connect(self._relist)
         self.table.selection_changed.connect(lambda: self._choose(self._word_at(self.table.currentIndex().row())))
-        self.telling.chosen.connect(self._choose)
+        self.top_words.chosen.connect(self._choose)
         self.card.closed.connect(lambda: self._choose(None))
         session.changed.connect(self._refresh)
 
@@ -84,12 +87,12 @@ class WordsTab(QFrame):
                 }
 
             self._session.lanes.submit(
-                "words", gather, lambda found: self._show(*found), key=self, title="Gathering the words"
+                Lane.WORDS, gather, lambda found: self._show(*found), key=self, title="Gathering the words"
             )
 
     def _show(self, vocabulary: Vocabulary, telling: dict[str, list[Word]]) -> None:
         catalog = vocabulary.snapshot.catalog
-        self.telling.show_words(catalog, telling)
+        self.top_words.show_words(catalog, telling)
         self.favours.offer(
             [("Any class", None), *((f"Favouring {c.name}", c.name) for c in catalog.classes.values())],
             self.favours.value,
@@ -127,7 +130,7 @@ class WordsTab(QFrame):
             self._pages.setCurrentIndex(1)
 
         self._session.lanes.submit(
-            "words", lambda _: vocabulary.sort(vocabulary.find(text, favours), *order), done, key=self.table
+            Lane.WORDS, lambda _: vocabulary.sort(vocabulary.find(text, favours), *order), done, key=self.table
         )
 
     def _word_at(self, index: int) -> Word | None:

@@ -4,16 +4,18 @@ from PySide6.QtCore import QPoint, Qt
 from PySide6.QtGui import QHideEvent, QShowEvent
 from PySide6.QtWidgets import QFrame
 
+from nbdesk.gui.lanes import Lane
 from nbdesk.gui.messages.browser import Browser
 from nbdesk.gui.messages.labeller import LabelBar, Labeller
 from nbdesk.gui.messages.message_table import Rows
-from nbdesk.gui.messages.undoing import Undoer
+from nbdesk.gui.messages.undoer import Undoer
 from nbdesk.gui.session import Session
 from nbdesk.gui.why.page import Page, page_of
 from nbdesk.gui.why.panel import WhyPanel
 from nbdesk.gui.why.reader import Reader
+from nbdesk.gui.widgets.actions import pop_up
 from nbdesk.gui.widgets.focus import lead_keys
-from nbdesk.gui.widgets.parts import column, frame, pop_up, split
+from nbdesk.gui.widgets.layout import column, frame, split
 from nbdesk.task import Task
 from nbdesk.workspace.explain.explanation import Explanation, explain
 
@@ -70,7 +72,7 @@ class MessagesTab(QFrame):
             self.reader.show_page(explained[1] if explained else None)
             self.why.show_explanation(snapshot, explained[0] if explained else None, id_)
 
-        self._session.lanes.submit("reading", work, done, key=self)
+        self._session.lanes.submit(Lane.READING, work, done, key=self)
 
     def _show_menu(self, place: QPoint) -> None:
         pop_up(self, self.browser.table.viewport().mapToGlobal(place), self.labeller.fill)

@@ -7,11 +7,14 @@ from PySide6.QtWidgets import QFrame
 
 from nbdesk.errors import NbdeskError
 from nbdesk.gui.dialogs import prompts
+from nbdesk.gui.lanes import Lane
 from nbdesk.gui.quality.results import Results
-from nbdesk.gui.quality.threshold import Threshold
+from nbdesk.gui.quality.threshold_slider import ThresholdSlider
 from nbdesk.gui.session import Session
+from nbdesk.gui.widgets.controls import Choice, button
 from nbdesk.gui.widgets.focus import lead_keys
-from nbdesk.gui.widgets.parts import STRETCH, Choice, Text, button, column, frame, row, scrolling
+from nbdesk.gui.widgets.layout import STRETCH, column, frame, row, scrolling
+from nbdesk.gui.widgets.plain_text import Text
 from nbdesk.task import Task
 from nbdesk.workspace.quality.charts import Chart
 from nbdesk.workspace.quality.quality import Quality
@@ -28,7 +31,7 @@ class QualityTab(QFrame):
         super().__init__()
         self._session = session
         self._tried_on: object = None  # the stamp of the labels
-        self.threshold, self.results, self.state = Threshold(session), Results(session), Text(role="soft")
+        self.threshold, self.results, self.state = ThresholdSlider(session), Results(session), Text(role="soft")
         self.split = Choice("How to test", SPLITS, self.evaluate)
         self.run, self.save = button("Evaluate", self.evaluate), button("Save report…", self._choose_report)
         head = row(self.split, self.run, self.state, self.save, spacing=10, grows=self.state)
@@ -50,7 +53,7 @@ class QualityTab(QFrame):
             return quality, quality.curves()
 
         self._tried_on = self._session.snapshot.state.stamp
-        self._session.lanes.submit("evaluating", work, self._show, key=self, title="Evaluating", failed=self._failed)
+        self._session.lanes.submit(Lane.EVALUATING, work, self._show, key=self, title="Evaluating", failed=self._failed)
         self.state.setText("Testing each model on labelled mail that it has not seen…")
 
     def _refresh(self) -> None:
@@ -63,7 +66,7 @@ class QualityTab(QFrame):
         self.save.setEnabled(not self.results.isHidden())
         if needs := snapshot.needs():
             self.state.setText(needs)
-        elif self._session.is_importing or self._session.lanes.is_busy("evaluating"):
+        elif self._session.is_importing or self._session.lanes.is_busy(Lane.EVALUATING):
             return
         elif quality:
             self.state.setText(

@@ -59,6 +59,12 @@ class Pile:
         return query.find(snapshot, f"{own.get(self.kind, '')} {text}", task, among)
 
 
+def visible_among(snapshot: Snapshot, ids: Indices) -> Indices:
+    """Without the messages that came after the snapshot, or that had gone by then."""
+    known = ids[ids < len(snapshot.state.visible)]
+    return known[snapshot.state.visible[known]]
+
+
 TITLES: dict[Kind, str] = {"all": "All", "review": "To review", "unsure": "Unsure", "doubtful": "Doubtful"}
 ABOUT = {
     "all": "Every message in this workspace.",

@@ -6,8 +6,11 @@ from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QWheelEvent
 from PySide6.QtWidgets import QFrame, QSlider
 
+from nbdesk.gui.lanes import Lane
 from nbdesk.gui.session import Session
-from nbdesk.gui.widgets.parts import Text, column, row, styled
+from nbdesk.gui.widgets.layout import column, row
+from nbdesk.gui.widgets.plain_text import Text
+from nbdesk.gui.widgets.roles import styled
 from nbdesk.workspace.browse import review
 from nbdesk.workspace.browse.review import Stakes
 
@@ -20,7 +23,7 @@ class _Slider(QSlider):
         event.ignore()  # The wheel scrolls the page.
 
 
-class Threshold(QFrame):
+class ThresholdSlider(QFrame):
     def __init__(self, session: Session) -> None:
         super().__init__()
         self._session = session
@@ -46,13 +49,13 @@ class Threshold(QFrame):
         snapshot = self._session.snapshot
         catalog = snapshot.catalog
         self.setVisible(bool(catalog.spam_numbers) and snapshot.state.can_train)
-        if not (self.slider.isSliderDown() or self._rest.isActive() or self._session.lanes.is_busy("edits")):
+        if not (self.slider.isSliderDown() or self._rest.isActive() or self._session.lanes.is_busy(Lane.EDITS)):
             self.slider.setValue(
                 min(range(len(STOPS)), key=lambda stop: abs(STOPS[stop] - catalog.settings.spam_threshold))
             )
         if snapshot.is_up_to_date and self._made_for != (recipe := (snapshot.classifier.stamp, catalog.spam_numbers)):
             self._made_for = recipe
-            self._session.lanes.submit("stakes", partial(review.stakes, snapshot), self._take, key=self)
+            self._session.lanes.submit(Lane.THRESHOLD_COSTS, partial(review.stakes, snapshot), self._take, key=self)
         self._describe()
 
     def _take(self, stakes: Stakes | None) -> None:
