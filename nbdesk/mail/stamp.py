@@ -6,6 +6,7 @@ from nbdesk.mail.compose import encode_value
 
 # A byte order mark, an envelope line, and any lines that would otherwise continue one of our headers.
 _TOP = re.compile(rb"(?:\xef\xbb\xbf)?(?:From (?![ \t]*:).*+\n)?(?>(?:[ \t].*+\n)*)")
+# One of our headers, with its continuation lines, under any kind of line end.
 _FIELD = rb"X-Nbdesk-[^:\r\n]*+:[^\r\n]*+(?>(?:(?:\r*+\n|\r)[ \t][^\r\n]*+)*)"
 _FORGED = re.compile(rb"^(?:%b(?:\r*+\n|\r)?)+" % _FIELD, re.I | re.M)
 _FORGED_AFTER_CR = re.compile(rb"\r%b" % _FIELD, re.I)  # Some programs take a lone CR for a line end.

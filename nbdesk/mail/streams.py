@@ -60,10 +60,12 @@ class _Blocks(io.RawIOBase):
         filled = 0
         while filled < len(buffer):
             if not self._rest:
-                if (block := next(self._blocks, None)) is None:
+                block = next(self._blocks, None)
+                if block is None:
                     break
                 self._rest = memoryview(block)
             size = min(len(self._rest), len(buffer) - filled)
             buffer[filled : filled + size] = self._rest[:size]
-            self._rest, filled = self._rest[size:], filled + size
+            self._rest = self._rest[size:]
+            filled += size
         return filled

@@ -7,12 +7,12 @@ import numpy as np
 
 from nbdesk.data_files import RESOURCES
 from nbdesk.text.keys import Keys, hashes
-from nbdesk.text.tokenizer import folded
+from nbdesk.text.spelling import folded
 
 STEMMER_LANGUAGES = (
-    *("arabic", "danish", "dutch", "english", "finnish", "french", "german", "hungarian", "italian"),
-    *("norwegian", "portuguese", "romanian", "russian", "spanish", "swedish"),
-)
+    "arabic", "danish", "dutch", "english", "finnish", "french", "german", "hungarian", "italian",
+    "norwegian", "portuguese", "romanian", "russian", "spanish", "swedish",
+)  # fmt: skip
 
 
 def stopword_languages() -> list[str]:

@@ -40,6 +40,7 @@ def words_of(written: list[str]) -> Words:
         elif not word or unicodedata.category(word[-1])[0] not in "LMN":
             shapes[index] = Shape.SYMBOL
     spelling = Words.spell(written)
+    # An outline is a shape in the high four bits. The low four count a number's digits, or say how a word is written.
     digits = np.minimum(np.diff(np.flatnonzero(spelling == ord("\n")), prepend=-1) - 1, MOST_DIGITS)
     kinds = np.where(shapes == Shape.NUMBER, digits, each(str.istitle) + 2 * each(str.isalpha))
     return Words(spelling, hashes(folded(written)), shapes, (shapes << 4) | kinds.astype(np.uint8))

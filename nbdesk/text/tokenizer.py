@@ -22,14 +22,15 @@ VERSION = 3  # Raise it when tokens change: workspaces then tokenize their store
 MOST_REMEMBERED = 750_000  # chunks and words; bounds a worker's memory
 MOST_BYTES_A_CALL = 500_000  # NLTK gives up on a call that takes five seconds
 
+# These are patterns of the `regex` engine, which NLTK uses. [A--B] is the characters of A that are not in B.
 _UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
 _LETTER = rf"[[\p{{L}}\p{{M}}\p{{N}}]--[{_UNSPACED}]]"
-_SIGN = r"[\p{Sc}!%\p{So}]"
+_SIGN = r"[\p{Sc}!%\p{So}]"  # currency signs and emoji
 _MARK = rf"[[\p{{P}}\p{{S}}]--{_SIGN}]"
 _PATTERN = "(?V1)" + "|".join(
     [
         r"\n",  # parts the chunks when many are tokenized in one call
-        r"(?:[hH][tT][tT][pP][sS]?://|www\.)[^\s\x00-\x1f<>\"']++",
+        r"(?:[hH][tT][tT][pP][sS]?://|www\.)[^\s\x00-\x1f<>\"']++",  # a web address
         r"[a-zA-Z0-9]++(?![^\x00-&(-\x7f])|[\u4e00-\u9fff](?!\p{M})",  # short cuts through the next two lines
         rf"{_LETTER}++(?:['’\u00ad\u200b-\u200d]{_LETTER}++)*+",
         rf"[{_UNSPACED}]\p{{M}}*+",  # scripts without spaces give a token a character
@@ -66,6 +67,7 @@ class _Tokenizer:
 
     def __init__(self) -> None:
         self._chunk_numbers, self._word_numbers = Numbering(), Numbering()
+        # The words of chunk `n` are `_chunk_lengths[n]` numbers in `_chunk_words`, from `_chunk_starts[n]` on.
         self._chunk_starts = self._chunk_lengths = self._chunk_words = np.empty(0, np.intp)
         self._words = words_of([])
 
@@ -84,6 +86,7 @@ class _Tokenizer:
         )
 
     def _cut(self, texts: list[bytes]) -> tuple[Indices, Indices]:
+        """The numbers of all the texts' words in order, and how many each text has."""
         strings, text_ends = Packed.chunks(texts)
         chunks, new = self._chunk_numbers.number(strings)
         if len(new.starts):
@@ -96,20 +99,24 @@ class _Tokenizer:
         """Most chunks are ASCII letters and digits, with at most one mark after them, and need no more than a cut."""
         lines = Packed.lines(chunks.as_lines())
         breaks = np.flatnonzero(_ENDS_A_WORD.take(lines.data))
+        # How many ASCII letters and digits each chunk starts with.
         stems = breaks.take(np.searchsorted(breaks, lines.starts)) - lines.starts
         lasts = lines.starts + lines.lengths - 1
-        is_plain = (stems > 0) & (stems >= lines.lengths - _IS_MARK.take(lines.data.take(lasts)))
-        plain, others = np.flatnonzero(is_plain), np.flatnonzero(~is_plain)
-        marked = np.flatnonzero(is_plain & (stems < lines.lengths))
+        is_word = stems == lines.lengths
+        is_marked_word = (stems > 0) & (stems == lines.lengths - 1) & _IS_MARK.take(lines.data.take(lasts))
+        is_plain = is_word | is_marked_word
+        plain, marked, others = np.flatnonzero(is_plain), np.flatnonzero(is_marked_word), np.flatnonzero(~is_plain)
         words, ends = _split(lines.take(others))
 
-        lengths = np.ones(len(stems), np.intp)
-        lengths[marked], lengths[others] = 2, np.diff(ends, prepend=0)
-        starts, numbers = starts_of(lengths), np.empty(lengths.sum(), np.intp)
-        cut = Packed(
+        lengths = np.ones(len(stems), np.intp)  # in words
+        lengths[marked] = 2
+        lengths[others] = np.diff(ends, prepend=0)
+        starts = starts_of(lengths)
+        numbers = np.empty(lengths.sum(), np.intp)
+        stems_then_marks = Packed(
             lines.data, np.append(lines.starts[plain], lasts[marked]), np.append(stems[plain], np.ones_like(marked))
         )
-        numbers[np.append(starts[plain], starts[marked] + 1)] = self._number_words(cut)
+        numbers[np.append(starts[plain], starts[marked] + 1)] = self._number_words(stems_then_marks)
         numbers[ranges(starts[others], lengths[others])] = self._number_words(words)
         self._chunk_starts = np.append(self._chunk_starts, starts + len(self._chunk_words))
         self._chunk_lengths = np.append(self._chunk_lengths, lengths)

@@ -5,6 +5,7 @@ import re
 from nbdesk.mail.message import UNCHECKED, Authentication
 from nbdesk.mail.mime.masking import COMMENT, masked
 
+# Such as "; dkim=pass", or with the method's version, "; dkim/1=pass".
 _RESULT = re.compile(r"(?:^|;)\s*+(spf|dkim|dmarc)\s*+(?:/\s*+\d++\s*+)?=\s*+([a-z]{1,20})")
 
 

@@ -13,29 +13,48 @@ MAX_VALUE_CHARS = 20_000  # of one header's value; the rest is cut
 
 Fields = dict[str, str]  # unfolded values by lower-case name; a character stands for a byte (Latin-1)
 
-_LEAD = re.compile(rb"(?:\xef\xbb\xbf)?(?:[\r\n]*+>?From (?![ \t]*+:).*+\n)?[\r\n]*+")
+# Possessive quantifiers (*+) and atomic groups (?>…) never backtrack, so these take linear time on any input.
+_LEAD = re.compile(
+    rb"(?:\xef\xbb\xbf)?"  # a byte order mark
+    rb"(?:[\r\n]*+>?From (?![ \t]*+:).*+\n)?"  # an envelope line, but not the header "From :"
+    rb"[\r\n]*+"
+)
 _BLANK_LINE = re.compile(rb"\n\r*+\n")
-# A line that is no field gives an empty name.
-_LINE = re.compile(r"\n(?:([!-,.-9;-~][!-9;-~]{0,99}+)[ \t]*+:[ \t]*+(.*+(?>(?:\n[ \t].*+)*)))?")
-_STRAY_LINE = re.compile(rb"^(?:--|(?![!-9;-~]++[ \t]*+:|[ \t]))", re.M)
+_LINE = re.compile(
+    r"\n(?:([!-,.-9;-~][!-9;-~]{0,99}+)"  # a name: printable ASCII, with no colon in it and no dash first
+    r"[ \t]*+:[ \t]*+"
+    r"(.*+(?>(?:\n[ \t].*+)*))"  # its value, with any continuation lines
+    r")?"  # A line that is no field gives an empty name.
+)
+_STRAY_LINE = re.compile(rb"^(?:--|(?![!-9;-~]++[ \t]*+:|[ \t]))", re.M)  # neither a field nor its continuation
 _BOUNDARY_LINE = re.compile(rb"^--", re.M)
+# A true header has a well-known or a hyphenated name. "Note:" may just as well start a sentence.
 _UP_TO_LAST_FIELD = re.compile(
     rb".*^(?:from|to|cc|subject|date|received|sender|references|status|[a-z]++(?>(?:-\w++)+)):", re.I | re.M | re.S
 )
-_ENCODED_WORD = re.compile(r"=\?([^?\s*]*+)[^?\s]*+\?([bBqQ])\?((?>(?:[^?]++|\?(?![=bBqQ]))*))\?=")
-_PARAMETER = re.compile(r"""[;\s]([\w*-]++)\s*+=\s*+(?:"((?>(?:[^"\\]++|\\.?)*))"?|([^;]*+))""")
+_ENCODED_WORD = re.compile(
+    r"=\?([^?\s*]*+)[^?\s]*+"  # the charset, less any "*language"
+    r"\?([bBqQ])\?"  # base64 or quoted-printable
+    r"((?>(?:[^?]++|\?(?![=bBqQ]))*))\?="  # the text, in which careless programs leave question marks
+)
+_PARAMETER = re.compile(
+    r"[;\s]([\w*-]++)\s*+=\s*+"
+    r"""(?:"((?>(?:[^"\\]++|\\.?)*))"?|([^;]*+))"""  # a quoted value, closed or not, or a bare one
+)
 _QUOTED_PAIR = re.compile(r'\\([\\"])')
+_MOST_STRAY_CRS = 2  # in the first line of a message whose lines do end in line feeds
 
 
 def with_line_feeds(raw: bytes) -> bytes:
     """Classic Mac OS ended lines with a bare CR. Other line ends are left as they are."""
-    if b"\r" in raw and raw.count(b"\r", 0, _first_line_feed(raw)) > 2:
+    if b"\r" in raw and raw.count(b"\r", 0, _first_line_feed(raw)) > _MOST_STRAY_CRS:
         return raw.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
     return raw
 
 
 def _first_line_feed(raw: bytes) -> int:
-    return found if (found := raw.find(b"\n")) >= 0 else len(raw)
+    found = raw.find(b"\n")
+    return found if found >= 0 else len(raw)
 
 
 def head_start(raw: bytes) -> int:
@@ -62,7 +81,8 @@ def read_head(raw: bytes, start: int, end: int) -> tuple[Fields, int]:
     head = raw[start : min(stop, start + MAX_HEAD_BYTES)]
     fields = _fields(head)
     if "" in fields:
-        if (length := _length_before_text(head)) < len(head):
+        length = _length_before_text(head)
+        if length < len(head):
             fields, body = _fields(head[:length]), start + length
         fields.pop("", None)
     return fields, body
@@ -105,13 +125,14 @@ def _runs(value: str, plain_codec: str | None) -> list[tuple[str | None, bytearr
     """A value's bytes and their codecs. Neighbouring words are joined, because mail programs cut characters in two."""
     runs: list[tuple[str | None, bytearray]] = []
     pieces = _ENCODED_WORD.split(value)
-    for at in range(0, len(pieces), 4):
+    for at in range(0, len(pieces), 4):  # plain text, then the three groups of an encoded word
         plain = pieces[at].encode("latin-1")
         if plain.strip():
             runs.append(("utf-8" if plain.isascii() and b"\x1b" not in plain else plain_codec, bytearray(plain)))
         if word := pieces[at + 1 : at + 4]:
-            codec, encoded = codec_for(word[0]), word[2].encode("latin-1")
-            data = decode_base64(encoded) if word[1] in "bB" else binascii.a2b_qp(encoded, header=True)
+            charset, encoding, text = word
+            codec, encoded = codec_for(charset), text.encode("latin-1")
+            data = decode_base64(encoded) if encoding in "bB" else binascii.a2b_qp(encoded, header=True)
             if runs and runs[-1][0] == codec and codec not in ("utf-7", "utf-16"):  # each of their words starts afresh
                 runs[-1][1].extend(data)
             else:
@@ -127,9 +148,7 @@ def parameters(value: str) -> dict[str, str]:
 
 def decode_parameter(given: Mapping[str, str], name: str, charset: str | None) -> str:
     """A parameter as text, be it plain, in encoded words, or in sections and percent escapes (RFC 2231)."""
-    sections = [f"{name}*"] if f"{name}*" in given else []
-    while (key := f"{name}*{len(sections)}") in given or (key := f"{key}*") in given:
-        sections.append(key)
+    sections = _section_names(given, name)
     if not sections:
         return decode_value(_QUOTED_PAIR.sub(r"\1", given.get(name, "")), charset)
     values = [given[key].encode("latin-1") for key in sections]
@@ -140,3 +159,16 @@ def decode_parameter(given: Mapping[str, str], name: str, charset: str | None) -
         unquote_to_bytes(value) if key.endswith("*") else value for key, value in zip(sections, values, strict=True)
     )
     return decode_value(data.decode("latin-1"), charset)
+
+
+def _section_names(given: Mapping[str, str], name: str) -> list[str]:
+    """`name*`, or `name*0`, `name*1` and so on. A closing star marks a section with percent escapes."""
+    sections = [f"{name}*"] if f"{name}*" in given else []
+    while True:
+        numbered = f"{name}*{len(sections)}"
+        if numbered in given:
+            sections.append(numbered)
+        elif f"{numbered}*" in given:
+            sections.append(f"{numbered}*")
+        else:
+            return sections

@@ -10,7 +10,7 @@ from nbdesk.mail.mime.headers import MAX_VALUE_CHARS, Fields, parameters, read_h
 from nbdesk.mail.mime.transfer import decode_body
 
 _MEDIA_TYPE = re.compile(r"""["\s]*+([\w.+-]{1,40}+/[\w.+-]{1,80}+)""", re.A)
-_WORD = re.compile(r"""["'\s]*+(?:3D")?([\w.:-]{0,40})""", re.A)
+_WORD = re.compile(r"""["'\s]*+(?:3D")?([\w.:-]{0,40})""", re.A)  # 3D is left of an "=" that was quoted twice
 _DELIMITER_END = re.compile(rb"(--)?[ \t\r]*+(?:\n|\Z)")
 _FIRST_DELIMITER = re.compile(rb"\n--(.{1,200}+)\ncontent-", re.I)
 
@@ -63,7 +63,7 @@ def subparts(multipart: Part) -> Iterator[Part]:
         stop = max(delimiter[0], start) if delimiter else end
         if not is_last:
             yield read_part(raw, start, stop, default_type)
-        elif not delimiter:
+        elif not delimiter:  # Parts that follow a closing delimiter are read too.
             return
 
 

@@ -13,9 +13,11 @@ from nbdesk.mail.mime.masking import COMMENT, masked
 _USUAL = re.compile(r'(?:"([^"\\\n]*+)" *+|([^"\\\n()<>@:]*+))<([\w.+=-]++@[\w.-]++)> *+', re.ASCII)
 _ATOM = r"[^\s<>,;:()\"]"
 _ADDRESS = re.compile(
-    rf"<(?P<bracketed>[^<>]*+)>?|(?<!{_ATOM})(?P<bare>(?={_ATOM}+?@){_ATOM}++(?>(?:\s++\.{_ATOM}++)*))"
+    r"<(?P<bracketed>[^<>]*+)>?"
+    rf"|(?<!{_ATOM})(?P<bare>(?={_ATOM}+?@){_ATOM}++"  # a word with an "@" in it
+    rf"(?>(?:\s++\.{_ATOM}++)*))"  # Obsolete syntax allows space before a dot: "ana@example .com".
 )
-_GROUP_NAME = re.compile(r"[^<>@:]*+:(?=.*;[\s\0]*+$)")
+_GROUP_NAME = re.compile(r"[^<>@:]*+:(?=.*;[\s\0]*+$)")  # the "Team:" of "Team: ana@example.com;"
 _QUOTED_PAIR = re.compile(r'\\([\\"])')
 
 

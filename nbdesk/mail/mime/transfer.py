@@ -3,9 +3,11 @@
 import binascii
 import re
 
+# A footer that starts on the last line of base64. Only these four digits can stand before "==".
 _TEXT_AFTER_PADDING = re.compile(rb"(?<=[AQgw])==(?=[^=\r\n])|(?<=[A-Za-z0-9+/]{15})=(?= )")
 _NOT_BASE64 = re.compile(rb"[^A-Za-z0-9+/]")
-_LONGER_THAN_A_WORD, _FULL_LINE = 20, 60
+_LONGER_THAN_A_WORD, _FULL_LINE = 20, 60  # in digits of base64
+_FIRST_LINES_BYTES = 400
 _PADDED_SOFT_BREAK = re.compile(rb"=[ \t\r]++\n")
 _UUENCODED = re.compile(rb"^begin [0-7]{3,4} .*+\n((?>(?:[ -`]++\r?\n)*))", re.M)
 
@@ -13,7 +15,7 @@ _UUENCODED = re.compile(rb"^begin [0-7]{3,4} .*+\n((?>(?:[ -`]++\r?\n)*))", re.M
 def decode_body(body: bytes, encoding: str) -> bytes:
     """An encoding that is not known leaves the body as it is."""
     if encoding == "quoted-printable":
-        is_padded = b"= " in body[:400]  # a gateway that pads lines pads them all
+        is_padded = b"= " in body[:_FIRST_LINES_BYTES]  # a gateway that pads lines pads them all
         return binascii.a2b_qp(_PADDED_SOFT_BREAK.sub(b"=\n", body) if is_padded else body)
     if encoding == "base64":
         try:
@@ -31,7 +33,9 @@ def decode_body(body: bytes, encoding: str) -> bytes:
 def decode_base64(data: bytes) -> bytes:
     """All whole bytes, whatever the padding."""
     digits = _NOT_BASE64.sub(b"", data)
-    return binascii.a2b_base64((digits[:-1] if len(digits) % 4 == 1 else digits) + b"==")
+    if len(digits) % 4 == 1:  # One digit alone holds no whole byte.
+        digits = digits[:-1]
+    return binascii.a2b_base64(digits + b"==")
 
 
 def _decode_base64_lines(body: bytes) -> bytes:
@@ -40,9 +44,10 @@ def _decode_base64_lines(body: bytes) -> bytes:
     run = bytearray()
     for line in _TEXT_AFTER_PADDING.sub(rb"\g<0>\n", body).splitlines():
         stripped = line.strip()
-        if not stripped and (run or not decoded):
+        expects_base64 = bool(run) or not decoded
+        if not stripped and expects_base64:
             continue
-        if not _is_base64(stripped, len(run) if run or not decoded else None):
+        if not _is_base64(stripped, len(run) if expects_base64 else None):
             decoded += decode_base64(bytes(run)), b"\n", line
             run.clear()
             continue
@@ -61,6 +66,7 @@ def _is_base64(line: bytes, digits_before: int | None) -> bool:
         return foreign <= (2 if len(digits) >= _FULL_LINE else 0)  # relays put a "!" in lines that they must break
     if foreign or len(line) - len(digits) > 2:
         return False
+    is_padded = digits != line
     if digits_before is None:
-        return digits != line and len(line) % 4 == 0
-    return digits != line or (digits_before + len(digits)) % 4 == 0
+        return is_padded and len(line) % 4 == 0
+    return is_padded or (digits_before + len(digits)) % 4 == 0

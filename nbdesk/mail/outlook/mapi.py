@@ -47,6 +47,11 @@ class Tag(IntEnum):
 _UNICODE, _BINARY = 0x001F, 0x0102  # types of values
 _READ = 0x1  # among the message flags
 _RECIPIENT_HEADERS = {1: "To", 2: "Cc", 3: "Bcc"}
+_RECIPIENT_KIND_BITS = 0xF
+_LANGUAGE_BITS = 0xFF  # of a locale
+_WESTERN_CODE_PAGE = 1252
+_TICKS_A_SECOND = 10_000_000
+_LATEST_TIME = 1 << 32  # in seconds since 1970
 _SECONDS_FROM_1601_TO_1970 = 11_644_473_600
 
 _MAIL_CLASS = re.compile(r"ipm$|ipm\.(?:note|post|schedule\.meeting|taskrequest|outlook\.recall)|report\.|$")
@@ -119,8 +124,11 @@ class Item(Struct, frozen=True):
         """That of the item's strings that are not in Unicode."""
         number = self.properties.number
         locale = number(Tag.LOCALE)
-        code_page = number(Tag.CODE_PAGE) or _LOCALE_CODE_PAGES.get(locale) or _LOCALE_CODE_PAGES.get(locale & 0xFF)
-        return _charset_name(code_page or (1252 if locale else 0))
+        code_page = number(Tag.CODE_PAGE)
+        if locale and not code_page:
+            of_language = _LOCALE_CODE_PAGES.get(locale & _LANGUAGE_BITS, _WESTERN_CODE_PAGE)
+            code_page = _LOCALE_CODE_PAGES.get(locale, of_language)
+        return _charset_name(code_page)
 
     def _head(self, charset: str | None) -> bytes:
         """The headers that the message arrived with, and any main ones that they lack."""
@@ -148,14 +156,14 @@ class Item(Struct, frozen=True):
             [
                 (person.text(charset, Tag.DISPLAY_NAME), _address(person, charset, Tag.SMTP_ADDRESS, Tag.ADDRESS))
                 for person in self.recipients
-                if person.number(Tag.RECIPIENT_TYPE) & 0xF == kind
+                if person.number(Tag.RECIPIENT_TYPE) & _RECIPIENT_KIND_BITS == kind
             ]
         )
 
     def _date(self) -> str:
         for tag in (Tag.SUBMIT_TIME, Tag.DELIVERY_TIME, Tag.CREATION_TIME):
-            seconds = self.properties.number(tag) // 10_000_000 - _SECONDS_FROM_1601_TO_1970
-            if 0 <= seconds < 1 << 32:  # Outlook writes the year 4501 for "none"
+            seconds = self.properties.number(tag) // _TICKS_A_SECOND - _SECONDS_FROM_1601_TO_1970
+            if 0 <= seconds < _LATEST_TIME:  # Outlook writes the year 4501 for "none"
                 return compose.format_date(seconds)
         return ""
 
@@ -167,8 +175,9 @@ class Item(Struct, frozen=True):
             (properties.text(charset, Tag.BODY), "plain"),
             (properties.text(internet_charset if is_as_sent else charset, Tag.HTML), "html"),
         ]
-        bodies = [body for body in bodies if body[0].strip()] or [read_rtf(self.rtf()[:MAX_TEXT_BYTES])]
-        return compose.multipart("alternative", [compose.text_part(*body) for body in bodies])
+        bodies = [(text, subtype) for text, subtype in bodies if text.strip()]
+        bodies = bodies or [read_rtf(self.rtf()[:MAX_TEXT_BYTES])]
+        return compose.multipart("alternative", [compose.text_part(text, subtype) for text, subtype in bodies])
 
 
 def _charset_name(code_page: int) -> str | None:
@@ -177,7 +186,8 @@ def _charset_name(code_page: int) -> str | None:
 
 def _address(properties: Properties, charset: str | None, *tags: Tag) -> str:
     """Exchange's own addresses, such as /O=FIRM/CN=ANA, are passed over."""
-    return next((address for tag in tags if "@" in (address := properties.text(charset, tag))), "")
+    addresses = (properties.text(charset, tag) for tag in tags)
+    return next((address for address in addresses if "@" in address), "")
 
 
 def _attachment(properties: Properties, item: Item | None, charset: str | None) -> bytes:

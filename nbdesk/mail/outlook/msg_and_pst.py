@@ -15,7 +15,10 @@ _PROPERTIES = "__properties_version1.0"
 _VALUE = "__substg1.0_"
 _ATTACHED_MESSAGE = "__substg1.0_3701000D"
 _FIXED_SIZES = {0x0003: 4, 0x0040: 8}  # by type: an integer, a time
-_SEARCH_FOLDER = 0x03  # in the low five bits of a folder's identifier
+_STREAM_TYPES = ("001E", "001F", "0102")  # 8-bit text, Unicode text and bytes, each in a stream of its own
+_NUMBER_ENTRY = struct.Struct("<HH4x8s")  # its type, tag and value
+_TOP_HEADER_BYTES, _ATTACHED_HEADER_BYTES, _ROW_HEADER_BYTES = 32, 24, 8  # before those entries
+_FOLDER_KIND_BITS, _SEARCH_FOLDER = 0x1F, 0x03  # of a folder's identifier
 
 
 def read_msg(stream: BinaryIO, folder: str) -> Iterator[Record | Skipped]:
@@ -40,11 +43,12 @@ def read_pst(stream: BinaryIO) -> Iterator[Record | Skipped]:
     try:
         file.open_file_object(stream)
         root = file.root_folder
-        top = _pst_properties(file.message_store).get(Tag.TOP_FOLDER, (0, b""))[1][-4:]
+        _, entry_id = _pst_properties(file.message_store).get(Tag.TOP_FOLDER, (0, b""))
     except OSError as error:
         raise NbdeskError("a damaged Outlook data file") from error
     try:
-        yield from _pst_folders(root, int.from_bytes(top, "little"))
+        top = int.from_bytes(entry_id[-4:], "little")  # An entry id ends in the folder's identifier.
+        yield from _pst_folders(root, top)
     finally:
         file.close()
 
@@ -61,13 +65,13 @@ def _msg_item(file: Any, storage: Any, path: list[str], depth: int) -> Item:
     for child in storage.kids:
         inner = [*path, child.name]
         if child.name.startswith("__recip_"):
-            recipients.append(_msg_properties(file, child, inner, 8))
+            recipients.append(_msg_properties(file, child, inner, _ROW_HEADER_BYTES))
         elif child.name.startswith("__attach_"):
             held = child.kids_dict.get(_ATTACHED_MESSAGE.lower())
             is_message = held and _PROPERTIES in held.kids_dict and depth < MAX_ATTACHED_DEPTH
             message = _msg_item(file, held, [*inner, held.name], depth + 1) if is_message else None
-            attachments.append((_msg_properties(file, child, inner, 8), message))
-    properties = _msg_properties(file, storage, path, 24 if depth else 32)
+            attachments.append((_msg_properties(file, child, inner, _ROW_HEADER_BYTES), message))
+    properties = _msg_properties(file, storage, path, _ATTACHED_HEADER_BYTES if depth else _TOP_HEADER_BYTES)
     return Item(properties, recipients, attachments, lambda: _expand_rtf(properties))
 
 
@@ -77,10 +81,11 @@ def _msg_properties(file: Any, storage: Any, path: list[str], header_size: int) 
     for child in storage.kids:
         if child.name == _PROPERTIES:
             table = file.openstream([*path, child.name]).read()[header_size:]
-            for kind, tag, value in struct.iter_unpack("<HH4x8s", table[: len(table) // 16 * 16]):
+            whole_entries = table[: len(table) - len(table) % _NUMBER_ENTRY.size]
+            for kind, tag, value in _NUMBER_ENTRY.iter_unpack(whole_entries):
                 if kind in _FIXED_SIZES:
                     properties[tag] = kind, value[: _FIXED_SIZES[kind]]
-        elif child.name.startswith(_VALUE) and child.name.endswith(("001E", "001F", "0102")):
+        elif child.name.startswith(_VALUE) and child.name.endswith(_STREAM_TYPES):
             tag, kind = divmod(int(child.name.removeprefix(_VALUE), 16), 0x10000)
             properties[tag] = kind, file.openstream([*path, child.name]).read()
     return properties
@@ -104,7 +109,7 @@ def _pst_folders(root: Any, top: int) -> Iterator[Record | Skipped]:
         folder, parent = waiting.pop()
         path = parent
         try:
-            if folder.identifier in seen or folder.identifier & 0x1F == _SEARCH_FOLDER:
+            if folder.identifier in seen or folder.identifier & _FOLDER_KIND_BITS == _SEARCH_FOLDER:
                 continue
             seen.add(folder.identifier)
             name = folder.name or ""

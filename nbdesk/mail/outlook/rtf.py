@@ -11,11 +11,16 @@ from msgspec import Struct, structs
 from nbdesk.mail.charsets import codec_for
 
 _TOKEN = re.compile(
-    rb"\\(?P<word>[a-zA-Z]{1,32})(?P<number>-?\d{1,10})? ?|\\'(?P<hex>[0-9a-fA-F]{2})|\\(?P<escaped>[\\{}])"
-    rb"|(?P<symbol>\\.|[{}])|(?P<text>[^\\{}\r\n]++)",
+    rb"\\(?P<word>[a-zA-Z]{1,32})(?P<number>-?\d{1,10})? ?"  # a control word, such as \f1
+    rb"|\\'(?P<hex>[0-9a-fA-F]{2})"
+    rb"|\\(?P<escaped>[\\{}])"
+    rb"|(?P<symbol>\\.|[{}])"
+    rb"|(?P<text>[^\\{}\r\n]++)",
     re.S,
 )
+# A field whose instruction is a link: {\*\fldinst HYPERLINK "address"}
 _HYPERLINK = re.compile(rb'\{\\\*\\fldinst[\s{]*+(?>(?:\\\w++\s*+)*)HYPERLINK\s++"([^"{}]*+)"')
+_HEADER_BYTES = 200
 _NOT_TEXT = frozenset([b"\\*", b"colortbl", b"fldinst", b"fonttbl", b"info", b"objdata", b"pict", b"stylesheet"])
 _CHARACTERS = {
     **dict.fromkeys([b"par", b"line", b"row", b"page", b"\\\n", b"\\\r"], "\n"),
@@ -46,7 +51,7 @@ class _Group(Struct):
 
 def read_rtf(rtf: bytes) -> tuple[str, str]:
     """The body, and its subtype: "html" or "plain"."""
-    is_html = b"\\fromhtml" in rtf[:200]
+    is_html = b"\\fromhtml" in rtf[:_HEADER_BYTES]
     if not is_html:
         rtf = _HYPERLINK.sub(rb"<\1> \g<0>", rtf)
     runs = groupby(_pieces(rtf), key=itemgetter(0))
@@ -56,8 +61,11 @@ def read_rtf(rtf: bytes) -> tuple[str, str]:
 
 def _pieces(rtf: bytes) -> Iterator[tuple[str, bytes]]:
     """The text in order, each piece with its codec."""
-    group, outer = _Group(), list[_Group]()
-    codec, font_codecs, to_skip = "cp1252", dict[int, str](), 0
+    group = _Group()
+    outer: list[_Group] = []
+    codec = "cp1252"
+    font_codecs: dict[int, str] = {}
+    to_skip = 0  # bytes that only stand in for the last Unicode character
     for token in _TOKEN.finditer(rtf):
         word, number = token["word"] or token["symbol"], int(token["number"] or 1)
         data = unhexlify(token["hex"]) if token["hex"] else token["text"] or token["escaped"]

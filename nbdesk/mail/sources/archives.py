@@ -21,7 +21,11 @@ FREE_EXPANSION_BYTES = 500_000_000
 
 Member = tuple[str, Iterator[bytes]]  # its path in the archive; its blocks, to be read before the next member
 
-_COMPRESSED = re.compile(rb"\x1f\x8b\x08|\xfd7zXZ\x00|BZh[1-9](1AY&SY|\x17rE8P)")
+_GZIP = re.compile(rb"\x1f\x8b\x08")
+_XZ = re.compile(rb"\xfd7zXZ\x00")
+_BZIP2 = re.compile(rb"BZh[1-9](1AY&SY|\x17rE8P)")  # then the mark of a block, or of the end
+_TAR_MAGIC = slice(257, 263)
+_ZIP_ENCRYPTED, _ZIP_UTF8_NAME = 0x1, 0x800  # among a member's flags
 
 
 class Overgrown(Exception):
@@ -47,11 +51,11 @@ class Allowance:
 
 
 def is_compressed(head: bytes) -> bool:
-    return bool(_COMPRESSED.match(head))
+    return bool(_GZIP.match(head) or _XZ.match(head) or _BZIP2.match(head))
 
 
 def is_tar(head: bytes) -> bool:
-    return head[257:263] in (b"ustar\0", b"ustar ") and b"\0" in head[:257]
+    return head[_TAR_MAGIC] in (b"ustar\0", b"ustar ") and b"\0" in head[: _TAR_MAGIC.start]
 
 
 def is_zip(head: bytes) -> bool:
@@ -62,7 +66,7 @@ def decompressed(stream: IO[bytes], head: bytes) -> Iterator[bytes]:
     import bz2
     import gzip
 
-    library = gzip if head[0] == 0x1F else bz2 if head.startswith(b"BZ") else lzma
+    library = gzip if _GZIP.match(head) else bz2 if _BZIP2.match(head) else lzma
     with _unpacking(), library.open(stream) as unpacked:
         yield from iter(lambda: unpacked.read1(BLOCK_BYTES), b"")  # `read` would lose what precedes a fault
 
@@ -93,7 +97,7 @@ def zip_members(archive: "ZipFile") -> Iterator[Member]:
     from zipfile import BadZipFile
 
     def blocks(member: "ZipInfo") -> Iterator[bytes]:
-        if member.flag_bits & 1:
+        if member.flag_bits & _ZIP_ENCRYPTED:
             raise Unreadable("protected by a password")
         with _unpacking(BadZipFile), archive.open(member) as content:
             yield from blocks_of(content)
@@ -120,7 +124,7 @@ def seekable(stream: BinaryIO) -> Iterator[BinaryIO]:
 
 def _zip_name(member: "ZipInfo") -> str:
     """Finder and `zip` write UTF-8 names without the flag that says so."""
-    if member.flag_bits & 0x800 or member.filename.isascii():
+    if member.flag_bits & _ZIP_UTF8_NAME or member.filename.isascii():
         return member.filename
     return decode(member.filename.encode("cp437"), "cp437")
 

@@ -20,9 +20,11 @@ from nbdesk.mail.tables.workbooks import is_workbook, workbook_table
 Found = Iterator[Record | Skipped]
 
 _NOT_MAIL = "neither mail nor a table"
-_OLE = b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1"
+_OLE = b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1"  # starts an Outlook .msg, and any old Office document
+_PST = b"!BDN"
 _TABLE_SUFFIXES = (".csv", ".tsv", ".tab")
 _CONTROL = re.compile(rb"[\x00-\x08\x0e-\x1a]")
+# PDF, XML, HTML, JSON, RTF, vCard and iCalendar.
 _NOT_A_TABLE = re.compile(rb"\s*(%PDF|<[?!]|<html|\{[\s\"\\]|\[\s*\{|BEGIN:V)", re.IGNORECASE)
 
 
@@ -80,7 +82,7 @@ class FileReader:
             if depth == archives.MAX_DEPTH:
                 raise Unreadable(f"packed more than {archives.MAX_DEPTH} times over")
             return self._unpack(stream, head, at, is_source, depth + 1)
-        if head.startswith((_OLE, b"!BDN")):
+        if head.startswith((_OLE, _PST)):
             return self._outlook(stream, head, at)
         if text := resaved(stream, head):
             stream, head = text, text.peek(HEAD_BYTES)
@@ -160,7 +162,7 @@ class FileReader:
 
     def _document(self, stream: io.BufferedReader, head: bytes, at: Location, is_source: bool) -> Found:
         """A file that is one message, or a table."""
-        is_text = len(_CONTROL.findall(head)) <= 1 + len(head) // 100
+        is_text = _is_text(head)
         if single_message.is_emlx(head):
             self.format = "Apple Mail"
             yield single_message.read_emlx(whole(blocks_of(stream)), at)
@@ -188,6 +190,11 @@ class FileReader:
             unclear = isinstance(error, AmbiguousColumns)
             raise Unreadable("a table whose columns are unclear" if unclear else "a table of other columns") from error
         return table.records(at.path)
+
+
+def _is_text(head: bytes) -> bool:
+    """Text has at most one control character in a hundred."""
+    return len(_CONTROL.findall(head)) <= 1 + len(head) // 100
 
 
 def _mailbox(entries: Iterable[tuple[int, bytes | None]], folder: str) -> Found:

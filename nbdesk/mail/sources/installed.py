@@ -28,6 +28,8 @@ _MAILDIRS = (
     ".local/share/local-mail",
     ".local/share/evolution/mail/local",
 )
+_MAILDIR_DEPTH = 2  # such as ~/Mail/account/INBOX
+_MOST_LOOKED_INTO = 50  # of the entries of one directory
 _PROFILE_PATH = re.compile(rb"^Path=([^\r\n\0]+)", re.MULTILINE)
 
 
@@ -71,13 +73,15 @@ def _apple_mail(home: Path) -> Iterator[InstalledMail]:
 
 def _maildirs(home: Path) -> Iterator[InstalledMail]:
     for place in _MAILDIRS:
-        if _holds_maildir(home / place, 2):
+        if _holds_maildir(home / place, _MAILDIR_DEPTH):
             yield InstalledMail(f"Maildir: ~/{place}", home / place)
 
 
 def _holds_maildir(directory: Path, depth: int) -> bool:
     inside = _inside(directory)
-    return directory / "cur" in inside or (depth > 0 and any(_holds_maildir(path, depth - 1) for path in inside[:50]))
+    if directory / "cur" in inside:
+        return True
+    return depth > 0 and any(_holds_maildir(path, depth - 1) for path in inside[:_MOST_LOOKED_INTO])
 
 
 def _inside(directory: Path) -> list[Path]:

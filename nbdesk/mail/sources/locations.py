@@ -17,13 +17,15 @@ _OWN_FILES = re.compile(
     r"|folders\.db|feed(s|items)\.json|Thumbs\.db|desktop\.ini",
     re.IGNORECASE,
 )
-_MAILDIR_NAME = re.compile(r"\d{9,}[._]")
-_MAILDIR_FLAGS = re.compile(r"[^\w.,=]2,([A-Za-z]*)(?:\.eml)?$|_2,([A-Z]*)$")  # Windows has no ":" in names.
+_MAILDIR_NAME = re.compile(r"\d{9,}[._]")  # It starts with the time of delivery, in seconds.
+# As in "…:2,FS". Windows allows no ":" in names, so programs there write another mark.
+_MAILDIR_FLAGS = re.compile(r"[^\w.,=]2,([A-Za-z]*)(?:\.eml)?$|_2,([A-Z]*)$")
 _MAILBOX_SUFFIX = re.compile(r"(?<=.)\.(mbox|mbx|mbs|mmdf|imapmbox|sbd)$", re.IGNORECASE)
 _OTHER_SUFFIX = re.compile(r"(?<=.)\.(txt|eml|pst|ost|zip|tar|tgz|txz|tbz2?)$", re.IGNORECASE)
 _COMPRESSED_SUFFIX = re.compile(r"(?<=.)\.(gz|xz|bz2)$", re.IGNORECASE)
 _CONTAINER_SUFFIX = re.compile(r"\.(mbox|mbx|mbs|mmdf|pst|ost|zip|tar|t[gx]z|tbz2?)(\.|$)", re.IGNORECASE)
 _MESSAGE_NAME = re.compile(r"^\d|\d{3}|\.(emlx?|txt|msg)$", re.IGNORECASE)
+_UUID_CHARS = 36
 _IMAP_UTF7 = re.compile(r"&([A-Za-z0-9+,]*)-")
 
 
@@ -76,7 +78,8 @@ class Location(Struct, frozen=True):
 
     def member(self, path: str, is_source: bool) -> "Location":
         """A member of this archive. An archive that is not the source itself is a folder of it."""
-        *directories, name = [part for part in re.split(r"[/\\]", legible(path)) if part not in ("", ".", "..")] or [""]
+        parts = [part for part in re.split(r"[/\\]", legible(path)) if part not in ("", ".", "..")]
+        *directories, name = parts or [""]
         above = () if is_source else (*self.directories, _stem(self.name))
         return locate((*above, *directories), name, _stem(self.name))
 
@@ -99,7 +102,9 @@ def is_housekeeping(directories: tuple[str, ...], name: str = "") -> bool:
     if _OWN_FILES.fullmatch(name) or any(map(_OWN_DIRECTORIES.fullmatch, directories)):
         return True
     if "Attachments" in directories and "Data" in directories[: directories.index("Attachments")]:
-        return any(map(_MAILBOX_SUFFIX.search, directories)) or directories[0] == "Data" or len(directories[0]) == 36
+        # Apple Mail keeps attachments in NAME.mbox/UUID/Data/…/Attachments, and a source may start at any of those.
+        top = directories[0]
+        return any(map(_MAILBOX_SUFFIX.search, directories)) or top == "Data" or len(top) == _UUID_CHARS
     return directories[-1:] == ("tmp",) and bool(_MAILDIR_NAME.match(name))
 
 

@@ -14,16 +14,21 @@ MMDF = b"\x01\x01\x01\x01"
 _AHEAD = 2048  # enough to see an envelope line and the headers that start under it
 _MAX_SHIELDED = 200  # separators that one Content-Length can shield
 _BEHIND = 3  # enough to see a blank line
+_MAX_ENVELOPE_BYTES = 300
+_LINE_FEED, _CARRIAGE_RETURN = ord("\n"), ord("\r")
 
 _FROM = re.compile(rb"From (?<=[\n>]From )")  # With the literal first, the search runs at full speed.
 _DATED = re.compile(
-    rb"From (?:\S*|\S+ at \S+|\"[^\"]*\"\S*) +[A-Z][a-z]{2} +[A-Z][a-z]{2} +\d\d? +\d\d?:\d\d(?::\d\d)?"
-    rb"(?: +[-+\w]{1,6}){0,2} +\d{4}(?: +[-+\w]{1,6})?(?: remote from \S+)? *"
+    rb"From (?:\S*|\S+ at \S+|\"[^\"]*\"\S*)"  # the sender; Mailman writes "ana at example.com"
+    rb" +[A-Z][a-z]{2} +[A-Z][a-z]{2} +\d\d? +\d\d?:\d\d(?::\d\d)?"  # Mon Jan  1 12:00:00
+    rb"(?: +[-+\w]{1,6}){0,2} +\d{4}(?: +[-+\w]{1,6})?"  # the year, with a time zone before or after it
+    rb"(?: remote from \S+)? *"  # UUCP
 )
+# With no sender, no date, or a date of any other form. Such a line counts only if headers follow it.
 _LOOSE = re.compile(rb"From (?:-?|[^\s@]+@\S+|MAILER-DAEMON|(?=.*\d{4}).*\d:\d\d.{0,30}) *")
-_PATCH = re.compile(rb"From [0-9a-f]{40,64} Mon Sep 17 00:00:00 2001")
+_PATCH = re.compile(rb"From [0-9a-f]{40,64} Mon Sep 17 00:00:00 2001")  # as `git format-patch` writes it
 _HEADERS = re.compile(
-    rb"\r*\n(?:[!-9;-~]+:.*\n(?:[ \t].*\n)*)*?"
+    rb"\r*\n(?:[!-9;-~]+:.*\n(?:[ \t].*\n)*)*?"  # any fields, up to a well-known one
     rb"(?:From|To|Date|Subject|Received|Return-Path|Delivered-To|Message-ID|MIME-Version|Content-Type|X-[\w-]+):",
     re.IGNORECASE,
 )
@@ -45,7 +50,10 @@ def split(blocks: Iterable[bytes], head: bytes, start: int = 0) -> Iterator[tupl
     """Each message and its offset; None for one that is too large. `blocks` begin at `start`, `head` at 0."""
     entries = _entries(blocks, _line(head.removeprefix(BOM).lstrip(), 0), start)
     waiting: deque[Entry] = deque()
-    while found := waiting.popleft() if waiting else next(entries, None):
+    while True:
+        found = waiting.popleft() if waiting else next(entries, None)
+        if found is None:
+            return
         place, entry, escaped = found
         if entry is None:
             yield place, None
@@ -64,7 +72,8 @@ def split_mmdf(blocks: Iterable[bytes]) -> Iterator[tuple[int, bytes | None]]:
         rest += block
         begin = 0
         for end, after in [fence.span() for fence in _MMDF_LINE.finditer(rest, searched)]:
-            if (entry := bytes(rest[begin:end])).strip():
+            entry = bytes(rest[begin:end])
+            if entry.strip():
                 yield place + begin, _message(entry) if entry.startswith(b"From ") else entry
             begin = after
         del rest[:begin]
@@ -75,9 +84,13 @@ def split_mmdf(blocks: Iterable[bytes]) -> Iterator[tuple[int, bytes | None]]:
 
 
 def _entries(blocks: Iterable[bytes], first_line: bytes, start: int) -> Iterator[Entry]:
-    data, done, offset = b"\n" * _BEHIND, _BEHIND, start - _BEHIND  # data[0] stands at `offset` in the file
+    """Cuts the blocks at their separators. The end of each block is held back until what follows it can be seen."""
+    data = b"\n" * _BEHIND
+    done = _BEHIND  # how much of `data` belongs to entries that were given, or is in `parts`
+    offset = start - _BEHIND  # where `data` starts in the file
     parts: list[bytes] = []  # of the entry that began in an earlier block
-    place, escaped, opened = start, False, False
+    place = start  # where that entry starts in the file
+    escaped = opened = False
     usual = first_line + b"\n"
     for block in chain(blocks, [b""]):
         data += block
@@ -87,9 +100,10 @@ def _entries(blocks: Iterable[bytes], first_line: bytes, start: int) -> Iterator
         if not opened:  # The first "From " opens the first entry, whatever blank lines precede it.
             done = max(done, data.find(b"From "))
             end = max(end, done + 1)
-        for match in _FROM.finditer(data, done + (not opened), end + len(b"From")):
+        search_from = done if opened else done + 1
+        for match in _FROM.finditer(data, search_from, end + len(b"From")):
             at = match.start()
-            if data[at - 1] != 10:
+            if data[at - 1] != _LINE_FEED:
                 escaped = True
             elif data.startswith(usual, at) or _separates(data, at, first_line):
                 entry = data[done:at]
@@ -98,7 +112,10 @@ def _entries(blocks: Iterable[bytes], first_line: bytes, start: int) -> Iterator
                 yield place, entry if offset + at - place <= MAX_MESSAGE_BYTES else None, escaped
                 place, done, escaped = offset + at, at, False
         parts = [*parts, data[done:end]] if offset + end - place <= MAX_MESSAGE_BYTES else []
-        data, done, offset, opened = data[end - _BEHIND :], _BEHIND, offset + end - _BEHIND, True
+        data = data[end - _BEHIND :]
+        offset += end - _BEHIND
+        done = _BEHIND
+        opened = True
     if opened:
         yield place, b"".join(parts) if parts else None, escaped
 
@@ -117,7 +134,7 @@ def _separates(data: bytes, at: int, first_line: bytes) -> bool:
 
 
 def _line(data: bytes, at: int) -> bytes:
-    return data[at : at + 300].partition(b"\n")[0].rstrip(b"\r")
+    return data[at : at + _MAX_ENVELOPE_BYTES].partition(b"\n")[0].rstrip(b"\r")
 
 
 def _shielded(entry: bytes, length: re.Match[bytes], waiting: deque[Entry], entries: Iterator[Entry]) -> bytes:
@@ -131,10 +148,12 @@ def _shielded(entry: bytes, length: re.Match[bytes], waiting: deque[Entry], entr
         if len(parts) == _MAX_SHIELDED:
             return b""
         if len(parts) == len(waiting):
-            if not (following := next(entries, None)):
+            following = next(entries, None)
+            if not following:
                 return b""
             waiting.append(following)
-        if (part := waiting[len(parts)][1]) is None:
+        _, part, _ = waiting[len(parts)]
+        if part is None:
             return b""
         parts.append(part)
         missing -= len(part)
@@ -150,4 +169,7 @@ def _message(entry: bytes) -> bytes:
     begin = entry.find(b"\n") + 1 or len(entry)
     if entry.endswith(b"\n\n"):
         return entry[begin:-1]
-    return entry[begin:-2] if entry.endswith(b"\r\n\r\n") and entry[begin - 2] == 13 else entry[begin:]
+    # Only if the envelope line ends in CRLF too is that the mailbox's blank line, and not the message's own.
+    if entry.endswith(b"\r\n\r\n") and entry[begin - 2] == _CARRIAGE_RETURN:
+        return entry[begin:-2]
+    return entry[begin:]

@@ -7,6 +7,11 @@ from functools import cached_property
 from nbdesk.mail.tables import cells, headings
 
 FEW = 20  # distinct numbers that may still be classes, where no name says so
+_MOST_CLASSES = 200
+_LONGEST_CLASS_NAME = 40  # characters, on average
+_SHORT_TEXT = 25  # characters, on average; so short a text that comes 20 times over is a class's name
+_FEW_ROWS = 10  # too few for values to recur
+_CELLS_FOR_NUMBERS, _CELLS_FOR_PROSE, _CELLS_FOR_DATES = 100, 500, 20  # how many are looked at
 
 
 class ColumnProfile:
@@ -28,7 +33,9 @@ class ColumnProfile:
 
     @cached_property
     def classes(self) -> list[str | None]:
-        spellings = {cell: (name := cells.label(cell)) and name.casefold() for cell in set(self.sample)}
+        """Each cell as a class's name, blind to case."""
+        names = {cell: cells.label(cell) for cell in set(self.sample)}
+        spellings = {cell: name.casefold() if name else None for cell, name in names.items()}
         return [spellings[cell] for cell in self.sample]
 
     @cached_property
@@ -41,7 +48,7 @@ class ColumnProfile:
 
     @cached_property
     def unit(self) -> str:
-        return cells.unit(self.filled[:100])
+        return cells.unit(self.filled[:_CELLS_FOR_NUMBERS])
 
     def number(self, cell: str, decimal_comma: bool) -> float | None:
         return cells.number(cell.strip().removesuffix(self.unit), decimal_comma)
@@ -50,18 +57,22 @@ class ColumnProfile:
     def is_numeric(self) -> bool:
         """A stray note among numbers does not change what the column is."""
         numbers = others = 0
-        for cell in self.filled[:100]:
+        for cell in self.filled[:_CELLS_FOR_NUMBERS]:
             try:
-                numbers += self.number(cell, self.decimal_comma) is not None
+                if self.number(cell, self.decimal_comma) is not None:
+                    numbers += 1
             except ValueError:
                 others += 1
         return numbers > 2 * others
 
     @cached_property
     def is_prose(self) -> bool:
-        if self.is_numeric or self.is_stray or (len(self.distinct) * 20 < len(self.filled) and self.length < 25):
+        """Whether at least a third of the cells read as several words."""
+        is_repetitive = len(self.distinct) * 20 < len(self.filled) and self.length < _SHORT_TEXT
+        if self.is_numeric or self.is_stray or is_repetitive:
             return False
-        return sum(map(headings.is_prose, self.filled[:500])) * 3 >= len(self.filled[:500])
+        first = self.filled[:_CELLS_FOR_PROSE]
+        return sum(map(headings.is_prose, first)) * 3 >= len(first)
 
     @property
     def holds_addresses(self) -> bool:
@@ -69,14 +80,16 @@ class ColumnProfile:
 
     @property
     def holds_dates(self) -> bool:
-        return all(map(cells.date_reader(self.filled), self.filled[:20]))
+        return all(map(cells.date_reader(self.filled), self.filled[:_CELLS_FOR_DATES]))
 
     @property
     def length(self) -> float:
+        """That of an average cell."""
         return sum(map(len, self.filled)) / max(len(self.filled), 1)
 
     @property
     def is_stray(self) -> bool:
+        """Whether it is empty, or has no heading and is mostly empty."""
         return not self.filled or (not self.heading and len(self.filled) * 3 <= len(self.sample))
 
     @cached_property
@@ -86,7 +99,7 @@ class ColumnProfile:
         if len(self.distinct) < max(len(self.sample), 3):
             return False
         if not all(map(str.isdecimal, self.filled)):
-            return self.index == 0 and not self.is_numeric and not self.is_prose and len(self.sample) > 10
+            return self.index == 0 and not self.is_numeric and not self.is_prose and len(self.sample) > _FEW_ROWS
         if self.is_nameless:  # pandas and R write their row numbers so
             return True
         first = int(self.filled[0][:20])
@@ -98,11 +111,13 @@ class ColumnProfile:
 
     @property
     def is_categorical(self) -> bool:
-        if self.is_stray or self.is_id or self.length > 40 or self.has_fractions:
+        if self.is_stray or self.is_id or self.length > _LONGEST_CLASS_NAME or self.has_fractions:
             return False
-        return self.class_count <= (FEW if self.is_numeric and self.heading else 200) and (
-            self.class_count * 2 <= len(self.filled) or (len(self.sample) <= 10 and not self.is_prose)
-        )
+        most_classes = FEW if self.is_numeric and self.heading else _MOST_CLASSES
+        if self.class_count > most_classes:
+            return False
+        values_recur = self.class_count * 2 <= len(self.filled)
+        return values_recur or (len(self.sample) <= _FEW_ROWS and not self.is_prose)
 
     def repeats(self, label: "ColumnProfile") -> bool:
         """Whether the label alone settles this column's value."""

@@ -7,6 +7,8 @@ from nbdesk.mail.tables import headings
 from nbdesk.mail.tables.column_profile import FEW, ColumnProfile
 
 _MAX_NAMED = 12  # columns that a refusal lists
+_MAX_NAME_CHARS = 40  # of each of those
+_LONGEST_REMARK = 30  # characters, on average
 _WIDE = 100  # From here on, a column called "class" or "date" may well count that word.
 
 
@@ -74,7 +76,8 @@ def lay_out(columns: list[ColumnProfile], chosen: Columns, file: str) -> Layout:
     )
     if not chosen.text and not numbers:
         text = _text(free, file)
-    of_numbers = bool(numbers) or not (text or (subject and (subject.is_prose or not _mostly_numbers(free))))
+    subject_is_text = subject is not None and (subject.is_prose or not _mostly_numbers(free))
+    of_numbers = bool(numbers) or not (text or subject_is_text)
     free = [column for column in free if column not in text]
     labels = [picked["label"]] if "label" in picked else _labels(free, len(columns), of_numbers)
     if len(labels) > 1 and chosen.label is None:
@@ -105,6 +108,10 @@ def _pick(columns: list[ColumnProfile], name: str, file: str) -> ColumnProfile:
 
 
 def _text(free: list[ColumnProfile], file: str) -> list[ColumnProfile]:
+    """The text column, if any: prose under a text's name, else either of those, else varied words in a narrow table.
+
+    Of several, one that is three times as long as the others wins.
+    """
     named = [column for column in free if column.role == "text" and not column.is_numeric]
     named = [column for column in named if column.is_prose or not column.holds_addresses]
     found = [column for column in named if column.is_prose]
@@ -113,7 +120,9 @@ def _text(free: list[ColumnProfile], file: str) -> list[ColumnProfile]:
         prose = [column for column in free if column.is_prose and column.role in (None, "kind")]
         found = [column for column in named if column.filled] or prose or named
         if found == prose and sum(column.is_numeric for column in free) > 3:
-            found = [column for column in prose if column.length > 30]  # names and remarks beside measurements
+            found = [
+                column for column in prose if column.length > _LONGEST_REMARK
+            ]  # names and remarks beside measurements
     if not found and not any(column.is_numeric and not column.is_id and not column.is_categorical for column in free):
         words = [column for column in free if not (column.is_numeric or column.is_stray or column.role)]
         found = [column for column in words if len(column.distinct) * 2 > len(column.filled) and len(free) <= 3]
@@ -125,7 +134,7 @@ def _text(free: list[ColumnProfile], file: str) -> list[ColumnProfile]:
 
 
 def _labels(free: list[ColumnProfile], width: int, of_numbers: bool) -> list[ColumnProfile]:
-    """The columns that may be the label, less those that only repeat another."""
+    """The columns that may be the label, less those that only repeat another. The first rule to find any decides."""
     usable = [column for column in free if not column.is_id]
     found = [column for column in usable if column.role == "label" and not (of_numbers and column.has_fractions)]
     found = [column for column in found if column.filled] or found[:1]
@@ -173,7 +182,7 @@ def _mostly_numbers(columns: list[ColumnProfile]) -> bool:
 
 
 def _listed(columns: list[ColumnProfile], conjunction: str) -> str:
-    names = [f"“{column.name[:40]}”" for column in sorted(columns, key=lambda column: column.index)]
+    names = [f"“{column.name[:_MAX_NAME_CHARS]}”" for column in sorted(columns, key=lambda column: column.index)]
     if len(names) > _MAX_NAMED:
         names[_MAX_NAMED:] = [f"{len(names) - _MAX_NAMED} more"]
     return f" {conjunction} ".join(filter(None, [", ".join(names[:-1]), names[-1]]))

@@ -52,14 +52,16 @@ def read_rows(blocks: Iterable[bytes]) -> tuple[str, float, Iterator[list[str]]]
     best = max((_best_trial(lines, separator) for separator in separators), key=lambda trial: trial.steadiness)
     if not best.steadiness:
         best = _trial(lines, Dialect(","))
-    return best.dialect.separator, best.steadiness, _rows(chain([lines], batches, [None]), best.dialect, best.width, [])
+    rows = _rows(chain([lines], batches, [None]), best.dialect, best.width, faults=[])
+    return best.dialect.separator, best.steadiness, rows
 
 
 def _lines(blocks: Iterable[bytes]) -> Iterator[list[str]]:
     """Batches of whole lines. None is short unless the file is, since a few bytes do not show their encoding."""
     held = b""
     for block in blocks:
-        if len(block) >= BLOCK_BYTES and (end := held.rfind(b"\n") + 1):
+        end = held.rfind(b"\n") + 1
+        if len(block) >= BLOCK_BYTES and end:
             yield _split(held[:end])
             held = held[end:]
         held += block
@@ -97,6 +99,7 @@ def _trial(lines: list[str], dialect: Dialect) -> _Trial:
     if not widths:
         return _Trial(dialect, len(rows), 1, 0, len(faults))
     width, count = widths.most_common(1)[0]
+    # A row of the usual width counts in full, and any other that is parted at all counts half. Broken quoting costs.
     steadiness = (count + widths.total() - min(len(faults), count) / 2) / (2 * len(rows))
     return _Trial(dialect, len(rows), width, steadiness, len(faults))
 
@@ -131,7 +134,7 @@ def _rows(batches: Iterable[list[str] | None], dialect: Dialect, width: int, fau
                 yield _mended(lines[done].rstrip("\r\n"), dialect, width)
                 done += 1
         lines = lines[done:]
-        retry_at = len(lines) * 5 // 4
+        retry_at = len(lines) * 5 // 4  # Waiting for a quarter more keeps the rereading linear.
 
 
 def _mended(line: str, dialect: Dialect, width: int) -> list[str]:

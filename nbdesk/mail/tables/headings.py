@@ -30,6 +30,9 @@ _ROLES = {name: role for role, names in _NAMES.items() for name in names.split("
 _WORD = re.compile(r"#|[^\W_]+")
 _CAMEL = re.compile(r"(?<=[a-z])(?=[A-Z])")
 _MAX_PREAMBLE_ROWS = 20
+_COMPARED_ROWS = 200  # that a likely header is held against
+_LONGEST_NAME, _MOST_SPACES_IN_NAME = 60, 5
+_FIRST_UNSPACED = "\u0e00"  # Thai; the other scripts that are written without spaces come later in Unicode
 
 
 @lru_cache(maxsize=64)
@@ -54,7 +57,7 @@ def is_exact(name: str) -> bool:
 
 def is_prose(cell: str) -> bool:
     """Whether a cell reads as several words, in a script with spaces or without."""
-    return cell.count(" ", 0, 200) >= 2 or (len(cell) > 5 and max(cell[:50]) >= "\u0e00")
+    return cell.count(" ", 0, 200) >= 2 or (len(cell) > 5 and max(cell[:50]) >= _FIRST_UNSPACED)
 
 
 def find_header(rows: Sequence[list[str]]) -> tuple[int, bool]:
@@ -62,13 +65,15 @@ def find_header(rows: Sequence[list[str]]) -> tuple[int, bool]:
     filled = [sum(map(bool, map(str.strip, row))) for row in rows]
     usual = Counter(filter(None, filled)).most_common(1)[0][0]
     start = next(index for index, count in enumerate(filled) if count >= min(usual, max(2, usual // 2 + 1)))
-    named = {
-        index: score
-        for index in range(min(start + _MAX_PREAMBLE_ROWS, len(rows)))
-        if (filled[index] >= usual or not any(filled[:index])) and (score := _known_names(rows[index], rows[:200]))
-    }
+    named = {}
+    for index in range(min(start + _MAX_PREAMBLE_ROWS, len(rows))):
+        is_full_or_first = filled[index] >= usual or not any(filled[:index])
+        score = _known_names(rows[index], rows[:_COMPARED_ROWS]) if is_full_or_first else 0
+        if score:
+            named[index] = score
     if named:
         return max(named, key=named.__getitem__), True
+    # A header of unknown names may stand under an empty row that ends the notes.
     for index in range(start, min(start + _MAX_PREAMBLE_ROWS, len(filled) - 2)):
         if not filled[index] and filled[index + 1] >= usual and _stands_out(rows[index + 1], rows[index + 2 :]):
             return index + 1, True
@@ -91,7 +96,7 @@ def _words(name: str) -> list[str]:
 
 
 def _is_name(cell: str) -> bool:
-    return len(cell) <= 60 and cell.count(" ") <= 5 and not _is_number(cell)
+    return len(cell) <= _LONGEST_NAME and cell.count(" ") <= _MOST_SPACES_IN_NAME and not _is_number(cell)
 
 
 def _is_number(cell: str) -> bool:
@@ -109,22 +114,23 @@ def _known_names(row: list[str], rows: Sequence[list[str]]) -> int:
     """How surely a row is a header by its words. Data may read "spam, Review" too, but then "spam" comes again."""
     if not all(map(_is_name, row)):
         return 0
-    roles = [found for cell in row if cell.strip() and (found := role(cell))]
+    roles = [role(cell) for cell in row if cell.strip() and role(cell)]
     if len(roles) < 2 and not {"text", "subject"}.intersection(roles):
         return 0
     others = [other for other in rows if other != row]
     recurring = sum(cell.strip().lower() in _below(index, others) for index, cell in enumerate(row))
-    return len(roles) if recurring <= (len(roles) > 1 and row is rows[0]) else 0
+    may_recur = 1 if len(roles) > 1 and row is rows[0] else 0
+    return len(roles) if recurring <= may_recur else 0
 
 
 def _stands_out(row: list[str], rows: Sequence[list[str]]) -> bool:
     """Whether a row is unlike those below it: a word above numbers, sentences, or a few values that recur."""
-    if len(row) > 1 and [cell for cell in row if cell] == [str(index) for index in range(len(row) - (not row[0]))]:
-        return True  # pandas numbers its nameless columns
+    if _is_numbered_as_by_pandas(row):
+        return True
     if not all(map(_is_name, row)):
         return False
     for index, cell in enumerate(row):
-        below = _below(index, rows[:200])
+        below = _below(index, rows[:_COMPARED_ROWS])
         if cell.strip() and below and sum(map(_is_number, below)) > len(below) / 2:
             return True
     if any(map(is_prose, row)) or {"spam", "ham"}.intersection(cell.strip().lower() for cell in row):
@@ -135,3 +141,11 @@ def _stands_out(row: list[str], rows: Sequence[list[str]]) -> bool:
     if not rows:
         return len(row) > 2
     return any(below and (len(below) >= 2 * len(set(below)) or all(map(is_prose, below))) for below in columns)
+
+
+def _is_numbered_as_by_pandas(row: list[str]) -> bool:
+    """pandas numbers nameless columns from 0, and leaves the cell above its index empty."""
+    if len(row) < 2:
+        return False
+    names = row if row[0] else row[1:]
+    return names == [str(index) for index in range(len(names))]

@@ -16,16 +16,18 @@ Row = list[str]
 Reader = Callable[[Row, int], tuple[bytes | Message, int]]
 
 _TWO_HEADERS = re.compile(r"\s*(From .*\n)?[!-9;-~]+:.*\n([ \t].*\n)*[!-9;-~]+:")
+_HEAD_CHARS = 4096
+_LONGEST_TOTAL = 14  # characters; spares the stripping of long texts
 _TOTALS = frozenset(["total", "totals", "sum", "grand total", "summe", "gesamt", "average", "mean"])
 
 
 def is_total(row: Row) -> bool:
-    return len(row[0]) < 15 and row[0].strip(" :").lower() in _TOTALS
+    return len(row[0]) <= _LONGEST_TOTAL and row[0].strip(" :").lower() in _TOTALS
 
 
 def _is_raw(cell: str) -> bool:
     """Whether a cell is a whole message. A first line of "Subject: …" alone is only text."""
-    return bool(_TWO_HEADERS.match(cell, 0, 4096)) and looks_like_message(cell[:4096].lstrip().encode())
+    return bool(_TWO_HEADERS.match(cell, 0, _HEAD_CHARS)) and looks_like_message(cell[:_HEAD_CHARS].lstrip().encode())
 
 
 def _getter(column: ColumnProfile | None) -> Callable[[Row], str]:
@@ -53,8 +55,10 @@ def text_reader(layout: Layout, spill: slice | None, separator: str) -> Reader:
             return Message(text=text, size=len(text.encode())), hash(text)
         name, address = cells.sender(sender_of(row))
         subject = " ".join(subject_of(row).split())
-        fields = (subject, name_of(row).strip() or name, address, recipients_of(row).strip(), read_date(date_of(row)))
-        return Message(*fields, text=text, size=len(text.encode())), hash((fields, text))
+        name = name_of(row).strip() or name
+        recipients, date = recipients_of(row).strip(), read_date(date_of(row))
+        message = Message(subject, name, address, recipients, date, text, size=len(text.encode()))
+        return message, hash((subject, name, address, recipients, date, text))
 
     return read
 
@@ -69,7 +73,8 @@ def numbers_reader(layout: Layout) -> Reader:
         values = {}
         for column in layout.numbers:
             try:
-                if (value := column.number(row[column.index], decimal_comma)) is not None:
+                value = column.number(row[column.index], decimal_comma)
+                if value is not None:
                     values[column.name] = value
             except ValueError:
                 raise ValueError(f"no number in the column “{column.name}”") from None

@@ -16,6 +16,9 @@ SAMPLE_ROWS = 2000
 SAMPLE_CHARACTERS = 1_000_000
 MAX_COLUMNS = 20_000
 MAX_EMPTY_ROWS = 2_000_000  # beyond one for each filled row; Excel may save its whole million
+_LONGER_SAMPLE = 10  # times the usual one
+_FEWEST_SAMPLE_ROWS = 6  # however long they are
+_STEADY = 0.8  # how steadily a separator must part the lines of a file that is not named as a table
 _FENCE = re.compile(r"```\w*")
 
 
@@ -34,8 +37,9 @@ class Table:
             raise Unreadable("empty")
         start, self.has_header = headings.find_header(sample)
         self._heading = sample[start] if self.has_header else []
-        self._first_number = start + self.has_header + 1
-        self._sample = sample[start + self.has_header :]
+        first_row = start + 1 if self.has_header else start
+        self._first_number = first_row + 1  # People count rows from 1.
+        self._sample = sample[first_row:]
         rows_below = self.sample
         if self._heading and _is_numbered_as_by_r(rows_below, len(self._heading)):
             self._heading = ["", *self._heading]
@@ -59,12 +63,13 @@ class Table:
             raise
         # A table that is sorted by class shows which columns repeat the label only where the class changes.
         if self.layout.numbers and self.layout.label and self.layout.label.class_count == 1:
-            self._sample += _sample(self._rest, 10)
+            self._sample += _sample(self._rest, _LONGER_SAMPLE)
             self.layout = lay_out(self.columns(), chosen, file)
 
     def columns(self) -> list[ColumnProfile]:
         rows = self.sample
         rows = [row for row in rows if len(row) <= len(self.header) and not is_total(row)] or rows
+        # Columns that no row reaches are empty, and those past the header have no heading.
         samples = chain(zip_longest(*rows, fillvalue=""), [("",) * len(rows)] * len(self.header))
         written = chain(self._heading, [None] * len(self.header))
         return [
@@ -80,7 +85,8 @@ class Table:
         copies: dict[int, int] = {}
         place = 0  # among the rows that hold something, so that a title or an empty row changes nothing
         for number, row in enumerate(chain(self._sample, self._rest), self._first_number):
-            if not (len(row) > 1 and row[0].strip()) and not _is_filled(row):
+            is_plainly_filled = len(row) > 1 and row[0].strip()  # spares most rows the slower test
+            if not is_plainly_filled and not _is_filled(row):
                 if number - place > MAX_EMPTY_ROWS + place:
                     raise Unreadable("a table with millions of empty rows")
                 continue
@@ -96,10 +102,10 @@ class Table:
                 continue
             label = None
             if label_at is not None:
-                try:
-                    label = labels[row[label_at]]
-                except KeyError:
-                    label = labels[row[label_at]] = cells.label(row[label_at])
+                cell = row[label_at]
+                if cell not in labels:
+                    labels[cell] = cells.label(cell)
+                label = labels[cell]
             copy = copies[key] = copies.get(key, -1) + 1
             yield Record(content, "", place, None, label, tuple(row), copy)
         yield from self._left_out
@@ -129,7 +135,7 @@ class Table:
 def delimited_table(blocks: Iterable[bytes], is_named_so: bool) -> Table | None:
     """None for text that is no table. Unless the file's name says that it is one, its content has to."""
     separator, steadiness, rows = read_rows(blocks)
-    if not is_named_so and steadiness < 0.8:
+    if not is_named_so and steadiness < _STEADY:
         return None
     table = Table("TSV" if separator == "\t" else "CSV", rows, separator)
     if is_named_so or (table.has_header and any(map(headings.role, table.header))):
@@ -144,7 +150,9 @@ def _sample(rows: Iterator[Row], times: int = 1) -> list[Row]:
     for row in rows:
         sample.append(row)
         size += sum(map(len, row)) + len(row)
-        if len(sample) >= SAMPLE_ROWS * times or (size > SAMPLE_CHARACTERS * times and len(sample) > 5):
+        if len(sample) >= SAMPLE_ROWS * times or (
+            size > SAMPLE_CHARACTERS * times and len(sample) >= _FEWEST_SAMPLE_ROWS
+        ):
             break
     return sample
 
