@@ -9,7 +9,7 @@ from nbdesk.bayes.options import Options
 from nbdesk.text.block import Block, Shape
 from nbdesk.text.keys import CIRCUMSTANCES, Field, Keys, hashes, in_field, look_up, paired
 from nbdesk.text.language import stemmer, stopword_keys
-from nbdesk.text.tokenizer import folded
+from nbdesk.text.spelling import folded
 
 
 def ignored_keys(options: Options) -> Keys:

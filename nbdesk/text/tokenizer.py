@@ -13,10 +13,8 @@ from nbdesk.mail.message import Message
 from nbdesk.text.block import Block, Words
 from nbdesk.text.evidence import FACTS, PROSE
 from nbdesk.text.keys import Field
-from nbdesk.text.spelling import folded, words_of
+from nbdesk.text.spelling import words_of
 from nbdesk.text.string_array import LINE_FEED, Numbering, Packed
-
-__all__ = ["VERSION", "folded", "spans", "tokenize"]
 
 VERSION = 3  # Raise it when tokens change: workspaces then tokenize their stored messages again.
 MOST_REMEMBERED = 750_000  # chunks and words; bounds a worker's memory

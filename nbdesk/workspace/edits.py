@@ -21,7 +21,7 @@ from nbdesk.store.origins import Origin
 from nbdesk.store.store import Store
 from nbdesk.text.keys import SLOTS
 from nbdesk.text.language import STEMMER_LANGUAGES, stopword_languages
-from nbdesk.text.tokenizer import folded
+from nbdesk.text.spelling import folded
 from nbdesk.workspace import digits
 from nbdesk.workspace.catalog import UNSURE, Catalog, Entry, Lean, MailClass, Rule, RuleKind, Source, plain
 from nbdesk.workspace.sanitise import inert

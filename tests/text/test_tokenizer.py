@@ -8,7 +8,8 @@ from nbdesk.text import tokenizer
 from nbdesk.text.block import Block, Shape
 from nbdesk.text.evidence import describe
 from nbdesk.text.keys import Field, hashes
-from nbdesk.text.tokenizer import folded, spans, tokenize
+from nbdesk.text.spelling import folded
+from nbdesk.text.tokenizer import spans, tokenize
 
 
 def written(block, field=Field.BODY, row=0):

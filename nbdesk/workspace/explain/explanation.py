@@ -14,7 +14,8 @@ from nbdesk.text.block import Block
 from nbdesk.text.domains import domain
 from nbdesk.text.evidence import PROSE, describe
 from nbdesk.text.keys import Field
-from nbdesk.text.tokenizer import folded, spans, tokenize
+from nbdesk.text.spelling import folded
+from nbdesk.text.tokenizer import spans, tokenize
 from nbdesk.workspace.catalog import UNSURE
 from nbdesk.workspace.models.classifier import Classifier, Prediction
 from nbdesk.workspace.parsing.batch import facts_of

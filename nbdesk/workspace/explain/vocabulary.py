@@ -17,7 +17,7 @@ from nbdesk.bayes.textbook import CountModel
 from nbdesk.task import Task
 from nbdesk.text.block import Block, Words
 from nbdesk.text.keys import FIELD_SHIFT, PAIR, SLOT_BITS, Field, Keys, in_field, look_up
-from nbdesk.text.tokenizer import folded
+from nbdesk.text.spelling import folded
 from nbdesk.threads import in_parallel
 from nbdesk.workspace.snapshot import Snapshot
 

@@ -13,7 +13,7 @@ from nbdesk.task import Task
 from nbdesk.text.evidence import describe
 from nbdesk.text.keys import Field, Keys, hashes, in_field, look_up
 from nbdesk.text.language import stemmer
-from nbdesk.text.tokenizer import folded
+from nbdesk.text.spelling import folded
 from nbdesk.workspace.explain.explanation import Explanation
 from nbdesk.workspace.snapshot import Snapshot
 from nbdesk.workspace.wording import counted

@@ -17,7 +17,7 @@ from nbdesk.store import occurrences
 from nbdesk.task import Task
 from nbdesk.text.block import Block, Shape
 from nbdesk.text.keys import Field
-from nbdesk.text.tokenizer import folded
+from nbdesk.text.spelling import folded
 from nbdesk.threads import in_parallel
 from nbdesk.workspace.catalog import UNSURE, Catalog
 from nbdesk.workspace.export.overwriting import check_file_target
