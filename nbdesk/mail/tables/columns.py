@@ -120,9 +120,8 @@ def _text(free: list[ColumnProfile], file: str) -> list[ColumnProfile]:
         prose = [column for column in free if column.is_prose and column.role in (None, "kind")]
         found = [column for column in named if column.filled] or prose or named
         if found == prose and sum(column.is_numeric for column in free) > 3:
-            found = [
-                column for column in prose if column.length > _LONGEST_REMARK
-            ]  # names and remarks beside measurements
+            # Short texts beside measurements are only names and remarks.
+            found = [column for column in prose if column.length > _LONGEST_REMARK]
     if not found and not any(column.is_numeric and not column.is_id and not column.is_categorical for column in free):
         words = [column for column in free if not (column.is_numeric or column.is_stray or column.role)]
         found = [column for column in words if len(column.distinct) * 2 > len(column.filled) and len(free) <= 3]

@@ -150,9 +150,8 @@ def _sample(rows: Iterator[Row], times: int = 1) -> list[Row]:
     for row in rows:
         sample.append(row)
         size += sum(map(len, row)) + len(row)
-        if len(sample) >= SAMPLE_ROWS * times or (
-            size > SAMPLE_CHARACTERS * times and len(sample) >= _FEWEST_SAMPLE_ROWS
-        ):
+        is_large = size > SAMPLE_CHARACTERS * times and len(sample) >= _FEWEST_SAMPLE_ROWS
+        if is_large or len(sample) >= SAMPLE_ROWS * times:
             break
     return sample
 
