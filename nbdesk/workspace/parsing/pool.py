@@ -26,13 +26,10 @@ class Pool:
     """All of its workers start with the first call that is submitted."""
 
     def __init__(self) -> None:
-        from multiprocessing import resource_tracker
-
         import loky
 
         if os.name == "posix":
-            # Starting the tracker unblocks SIGINT and SIGTERM, so it must not be left to happen inside `submit`.
-            resource_tracker.ensure_running()
+            _start_resource_trackers()
         self.size: int = min(loky.cpu_count(), MOST_WORKERS)
         self._executor = loky.ProcessPoolExecutor(
             self.size, initializer=_set_up_worker, initargs=(os.getpid(),), env={"OPENBLAS_NUM_THREADS": "1"}
@@ -46,6 +43,21 @@ class Pool:
     def close(self, has_work_left: bool) -> None:
         """Busy workers are killed. Idle ones end by themselves while the caller goes on."""
         self._executor.shutdown(wait=has_work_left, kill_workers=has_work_left)
+
+
+def _start_resource_trackers() -> None:
+    """loky needs two helper processes that tidy up semaphores. Left to start by themselves, they do harm twice.
+
+    They would die of a closing terminal's SIGHUP, with a traceback to follow. And starting one unblocks SIGINT and
+    SIGTERM in this process, which inside `Pool.submit` would expose the workers to them.
+    """
+    from multiprocessing import resource_tracker
+
+    from loky.backend import resource_tracker as loky_resource_tracker
+
+    for tracker in (resource_tracker, loky_resource_tracker):
+        with _stop_signals_blocked():
+            tracker.ensure_running()
 
 
 def _set_up_worker(parent_id: int) -> None:
@@ -68,7 +80,7 @@ def _exit_with_parent(parent_id: int) -> None:
 
 @contextmanager
 def _stop_signals_blocked() -> Iterator[None]:
-    """Workers started meanwhile inherit the block, so Ctrl+C cannot break into their start-up with a traceback."""
+    """Processes started meanwhile inherit the block, so Ctrl+C cannot break into their start-up with a traceback."""
     if sys.platform == "win32":
         yield
         return
