@@ -28,7 +28,8 @@ def succeeds(*command: str | Path) -> bool:
 
 def install_where_allowed(packages: list[tuple[str, ...]]) -> None:
     """As root, or through a sudo that asks for no password."""
-    if not (packages and (commands := system.install_commands(packages))):
+    commands = system.install_commands(packages) if packages else []
+    if not commands:
         return
     sudo = ["sudo", "-n"] if os.getuid() else []
     if sudo and not (shutil.which("sudo") and subprocess.run([*sudo, "true"], capture_output=True).returncode == 0):
@@ -80,9 +81,12 @@ def prepared(purpose: str) -> Environment:
     platform = system.qt_platform() if purpose == "app" else "xcb"
 
     def missing_tools() -> list[tuple[str, ...]]:
-        lacks_venv = not (environment.exists or find_spec("ensurepip"))
-        lacks_objdump = purpose == "bundle" and sys.platform == "linux" and not shutil.which("objdump")
-        return [VENV] * lacks_venv + [BINUTILS] * lacks_objdump
+        tools = []
+        if not (environment.exists or find_spec("ensurepip")):
+            tools.append(VENV)
+        if purpose == "bundle" and sys.platform == "linux" and not shutil.which("objdump"):
+            tools.append(BINUTILS)
+        return tools
 
     install_where_allowed(missing_tools() + system.missing(platform))
     absent = missing_tools() + system.missing(platform)

@@ -18,7 +18,7 @@ ROOT = HERE.parent
 ICON = ROOT / "resources" / "icons" / "nbdesk.svg"
 DESKTOP_FILES = {
     HERE / "nbdesk.desktop": "applications",
-    HERE / "nbdesk.metainfo.xml": "metainfo",
+    HERE / "invalid.nbdesk.nbdesk.metainfo.xml": "metainfo",
     ICON: "icons/hicolor/scalable/apps",
 }
 sys.path[:0] = [str(HERE), str(ROOT)]
@@ -52,8 +52,8 @@ unused = {"__pycache__", "nltk_data", "translations"}
 data = [entry for entry in found.datas if unused.isdisjoint(Path(entry[0]).parts)]
 
 code = PYZ(found.pure)
-icon = {"win32": "ico", "darwin": "icns"}.get(sys.platform)
-icon = icon and icon_as(icon)
+icon_suffix = {"win32": "ico", "darwin": "icns"}.get(sys.platform)
+icon = icon_as(icon_suffix) if icon_suffix else None
 # Only on Linux can one program be both a command and a desktop app.
 consoles = {"nbdesk": True} if sys.platform == "linux" else {"nbdesk-window": False, "nbdesk": True}
 programs = [
@@ -80,6 +80,7 @@ elif sys.platform == "darwin":
         collected,
         texts,
         name="nbdesk.app",
+        bundle_identifier="invalid.nbdesk.nbdesk",
         icon=icon,
         version=version("nbdesk"),
         info_plist={"LSBackgroundOnly": False},

@@ -10,8 +10,10 @@ from importlib.metadata import Distribution, distribution, distributions
 from pathlib import Path
 from typing import NamedTuple
 
+ROOT = Path(__file__).resolve().parent.parent
 PREFACE = """\
-nbdesk is bundled with the software listed below. Each part's licence texts are in the folder of its name.
+nbdesk is under the MIT licence, and is bundled with the software listed below.
+Each part's licence texts are in the folder of its name.
 
 Qt, Qt for Python (PySide6, shiboken6) and libpff are used, unchanged, under the GNU Lesser General Public License,
 version 3. They, and any system library under a version of that licence, are separate shared libraries in this bundle:
@@ -56,14 +58,20 @@ def _python() -> Part:
 
 def _ask(queries: Iterable[list[str]], subject: str) -> str:
     """The first line of the answer of this system's package manager, if it has one."""
-    answers = (subprocess.run([*q, subject], capture_output=True, text=True) for q in queries if shutil.which(q[0]))
-    return next((answer.stdout.split("\n")[0] for answer in answers if answer.returncode == 0), "")
+    for query in queries:
+        if shutil.which(query[0]):
+            answer = subprocess.run([*query, subject], capture_output=True, text=True)
+            if answer.returncode == 0:
+                return answer.stdout.split("\n")[0]
+    return ""
 
 
 def _system_package(library: Path) -> Part:
     # Where /lib links to /usr/lib, dpkg knows a file by only one of its two paths.
-    paths = (str(library.resolve()), str(library.resolve()).removeprefix("/usr"))
-    if not (name := next(filter(None, (_ask(OWNER_QUERIES, path) for path in paths)), "").split(":")[0]):
+    path = str(library.resolve())
+    owner = _ask(OWNER_QUERIES, path) or _ask(OWNER_QUERIES, path.removeprefix("/usr"))
+    name = owner.split(":")[0]
+    if not name:
         return Part(library.name, "", [])
     texts = [*Path("/usr/share/doc", name).glob("copyright"), *Path("/usr/share/licenses", name).glob("*")]
     texts = [text for text in texts if text.is_file()]
@@ -76,7 +84,12 @@ def _read(text: Path) -> str:
 
 
 def _parts(sources: set[Path], libraries: set[Path]) -> list[Part]:
-    parts, unclaimed = [_python()], set(libraries)
+    parts = [
+        Part("nbdesk", distribution("nbdesk").version, [ROOT / "LICENSE"]),
+        Part("Snowball", "stopword lists", [ROOT / "resources" / "stopwords" / "LICENSE.snowball.txt"]),
+        _python(),
+    ]
+    unclaimed = set(libraries)
     for package in distributions():
         files = set(_files(package))
         if package.name != "nbdesk" and files & (sources | libraries):

@@ -11,7 +11,9 @@ NEEDED = (3, 11)
 
 # Old Pythons must be able to parse this file, so the rest is in another.
 if sys.version_info < NEEDED:
-    sys.exit("nbdesk needs Python {}.{} or newer, and this is {}.{}.".format(*(NEEDED + sys.version_info[:2])))
+    needed = ".".join(map(str, NEEDED))
+    found = ".".join(map(str, sys.version_info[:2]))
+    sys.exit("nbdesk needs Python " + needed + " or newer, and this is " + found + ".")
 else:
     import launcher
 

@@ -20,7 +20,7 @@ def site(tmp_path_factory):
     source, site = tmp_path_factory.mktemp("source"), tmp_path_factory.mktemp("site")
     for folder in ("nbdesk", "resources"):
         shutil.copytree(ROOT / folder, source / folder, ignore=shutil.ignore_patterns("__pycache__"))
-    for file in ("pyproject.toml", "README.md"):
+    for file in ("pyproject.toml", "README.md", "LICENSE"):
         shutil.copy(ROOT / file, source)
     offline = ("--no-index", "--no-deps", "--no-build-isolation", "--disable-pip-version-check")
     subprocess.run([sys.executable, "-m", "pip", "install", *offline, "--target", site, source], check=True)
@@ -32,6 +32,12 @@ def test_the_wheel_holds_every_module_and_resource(site):
     expected = files_in(ROOT / "nbdesk") | {"resources" / path for path in files_in(ROOT / "resources")}
     assert {"schema.sql", "style.qss", "nbdesk.svg", "english", "spam.mbox"} <= {path.name for path in expected}
     assert files_in(site / "nbdesk") == expected
+
+
+def test_the_wheel_names_and_holds_its_licence(site):
+    (metadata,) = site.glob("nbdesk-*.dist-info")
+    assert "License-Expression: MIT" in (metadata / "METADATA").read_text("utf-8")
+    assert "the nbdesk contributors" in (metadata / "licenses" / "LICENSE").read_text("utf-8")
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="elsewhere the demo opens the window")

@@ -1,6 +1,12 @@
 <?xml version="1.0" encoding="UTF-8"?>
 <component type="desktop-application">
-  <id>nbdesk</id>
+  <!-- An id is a domain name backwards. nbdesk has no domain, and nobody can own one under .invalid (RFC 2606). -->
+  <id>invalid.nbdesk.nbdesk</id>
+  <metadata_license>MIT</metadata_license>
+  <project_license>MIT</project_license>
+  <developer id="invalid.nbdesk">
+    <name>The nbdesk contributors</name>
+  </developer>
   <name>nbdesk</name>
   <summary>Sort your mail and see exactly why</summary>
   <description>
