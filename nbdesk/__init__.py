@@ -26,8 +26,12 @@ __all__ = [
 ]
 
 _MODULES = {
+    "BernoulliNB": "bayes.estimators",
     "Columns": "mail.tables.columns",
+    "ComplementNB": "bayes.estimators",
+    "GaussianNB": "bayes.estimators",
     "Labelling": "mail.labelling",
+    "MultinomialNB": "bayes.estimators",
     "NbdeskError": "errors",
     "SavedModel": "workspace.models.model_file",
     "Task": "task",
@@ -39,4 +43,5 @@ def __getattr__(name: str) -> Any:
     """Each name is imported when first used, so that worker processes and `--help` start quickly."""
     if name not in __all__:
         raise AttributeError(f"module 'nbdesk' has no attribute {name!r}")
-    return getattr(import_module("nbdesk." + _MODULES.get(name, "bayes.estimators")), name)
+    module = import_module(f"nbdesk.{_MODULES[name]}")
+    return getattr(module, name)

@@ -27,6 +27,7 @@ _IN_WORDS = {
     PathLike: "a path",
     np.ndarray: "an array of whole numbers",
 }
+_INTEGER_KINDS = "iu"  # NumPy's codes for signed and unsigned
 _signature = cache(inspect.signature)
 
 
@@ -81,13 +82,15 @@ def _conformed(value: Any, annotation: Any) -> Any:
     if kind is Literal:
         _require(isinstance(value, str) and value in parts)
     elif kind is np.ndarray:
-        _require(isinstance(value, np.ndarray) and value.ndim <= 1 and (value.dtype.kind in "iu" or not value.size))
+        _require(isinstance(value, np.ndarray) and value.ndim <= 1)
+        _require(value.dtype.kind in _INTEGER_KINDS or not value.size)
     elif kind in _COLLECTIONS:
         _require(isinstance(value, Iterable) and not isinstance(value, str | bytes | Mapping))
         return _COLLECTIONS[kind](_items(value, parts[0]))
     elif kind in (dict, Mapping):
         _require(isinstance(value, Mapping))
-        return dict(zip(_items(value.keys(), parts[0]), _items(value.values(), parts[1]), strict=True))
+        key_type, value_type = parts
+        return dict(zip(_items(value.keys(), key_type), _items(value.values(), value_type), strict=True))
     elif kind is not Any and isinstance(kind, type):
         return _instance(value, kind)
     return value
@@ -115,8 +118,11 @@ def _instance(value: Any, kind: type) -> Any:
         return kind(value)
     _require(isinstance(value, kind))
     if isinstance(value, Struct):  # whose constructor checks nothing
-        fields = inspect.get_annotations(kind).items()
-        return kind(**{name: checked(getattr(value, name), of, f"`{kind.__name__}.{name}`") for name, of in fields})
+        fields = {
+            name: checked(getattr(value, name), annotation, f"`{kind.__name__}.{name}`")
+            for name, annotation in inspect.get_annotations(kind).items()
+        }
+        return kind(**fields)
     return value
 
 

@@ -10,7 +10,8 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 _TRIM_THRESHOLD, _MMAP_THRESHOLD, _ARENA_MAX = -1, -3, -8  # options of glibc's malloc
-_KEPT_BYTES = 16 << 20
+_KEPT_BYTES = 16 * 1024 * 1024
+_OBJECTS_BETWEEN_COLLECTIONS = 50_000  # Batches make many objects, and hardly any cycles.
 
 # Ctrl+C, a request to end, and a terminal that closes. Windows has no SIGHUP.
 STOP_SIGNALS = [signal.SIGINT, signal.SIGTERM]
@@ -39,9 +40,15 @@ def interrupt() -> None:
 def tune() -> None:
     """Call it before NumPy is imported."""
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # Its idle threads spin, on cores that the workers need.
-    gc.set_threshold(50_000)  # Batches make many objects, and hardly any cycles.
-    atexit.register(gc.freeze)  # or leaving would begin with a full collection
-    if sys.platform == "linux" and (mallopt := getattr(ctypes.CDLL(None), "mallopt", None)):
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    atexit.register(gc.freeze)  # Otherwise Python would run a full garbage collection at exit.
+    if sys.platform == "linux":
+        _tune_malloc()
+
+
+def _tune_malloc() -> None:
+    mallopt = getattr(ctypes.CDLL(None), "mallopt", None)  # Not every C library has it.
+    if mallopt:
         # Otherwise the pages of each temporary array go back to the system, and are faulted in again for the next.
         mallopt(_MMAP_THRESHOLD, _KEPT_BYTES)
         mallopt(_TRIM_THRESHOLD, 2 * _KEPT_BYTES)

@@ -32,6 +32,7 @@ class Task:
 
     def report(self, doing: str, share: float | None = None) -> None:
         self.check()
-        if self._on_progress and (now := time.monotonic()) - self._reported > SECONDS_BETWEEN_REPORTS:
+        now = time.monotonic()
+        if self._on_progress and now - self._reported > SECONDS_BETWEEN_REPORTS:
             self._reported = now
             self._on_progress(Progress(doing, share))

@@ -8,18 +8,20 @@ from typing import TypeVar
 
 MOST_THREADS = 4
 
-A = TypeVar("A")
-B = TypeVar("B")
-R = TypeVar("R")
+Tag = TypeVar("Tag")
+Item = TypeVar("Item")
+Result = TypeVar("Result")
 
 
-def in_parallel(work: Callable[[B], R], pairs: Iterable[tuple[A, B]]) -> Iterator[tuple[A, R]]:
-    """Each pair with its second half worked on, in order. Only a few are held at a time."""
+def in_parallel(work: Callable[[Item], Result], pairs: Iterable[tuple[Tag, Item]]) -> Iterator[tuple[Tag, Result]]:
+    """Each item's result beside its tag, in order. Only a few are held at a time."""
     count = min(os.cpu_count() or 1, MOST_THREADS)
-    pending: deque[tuple[A, Future[R]]] = deque()
+    pending: deque[tuple[Tag, Future[Result]]] = deque()
     with ThreadPoolExecutor(count) as pool:
         for tag, item in pairs:
             pending.append((tag, pool.submit(work, item)))
             if len(pending) > count:
-                yield pending[0][0], pending.popleft()[1].result()
-        yield from ((tag, future.result()) for tag, future in pending)
+                oldest_tag, oldest = pending.popleft()
+                yield oldest_tag, oldest.result()
+        for tag, future in pending:
+            yield tag, future.result()

@@ -12,7 +12,7 @@ from nbdesk.cli.arguments import build_parser
 from nbdesk.cli.output import say
 from nbdesk.errors import AlreadyExists, NbdeskError
 
-INTERRUPTED = 130
+INTERRUPTED = 130  # the status that a shell gives for Ctrl+C
 
 
 def _legible(value: object) -> object:
@@ -24,12 +24,15 @@ def _legible(value: object) -> object:
 
 def main(arguments: Sequence[str] | None = None) -> int:
     process.tune()
-    options = Namespace(**{name: _legible(value) for name, value in vars(build_parser().parse_args(arguments)).items()})
-    module, function = options.run.split(".")
+    given = build_parser().parse_args(arguments)
+    options = Namespace(**{name: _legible(value) for name, value in vars(given).items()})
+    module_name, function_name = options.run.split(".")
     try:
         with process.on_stop_signals(process.interrupt):
             scratch.clear_leftovers()
-            getattr(import_module(f"nbdesk.cli.{module}"), function)(options)
+            module = import_module(f"nbdesk.cli.{module_name}")
+            command = getattr(module, function_name)
+            command(options)
             sys.stdout.flush()
     except NbdeskError as error:
         advice = " Add --force to replace it." if isinstance(error, AlreadyExists) else ""

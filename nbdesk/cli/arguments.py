@@ -7,8 +7,14 @@ from pathlib import Path
 from typing import Any, NoReturn
 
 from nbdesk.cli.output import say
+from nbdesk.errors import NbdeskError
 
+# The core has these too, but importing it would slow `--help` by NumPy's start-up. A test holds them equal.
+SORT_COLUMNS = ("id", "label", "verdict", "from", "subject", "date", "size")
 MODELS = ("tuned", "multinomial", "bernoulli", "complement", "gaussian")
+
+USAGE_ERROR = 2  # the exit status, as in argparse
+WORDS_LISTED = 30
 QUERY = (
     "words to find, and from: subject: list: label: verdict: class: source: before: after: confidence: has:attachment"
 )
@@ -35,7 +41,7 @@ class _Parser(ArgumentParser):
             from nbdesk.mail.stamp import unstamped
 
             sys.stdout.buffer.write(unstamped(sys.stdin.buffer.read()))
-        self.exit(2)
+        self.exit(USAGE_ERROR)
 
     def _is_filtering(self) -> bool:
         """The slip may stand after the command's name, or before it."""
@@ -65,6 +71,7 @@ class _Commands:
         parser.command_names = self._commands.choices
 
     def add(self, name: str, run: str, summary: str, example: str = "", has_json: bool = True) -> ArgumentParser:
+        """`run` names the function that carries the command out, as "module.function" within this package."""
         command = self._commands.add_parser(
             name,
             help=summary,
@@ -77,6 +84,12 @@ class _Commands:
         if has_json:
             command.add_argument("--json", action="store_true", help="print JSON, an object a line")
         return command
+
+
+def refuse_empty_query(query: str | None, advice: str) -> None:
+    """An empty --query would match every message, and most likely comes of an unset variable in a script."""
+    if query is not None and not query.strip():
+        raise NbdeskError(f"The query is empty. {advice}")
 
 
 def build_parser() -> ArgumentParser:
@@ -92,16 +105,18 @@ def build_parser() -> ArgumentParser:
     parser.add_argument("--version", action=_Version, nargs=0, help="print the version")
     parser.set_defaults(run="launch.open_window", paths=[])
     commands = _Commands(parser)
-    for add in (_add_reading, _add_asking, _add_teaching, _add_handing_back):
-        add(commands)
+    _add_import_commands(commands)
+    _add_inspection_commands(commands)
+    _add_teaching_commands(commands)
+    _add_export_commands(commands)
     return parser
 
 
-def _model(command: ArgumentParser) -> None:
+def _add_model_option(command: ArgumentParser) -> None:
     command.add_argument("--model", choices=MODELS, help="by default, the workspace's chosen model")
 
 
-def _columns(command: ArgumentParser) -> None:
+def _add_paths_and_columns(command: ArgumentParser) -> None:
     command.add_argument(
         "paths", nargs="+", type=Path, metavar="PATH", help="a mailbox, message, folder, archive or table"
     )
@@ -109,17 +124,19 @@ def _columns(command: ArgumentParser) -> None:
     command.add_argument("--subject-column", metavar="C")
 
 
-def _force(command: ArgumentParser) -> None:
+def _add_force_option(command: ArgumentParser) -> None:
     command.add_argument("--force", action="store_true", help="replace what is there")
 
 
-def _add_reading(commands: _Commands) -> None:
+def _add_import_commands(commands: _Commands) -> None:
     commands.add("demo", "launch.demo", "try the sample mailbox, in a workspace that is thrown away", has_json=False)
-    command = commands.add("open", "launch.open_window", "open the window, and import files", "Inbox.mbox", False)
+    command = commands.add(
+        "open", "launch.open_window", "open the window, and import files", "Inbox.mbox", has_json=False
+    )
     command.add_argument("paths", nargs="*", type=Path, metavar="PATH")
 
     command = commands.add("import", "sources.import_", "add messages", "junk.mbox --label spam")
-    _columns(command)
+    _add_paths_and_columns(command)
     command.add_argument("--label-column", metavar="C")
     labels = command.add_mutually_exclusive_group()
     labels.add_argument("--label", metavar="CLASS", help="give every message this label")
@@ -138,11 +155,11 @@ def _add_reading(commands: _Commands) -> None:
     command.add_argument("place", type=Path, metavar="FROM", help="a workspace, or one file of its backups folder")
 
 
-def _add_asking(commands: _Commands) -> None:
+def _add_inspection_commands(commands: _Commands) -> None:
     command = commands.add("list", "listing.list_", "list messages, in import order", "from:example.com label:none")
     command.add_argument("query", nargs="*", metavar="QUERY", help=QUERY)
     command.add_argument("--text", action="store_true", help="with each message's text")
-    command.add_argument("--sort", choices=("id", "label", "verdict", "from", "subject", "date", "size"), default="id")
+    command.add_argument("--sort", choices=SORT_COLUMNS, default="id")
     command.add_argument("--reverse", action="store_true")
 
     command = commands.add("groups", "listing.groups", "group messages by sender or mailing list", "--by list")
@@ -152,11 +169,11 @@ def _add_asking(commands: _Commands) -> None:
     command = commands.add(
         "classify", "classify.classify", "score files, and store nothing", "new.csv --output results.csv"
     )
-    _columns(command)
-    _model(command)
+    _add_paths_and_columns(command)
+    _add_model_option(command)
     command.add_argument("--model-file", type=Path, metavar="FILE", help="score with a saved model, and no workspace")
     command.add_argument("--output", type=Path, metavar="CSV", help="write the rows and their verdicts to a table")
-    _force(command)
+    _add_force_option(command)
 
     command = commands.add(
         "explain", "explain.explain", "say why a message gets its verdict", '--text "Claim your prize"'
@@ -165,7 +182,7 @@ def _add_asking(commands: _Commands) -> None:
     what.add_argument("id", nargs="?", type=int, metavar="ID")
     what.add_argument("--file", type=Path, metavar="PATH")
     what.add_argument("--text")
-    _model(command)
+    _add_model_option(command)
     command.add_argument("--why-not", metavar="CLASS", help="compare with this class, and not the runner-up")
     command.add_argument("--more", action="store_true", help="add what would change it, and similar labelled messages")
 
@@ -174,22 +191,24 @@ def _add_asking(commands: _Commands) -> None:
     )
     command.add_argument("text", nargs="?", default="", metavar="TEXT", help="only words that hold this")
     command.add_argument("--favouring", metavar="CLASS")
-    command.add_argument("--most", type=int, default=30, metavar="N", help="0 for all; by default, 30")
+    command.add_argument(
+        "--most", type=int, default=WORDS_LISTED, metavar="N", help=f"0 for all; by default, {WORDS_LISTED}"
+    )
 
     command = commands.add("word", "words.word", "show one word's counts, its arithmetic and what taught it", "prize")
     command.add_argument("word", metavar="WORD")
     command.add_argument("--field", choices=("body", "subject", "hidden", "sender", "link"), default="body")
-    _model(command)
+    _add_model_option(command)
 
     command = commands.add(
         "evaluate", "evaluate.evaluate", "test the models on mail they have not seen", "--report q.html"
     )
     command.add_argument("--split", choices=("auto", "folds", "time"), default="auto")
     command.add_argument("--report", type=Path, metavar="HTML", help="also write a page with the curves")
-    _force(command)
+    _add_force_option(command)
 
 
-def _add_teaching(commands: _Commands) -> None:
+def _add_teaching_commands(commands: _Commands) -> None:
     command = commands.add("label", "labels.label", "label messages", "spam 12 13")
     command.add_argument("name", metavar="CLASS")
     labelling = [
@@ -227,20 +246,22 @@ def _add_teaching(commands: _Commands) -> None:
     command.add_argument("pairs", nargs="*", metavar="NAME=VALUE")
 
 
-def _add_handing_back(commands: _Commands) -> None:
+def _add_export_commands(commands: _Commands) -> None:
     command = commands.add("export", "export.export", "write the mail out, class by class", "sorted --format maildir")
     command.add_argument("out", type=Path, metavar="OUT")
     command.add_argument("--format", choices=("mbox", "maildir", "csv"), help="by default mbox, or csv for OUT.csv")
     command.add_argument("--query", help="only the messages that match")
-    _force(command)
+    _add_force_option(command)
 
     command = commands.add(
-        "save-model", "export.save_model", "save the trained model to one file", "mine.nbdesk", False
+        "save-model", "export.save_model", "save the trained model to one file", "mine.nbdesk", has_json=False
     )
     command.add_argument("out", type=Path, metavar="FILE")
-    _model(command)
-    _force(command)
+    _add_model_option(command)
+    _add_force_option(command)
 
-    command = commands.add("filter", "filter.filter_", "add X-Nbdesk-* headers to one message", "< message.eml", False)
-    _model(command)
+    command = commands.add(
+        "filter", "filter.filter_", "add X-Nbdesk-* headers to one message", "< message.eml", has_json=False
+    )
+    _add_model_option(command)
     command.add_argument("--model-file", type=Path, metavar="FILE", help="score with a saved model, and no workspace")

@@ -1,4 +1,4 @@
-"""classify."""
+"""The classify command."""
 
 from argparse import Namespace
 from collections.abc import Callable, Iterator
@@ -14,6 +14,9 @@ from nbdesk.workspace.models import classify_files, model_file
 from nbdesk.workspace.models.classifier import Classifier, Prediction
 from nbdesk.workspace.wording import verdict_phrase
 from nbdesk.workspace.workspace import Workspace
+
+NUMBER_WIDTH, VERDICT_WIDTH = 7, 20
+GAP = "  "
 
 
 def classify(options: Namespace) -> None:
@@ -36,10 +39,8 @@ def classify(options: Namespace) -> None:
 
 def _score(options: Namespace, classifier_of: Callable[[], Classifier], catalog: Catalog) -> None:
     receipt = Receipt()
-    _show(
-        classify_files.classify(options.paths, columns_of(options), classifier_of, catalog, Task(), receipt),
-        options.json,
-    )
+    found = classify_files.classify(options.paths, columns_of(options), classifier_of, catalog, Task(), receipt)
+    _show(found, options.json)
     for line in receipt.details():
         say(line)
 
@@ -48,7 +49,8 @@ def _show(found: Iterator[tuple[str, Prediction]], as_json: bool) -> None:
     if as_json:
         show_json(prediction for _, prediction in found)
         return
-    width = room_after(31)
+    width = room_after(NUMBER_WIDTH + VERDICT_WIDTH + 2 * len(GAP))
     for number, (subject, prediction) in enumerate(found, 1):
         verdict = verdict_phrase(prediction.verdict, prediction.confidence, bool(prediction.decided_by))
-        show(f"{number:7}  {fitted(verdict, 20)}  {fitted(subject, width)}".rstrip())
+        cells = [f"{number:{NUMBER_WIDTH}}", fitted(verdict, VERDICT_WIDTH), fitted(subject, width)]
+        show(GAP.join(cells).rstrip())

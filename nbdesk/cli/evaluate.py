@@ -1,4 +1,4 @@
-"""evaluate."""
+"""The evaluate command."""
 
 from argparse import Namespace
 
@@ -17,5 +17,6 @@ def evaluate(options: Namespace) -> None:
     if options.json:
         show_json([quality.as_json()])
     else:
-        show_table(*quality.figures())
+        header, rows = quality.figures()
+        show_table(header, rows)
         show("", quality.evaluation.method)

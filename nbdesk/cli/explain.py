@@ -1,4 +1,4 @@
-"""explain."""
+"""The explain command."""
 
 from argparse import Namespace
 
@@ -9,10 +9,12 @@ from nbdesk.cli.output import report
 from nbdesk.workspace.wording import percent, title_of
 from nbdesk.workspace.workspace import Workspace
 
+TITLE_LENGTH = 80
+
 
 def explain(options: Namespace) -> None:
     with Workspace(options.workspace) as workspace:
-        against = options.why_not and workspace.catalog.class_named(options.why_not).name
+        against = workspace.catalog.class_named(options.why_not).name if options.why_not else None
         explanation = workspace.explain(options.id, file=options.file, text=options.text, model=options.model)
         lines = [explanation.as_text(against)]
         found = to_builtins(explanation.prediction) | {
@@ -23,13 +25,11 @@ def explain(options: Namespace) -> None:
             "contributions": explanation.strongest(against),
         }
         if options.more:
-            flip, similar = (
-                workspace.what_would_change(explanation, against),
-                workspace.similar(explanation, options.id),
-            )
+            flip = workspace.what_would_change(explanation, against)
+            similar = workspace.similar(explanation, options.id)
             found |= {"flip": flip, "similar": [row_as_json(row) | {"likeness": likeness} for row, likeness in similar]}
             lines += ["", str(flip or "Taking words out would not change it."), "", "Similar labelled messages:"]
-            lines += [
-                f"{row.id:7}  {percent(share):>4}  {row.label}: {title_of(row.message)[:80]}" for row, share in similar
-            ]
+            for row, likeness in similar:
+                title = title_of(row.message)[:TITLE_LENGTH]
+                lines.append(f"{row.id:7}  {percent(likeness):>4}  {row.label}: {title}")
     report(options.json, found, *lines)

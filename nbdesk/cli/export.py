@@ -2,6 +2,7 @@
 
 from argparse import Namespace
 
+from nbdesk.cli.arguments import refuse_empty_query
 from nbdesk.cli.listing import show_rows
 from nbdesk.cli.output import progress, report, show
 from nbdesk.errors import NbdeskError
@@ -12,6 +13,7 @@ from nbdesk.workspace.workspace import Workspace
 
 
 def export(options: Namespace) -> None:
+    refuse_empty_query(options.query, "To export every message, leave --query out.")
     form: Format = options.format or ("csv" if options.out.suffix.lower() == ".csv" else "mbox")
     with Workspace(options.workspace) as workspace:
         with progress() as task:

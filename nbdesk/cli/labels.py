@@ -4,6 +4,7 @@ from argparse import Namespace
 from collections.abc import Callable
 
 from nbdesk.arrays import Indices
+from nbdesk.cli.arguments import refuse_empty_query
 from nbdesk.cli.listing import show_rows
 from nbdesk.cli.output import report, say
 from nbdesk.errors import NbdeskError
@@ -12,22 +13,21 @@ from nbdesk.workspace.workspace import Workspace
 
 
 def label(options: Namespace) -> None:
-    _teach(options, lambda workspace, ids: workspace.label(ids, options.name), f"Labelled {options.name}")
+    _change_labels(options, lambda workspace, ids: workspace.label(ids, options.name), f"Labelled {options.name}")
 
 
 def unlabel(options: Namespace) -> None:
-    _teach(options, lambda workspace, ids: workspace.label(ids, None), "Cleared")
+    _change_labels(options, lambda workspace, ids: workspace.label(ids, None), "Cleared")
 
 
 def accept(options: Namespace) -> None:
-    _teach(options, Workspace.accept, "Accepted")
+    _change_labels(options, Workspace.accept, "Accepted")
 
 
-def _teach(options: Namespace, change: Callable[[Workspace, Indices], int], done: str) -> None:
+def _change_labels(options: Namespace, change: Callable[[Workspace, Indices], int], done: str) -> None:
     if bool(options.ids) == (options.query is not None):
         raise NbdeskError("Give either the ids of some messages, or --query.")
-    if not (options.ids or options.query.strip()):  # as after an unset variable in a script
-        raise NbdeskError('The query is empty. To change every message, write --query "confidence:>=0".')
+    refuse_empty_query(options.query, 'To change every message, write --query "confidence:>=0".')
     with Workspace(options.workspace) as workspace:
         ids = workspace.state().checked(options.ids) if options.ids else workspace.find(options.query)
         before = workspace.rescore() if options.changes else None
@@ -44,15 +44,16 @@ def _teach(options: Namespace, change: Callable[[Workspace, Indices], int], done
 
 
 def undo(options: Namespace) -> None:
-    _travel(options, Workspace.undo, "undo", "Undone")
+    _undo_or_redo(options, Workspace.undo, "undo", "Undone")
 
 
 def redo(options: Namespace) -> None:
-    _travel(options, Workspace.redo, "redo", "Redone")
+    _undo_or_redo(options, Workspace.redo, "redo", "Redone")
 
 
-def _travel(options: Namespace, move: Callable[[Workspace], str | None], verb: str, done: str) -> None:
+def _undo_or_redo(options: Namespace, move: Callable[[Workspace], str | None], verb: str, done: str) -> None:
     with Workspace(options.workspace) as workspace:
-        if not (step := move(workspace)):
+        step = move(workspace)
+        if not step:
             raise NbdeskError(f"There is nothing to {verb}.")
     report(options.json, {done.lower(): step}, f"{done}: {step}.")

@@ -35,13 +35,15 @@ def demo(options: Namespace) -> None:
         open_window(options, with_sample=True)
         return
     with Workspace.sample() as workspace:
-        unlabelled, catalog = list(workspace.messages("label:none")), workspace.catalog
+        catalog = workspace.catalog
+        unlabelled = list(workspace.messages("label:none"))
         labelled = len(workspace.state().examples.ids)
         show(
             f"The sample is invented mail, model-written and model-labelled. Learned from {labelled} labelled messages."
         )
         show("", f"The first {DEMO_ROWS} of the {len(unlabelled)} without a label:", "")
         show_rows(unlabelled[:DEMO_ROWS], as_json=False)
+        # The surest spam
         spam = max(unlabelled, key=lambda row: (catalog.class_named(row.predicted or "").is_spam, row.confidence))
         show("", f"Why? Message {spam.id}, {quoted(title_of(spam.message))}:", "", workspace.explain(spam.id).as_text())
         show("", "Now try your own: nbdesk import MAILBOX --labels-from folders")

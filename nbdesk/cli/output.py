@@ -13,6 +13,12 @@ from msgspec import json
 from nbdesk.task import Progress, Task
 from nbdesk.workspace.sanitise import escape_active, inert, one_line
 
+JSON_LINES_AT_ONCE = 500
+PROGRESS_LENGTH = 70
+NARROWEST_LAST_COLUMN = 30
+SIZE_WITHOUT_TERMINAL = (120, 24)
+MOST_CHARACTERS_A_COLUMN = 4  # allows for combining marks and runs of spaces, without reading all of a long text
+
 _CLEAR_LINE = "\r\x1b[K"
 _FIGURE = re.compile(r"[-–\d.,% ]+([kMG]B)?")
 
@@ -31,7 +37,7 @@ def say(text: str) -> None:
 
 def show_json(objects: Iterable[object]) -> None:
     encoder, remaining = json.Encoder(), iter(objects)
-    while batch := list(islice(remaining, 500)):
+    while batch := list(islice(remaining, JSON_LINES_AT_ONCE)):
         sys.stdout.buffer.write(escape_active(encoder.encode_lines(batch)))
 
 
@@ -45,28 +51,50 @@ def report(as_json: bool, found: object, *lines: str) -> None:
 
 def fitted(text: str, width: int) -> str:
     """One line, cut or padded to so many columns."""
-    line, used = one_line(text[: 4 * width]), 0
-    for end, character in enumerate(line):
-        size = 0 if combining(character) else 2 if east_asian_width(character) in "WF" else 1
-        if used + size > width - (end < len(line) - 1):
-            return line[:end] + "…" + " " * (width - used - 1)
+    line = one_line(text[: MOST_CHARACTERS_A_COLUMN * width])
+    used = 0
+    for index, character in enumerate(line):
+        size = _columns_taken(character)
+        is_last = index == len(line) - 1
+        room = width if is_last else width - 1  # One column is kept for the ellipsis.
+        if used + size > room:
+            return line[:index] + "…" + " " * (width - used - 1)
         used += size
     return line + " " * (width - used)
 
 
+def _columns_taken(character: str) -> int:
+    if combining(character):
+        return 0
+    is_wide = east_asian_width(character) in ("W", "F")
+    return 2 if is_wide else 1
+
+
 def room_after(columns: int) -> int:
-    return max(30, shutil.get_terminal_size((120, 24)).columns - columns)
+    return max(NARROWEST_LAST_COLUMN, shutil.get_terminal_size(SIZE_WITHOUT_TERMINAL).columns - columns)
 
 
 def show_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
-    """For short tables. Columns of figures are set to the right."""
-    lines = [list(header), *([f"{c:,}" if type(c) is int else one_line(str(c)) for c in row] for row in rows)]
-    if len(lines) == 1:
+    """For short tables."""
+    body = [[_cell_text(cell) for cell in row] for row in rows]
+    if not body:
         say("There are none.")
         return
-    columns = list(zip(*lines, strict=True))
-    forms = [f"{'>' if all(map(_FIGURE.fullmatch, cells[1:])) else '<'}{max(map(len, cells))}" for cells in columns]
-    show(*("  ".join(map(format, line, forms)).rstrip() for line in lines))
+    columns = [_aligned(column) for column in zip(header, *body, strict=True)]
+    for line in zip(*columns, strict=True):
+        show("  ".join(line).rstrip())
+
+
+def _cell_text(cell: object) -> str:
+    return f"{cell:,}" if type(cell) is int else one_line(str(cell))
+
+
+def _aligned(column: Sequence[str]) -> list[str]:
+    """A heading and its cells, padded to one width. A column of figures is set to the right."""
+    width = max(map(len, column))
+    if all(_FIGURE.fullmatch(cell) for cell in column[1:]):
+        return [cell.rjust(width) for cell in column]
+    return [cell.ljust(width) for cell in column]
 
 
 @contextmanager
@@ -75,12 +103,8 @@ def progress() -> Iterator[Task]:
 
     def draw(now: Progress) -> None:
         share = "" if now.share is None else f" {now.share:.0%}"
-        print(
-            _CLEAR_LINE + _printable(one_line(now.doing)[:70], sys.stderr.encoding) + share,
-            end="",
-            file=sys.stderr,
-            flush=True,
-        )
+        doing = _printable(one_line(now.doing)[:PROGRESS_LENGTH], sys.stderr.encoding)
+        print(_CLEAR_LINE + doing + share, end="", file=sys.stderr, flush=True)
 
     try:
         yield Task(draw if sys.stderr.isatty() else None)

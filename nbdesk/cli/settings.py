@@ -19,27 +19,35 @@ def _list(options: Namespace, header: tuple[str, ...], rows: list[tuple[Any, ...
 
 def classes(options: Namespace) -> None:
     with Workspace(options.workspace) as workspace:
-        for names, change in (
-            (options.add, workspace.add_class),
-            (options.delete, workspace.delete_class),
-            (options.spam, workspace.set_spam),
-            (options.not_spam, lambda name: workspace.set_spam(name, False)),
-        ):
-            if names is not None:
-                change(names)
-        for pair, change_to in (
-            (options.rename, workspace.rename_class),
-            (options.merge, workspace.merge_class),
-            (options.colour, workspace.recolour_class),
-        ):
-            if pair:
-                change_to(*pair)
+        _change_class(workspace, options)
         snapshot = workspace.snapshot()
     labels = snapshot.tally(snapshot.state.labels)
-    rows = [
-        (c.name, labels.get(n, 0), c.colour, "spam" if c.is_spam else None) for n, c in snapshot.catalog.classes.items()
-    ]
+    rows = []
+    for number, found in snapshot.catalog.classes.items():
+        role = "spam" if found.is_spam else None
+        rows.append((found.name, labels.get(number, 0), found.colour, role))
     _list(options, ("class", "labels", "colour", "role"), rows)
+
+
+def _change_class(workspace: Workspace, options: Namespace) -> None:
+    """The parser allows at most one of these options."""
+    if options.add is not None:
+        workspace.add_class(options.add)
+    elif options.delete is not None:
+        workspace.delete_class(options.delete)
+    elif options.spam is not None:
+        workspace.set_spam(options.spam)
+    elif options.not_spam is not None:
+        workspace.set_spam(options.not_spam, False)
+    elif options.rename:
+        name, new_name = options.rename
+        workspace.rename_class(name, new_name)
+    elif options.merge:
+        name, into = options.merge
+        workspace.merge_class(name, into)
+    elif options.colour:
+        name, colour = options.colour
+        workspace.recolour_class(name, colour)
 
 
 def rules(options: Namespace) -> None:
@@ -51,10 +59,11 @@ def rules(options: Namespace) -> None:
 
 
 def _change_rule(workspace: Workspace, kind: Any, value: str | None, name: str | None, remove: bool) -> None:
-    if value is None or (name is None) != (remove or kind == "ignore"):
-        raise NbdeskError(
-            f"Write `rules {kind} VALUE{' CLASS' * (kind != 'ignore')}`, or `rules {kind} VALUE --remove`."
-        )
+    needs_class = kind != "ignore" and not remove
+    has_class = name is not None
+    if value is None or has_class != needs_class:
+        arguments = "VALUE" if kind == "ignore" else "VALUE CLASS"
+        raise NbdeskError(f"Write `rules {kind} {arguments}`, or `rules {kind} VALUE --remove`.")
     workspace.instruct(kind, value, name, remove)
 
 
@@ -81,13 +90,15 @@ def _written(value: object) -> str:
 def _setting(pair: str, current: dict[str, Any]) -> tuple[str, Any]:
     """The value is read as one of the kind that the setting has now."""
     name, _, text = pair.lower().partition("=")
-    if (name := name.replace("-", "_")) not in current or "=" not in pair:
+    name = name.replace("-", "_")
+    if name not in current or "=" not in pair:
         raise NbdeskError(f"{pair} is not NAME=VALUE. The names are: {', '.join(current)}.")
     if isinstance(current[name], tuple):
         return name, text.replace(",", " ").split()
     if isinstance(current[name], str | None):
         return name, None if text in ("", "none", "off") else text
+    spelled_out = {"on": "true", "off": "false"}.get(text, text)
     try:
-        return name, convert({"on": "true", "off": "false"}.get(text, text), type(current[name]), strict=False)
+        return name, convert(spelled_out, type(current[name]), strict=False)
     except ValidationError:
         raise NbdeskError(f"{name} takes a value like {_written(current[name])}, not {text}.") from None

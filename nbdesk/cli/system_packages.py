@@ -55,6 +55,7 @@ PLATFORM_LIBRARIES = {
         Package("libxkbcommon-x11.so.0", "libxkbcommon-x11-0", "libxkbcommon-x11", "libxkbcommon-x11"),
     ],
 }
+_CURRENT_CONFIGURATION, _FC_SET_SYSTEM = None, 0  # arguments of fontconfig's FcConfigGetFonts
 
 
 def qt_platform() -> str:
@@ -74,7 +75,7 @@ def _loads(library: Package) -> bool:
 def _has_font() -> bool:
     system_fonts = ctypes.CDLL(FONTCONFIG.holds).FcConfigGetFonts
     system_fonts.restype = ctypes.POINTER(ctypes.c_int)  # An FcFontSet starts with its count.
-    fonts = system_fonts(None, 0)
+    fonts = system_fonts(_CURRENT_CONFIGURATION, _FC_SET_SYSTEM)
     return bool(fonts and fonts[0])
 
 
@@ -90,7 +91,8 @@ def install_commands(packages: Iterable[Package]) -> list[str]:
     for installer, command in INSTALLERS.items():
         if shutil.which(command.split()[0]):
             names = sorted({getattr(package, installer) for package in packages})
-            return ["apt-get update"] * (installer == "apt") + [" ".join([command, *names])]
+            install = " ".join([command, *names])
+            return ["apt-get update", install] if installer == "apt" else [install]
     return []
 
 

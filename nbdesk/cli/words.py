@@ -8,6 +8,7 @@ from nbdesk.workspace.wording import counted, quoted
 from nbdesk.workspace.workspace import Workspace
 
 MOST_IDS_SHOWN = 30
+WORD_LENGTH = 40
 
 
 def words(options: Namespace) -> None:
@@ -18,7 +19,9 @@ def words(options: Namespace) -> None:
     if options.json:
         show_json(found)
     else:
-        rows = [(word.word[:40], word.field, word.messages, word.favours, f"{word.strength:.3f}") for word in found]
+        rows = [
+            (word.word[:WORD_LENGTH], word.field, word.messages, word.favours, f"{word.strength:.3f}") for word in found
+        ]
         show_table(("Word", "Field", "Messages", "Favours", "Strength"), rows)
 
 
@@ -28,9 +31,13 @@ def word(options: Namespace) -> None:
     ids = detail.taught_by.tolist()
     lines = [f"{quoted(detail.title)} in the {detail.field.name.lower()}, under {detail.model}"]
     for found in detail.classes:
-        lines += [f"  {found.name}: {found.figures}", *[f"    {found.arithmetic}"] * bool(found.arithmetic)]
+        lines.append(f"  {found.name}: {found.figures}")
+        if found.arithmetic:
+            lines.append(f"    {found.arithmetic}")
     if ids:
-        shown = " ".join(map(str, ids[:MOST_IDS_SHOWN])) + " …" * (len(ids) > MOST_IDS_SHOWN)
+        shown = " ".join(map(str, ids[:MOST_IDS_SHOWN]))
+        if len(ids) > MOST_IDS_SHOWN:
+            shown += " …"
         lines.append(f"Taught by {counted(len(ids), 'message')}: {shown}")
     report(
         options.json, {"word": detail.word, "model": detail.model, "classes": detail.classes, "taught_by": ids}, *lines

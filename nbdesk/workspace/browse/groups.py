@@ -51,9 +51,8 @@ class Groups:
         ids = ids[keys[ids] != 0]
         ids = ids[np.lexsort((ledger.date[ids], keys[ids]))]
         starts, counts = runs(keys[ids])
-        groups = Groups(
-            kind, ids, keys[ids[starts]], starts, counts, np.add.reduceat(ledger.size[ids].astype(np.int64), starts)
-        )
+        sizes = np.add.reduceat(ledger.size[ids].astype(np.int64), starts)
+        groups = Groups(kind, ids, keys[ids[starts]], starts, counts, sizes)
         return groups.ordered_by(-counts)
 
     def __len__(self) -> int:
@@ -61,7 +60,9 @@ class Groups:
 
     def ordered_by(self, keys: NDArray[Any]) -> "Groups":
         order = np.argsort(keys, kind="stable")
-        return replace(self, **{name: getattr(self, name)[order] for name in ("keys", "starts", "counts", "sizes")})
+        return replace(
+            self, keys=self.keys[order], starts=self.starts[order], counts=self.counts[order], sizes=self.sizes[order]
+        )
 
     def members(self, places: Indices) -> Indices:
         return self.ids[ranges(self.starts[places], self.counts[places])]
@@ -72,20 +73,26 @@ class Groups:
             with snapshot.state.store.database.reading() as db:
                 newest = messages.read(db, ids[-1:]).get(int(ids[-1])) or Message()
             verdicts = sorted(snapshot.tally(snapshot.verdicts, ids).items(), key=lambda pair: -pair[1])
+            if self.kind == "sender":
+                address, name = newest.sender_address, newest.sender_name
+            else:
+                address, name = newest.mailing_list, ""
             yield Group(
-                *((newest.sender_address, newest.sender_name) if self.kind == "sender" else (newest.mailing_list, "")),
-                len(ids),
-                int(self.sizes[place]),
-                int(np.count_nonzero(snapshot.state.labels[ids] < 0)),
-                {snapshot.catalog.name_of(number) or UNSURE: count for number, count in verdicts},
-                _unsubscribe_address(snapshot, ids, newest),
+                address=address,
+                name=name,
+                count=len(ids),
+                size=int(self.sizes[place]),
+                unlabelled=int(np.count_nonzero(snapshot.state.labels[ids] < 0)),
+                verdicts={snapshot.catalog.name_of(number) or UNSURE: count for number, count in verdicts},
+                unsubscribe=_unsubscribe_address(snapshot, ids, newest),
             )
 
 
 def _unsubscribe_address(snapshot: Snapshot, ids: Indices, newest: Message) -> str:
     """That of the newest message, unless it is spam, or half of the group is."""
     catalog = snapshot.catalog
-    if 2 * np.count_nonzero(np.isin(snapshot.classes[ids], catalog.spam_numbers)) >= len(ids):
+    spam_count = np.count_nonzero(np.isin(snapshot.classes[ids], catalog.spam_numbers))
+    if spam_count >= len(ids) / 2:
         return ""
     columns = snapshot.state.labels, snapshot.verdicts, snapshot.guesses.predicted
     return offered_address(newest, [catalog.name_of(int(column[ids[-1]])) for column in columns], catalog)

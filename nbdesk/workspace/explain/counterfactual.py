@@ -15,6 +15,8 @@ from nbdesk.workspace.wording import counted, listing, quoted
 MOST_WORDS = 200
 MOST_RIVALS = 3
 MOST_TOKENS_AT_ONCE = 500_000
+MOST_WORDS_NAMED = 12
+REMOVABLE_FIELDS = ("body", "subject", "hidden", "column")
 
 
 @dataclass(frozen=True)
@@ -23,7 +25,9 @@ class Flip:
     becomes: str
 
     def __str__(self) -> str:
-        some = [quoted(word) for word in self.words[:12]] + [f"{len(self.words) - 12} more"] * (len(self.words) > 12)
+        some = [quoted(word) for word in self.words[:MOST_WORDS_NAMED]]
+        if len(self.words) > MOST_WORDS_NAMED:
+            some.append(f"{len(self.words) - MOST_WORDS_NAMED} more")
         return f"Without {counted(len(self.words), 'word')}, it would lean to {self.becomes}: {listing(some)}."
 
 
@@ -42,12 +46,13 @@ def fewest_removals(explanation: Explanation, against: str | None, task: Task) -
 
     That is the true minimum for the count models, whose words act independently, and nearly so for `tuned`.
     """
-    block, classifier, predicted = explanation.block, explanation.classifier, explanation.prediction.predicted
+    block, classifier = explanation.block, explanation.classifier
+    predicted = explanation.prediction.predicted
     rivals = [against] if against in explanation.ranking[1:] else explanation.ranking[1 : MOST_RIVALS + 1]
     places: dict[str, list[int]] = {}
     pulls: dict[str, float] = {}
     for row, tokens in zip(explanation.rows, explanation.tokens, strict=True):
-        if row.use == "counted" and row.field in ("body", "subject", "hidden", "column"):
+        if row.use == "counted" and row.field in REMOVABLE_FIELDS:
             places.setdefault(row.token, []).extend(tokens)
             pulls[row.token] = pulls.get(row.token, 0) + max(row.pull(predicted, rival) for rival in rivals)
     words = sorted(places, key=lambda word: -pulls[word])[:MOST_WORDS]
@@ -59,18 +64,23 @@ def fewest_removals(explanation: Explanation, against: str | None, task: Task) -
 
     def rescored(is_removed: NDArray[np.bool_]) -> Floats:
         parts = []
-        for some in np.array_split(is_removed, min(len(is_removed), 1 + is_removed.size // MOST_TOKENS_AT_ONCE)):
+        part_count = min(len(is_removed), 1 + is_removed.size // MOST_TOKENS_AT_ONCE)
+        for some in np.array_split(is_removed, part_count):
             task.check()
             parts.append(classifier.scores(_variants(block, ~some)).values)
         return np.concatenate(parts)
 
-    alone, ours = rescored(holds), classifier.names.index(predicted)
+    without_each = rescored(holds)
+    ours = classifier.names.index(predicted)
     flips = []
-    for rival in (classifier.names.index(name or "") for name in rivals):
-        order = np.argsort(alone[:, ours] - alone[:, rival], kind="stable")
+    for rival_name in rivals:
+        rival = classifier.names.index(rival_name or "")
+        order = np.argsort(without_each[:, ours] - without_each[:, rival], kind="stable")
+        # Row n lacks the first n + 1 words of that order.
         winners = rescored(np.logical_or.accumulate(holds[order])).argmax(axis=1)
-        if len(changed := np.flatnonzero(winners == rival if against else winners != ours)):
-            flips.append(
-                Flip([words[index] for index in order[: changed[0] + 1]], classifier.names[winners[changed[0]]])
-            )
+        has_flipped = winners == rival if against else winners != ours
+        if has_flipped.any():
+            first = int(has_flipped.argmax())
+            removed = [words[index] for index in order[: first + 1]]
+            flips.append(Flip(removed, classifier.names[winners[first]]))
     return min(flips, key=lambda flip: len(flip.words), default=None)

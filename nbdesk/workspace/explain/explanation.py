@@ -16,18 +16,16 @@ from nbdesk.text.evidence import PROSE, describe
 from nbdesk.text.keys import Field
 from nbdesk.text.spelling import folded
 from nbdesk.text.tokenizer import spans, tokenize
-from nbdesk.workspace.catalog import UNSURE
+from nbdesk.workspace.explain import sentences
 from nbdesk.workspace.models.classifier import Classifier, Prediction
 from nbdesk.workspace.parsing.batch import facts_of
 from nbdesk.workspace.snapshot import Snapshot
 from nbdesk.workspace.unsubscribe_offer import offered_address
-from nbdesk.workspace.wording import listing, percent, quoted
+from nbdesk.workspace.wording import quoted
 
 PRIOR, ABSENT, LEAN = "prior", "absent", "lean"  # the fields of rows that are no token's
 
-_KINDS = dict.fromkeys(("body", "subject"), "its words") | dict.fromkeys(("sender", "address"), "its sender")
-_KINDS |= {"hidden": "its hidden text", "link": "its links", "markup": "its formatting", "column": "its values"}
-_NAMED_FIELDS = ("body", "subject", "hidden", "link", "column")
+_LINK_TEXT_SEARCHED = 300  # characters
 _NAMED_HOST = re.compile(
     r"(?:https?://|www\.)([\w.-]+\.[a-z]{2,})|^\s*([\w.-]+\.[a-z]{2,6})(?:/\S*)?\s*$", re.IGNORECASE
 )
@@ -51,13 +49,15 @@ class Contribution(Struct, frozen=True, omit_defaults=True):
     @property
     def wording(self) -> str:
         """How a sentence names it."""
-        forms = {
-            "link": "a link to {}",
-            LEAN: "your lean on “{}”",
-            PRIOR: "the prior",
-            ABSENT: "the words that it lacks",
-        }
-        return forms.get(self.field, "“{}”").format(self.token)
+        if self.field == PRIOR:
+            return "the prior"
+        if self.field == ABSENT:
+            return "the words that it lacks"
+        if self.field == LEAN:
+            return f"your lean on {quoted(self.token)}"
+        if self.field == "link":
+            return f"a link to {self.token}"
+        return quoted(self.token)
 
 
 @dataclass(frozen=True)
@@ -96,72 +96,50 @@ class Explanation:
 
     def rival(self, against: str | None = None) -> str | None:
         """The class to compare with: the one asked for, or the runner-up."""
-        return against if against in self.ranking[1:] else next(iter(self.ranking[1:]), None)
+        others = self.ranking[1:]
+        if against in others:
+            return against
+        return others[0] if others else None
 
     def strongest(self, against: str | None = None) -> list[Contribution]:
         """The contributions that most separate the predicted class from its rival, either way."""
         predicted, rival = self.prediction.predicted, self.rival(against)
         return sorted(self.contributions, key=lambda row: -abs(row.pull(predicted, rival)))
 
-    def reasons(self, against: str | None = None) -> list[str]:
-        """The kinds of evidence that do most for the prediction, with the strongest words by name."""
-        predicted, rival = self.prediction.predicted, self.rival(against)
-        pulls: defaultdict[str, float] = defaultdict(float)
-        examples = defaultdict(list)
-        for row in self.strongest(against):
-            kind = _KINDS.get(row.field, "its headers") if row.is_token else row.wording
-            pulls[kind] += (pull := row.pull(predicted, rival))
-            if pull > 0 and row.field in _NAMED_FIELDS and (row.token.isalnum() or row.field in ("link", "column")):
-                examples[kind].append(quoted(row.token[:30]))
-        kinds = sorted(pulls, key=lambda kind: -pulls[kind])[:2]
-        return [
-            f"{kind} ({', '.join(list(dict.fromkeys(examples[kind]))[:3])})" if examples[kind] else kind
-            for kind in kinds
-            if pulls[kind] > max(0, pulls[kinds[0]] / 5)
-        ]
-
     @property
     def headline(self) -> str:
-        prediction = self.prediction
-        if prediction.decided_by:
-            return f"{prediction.verdict}, by a rule"
-        return UNSURE if prediction.verdict == UNSURE else f"{prediction.verdict}, {percent(prediction.confidence)}"
+        return sentences.headline(self.prediction)
 
     def sentence(self, against: str | None = None) -> str:
         """What follows the headline."""
-        prediction = self.prediction
-        if not prediction.predicted:
-            return self.needs or ""
-        share, reasons = percent(prediction.confidence), listing(self.reasons(against))
-        because = f", mostly because of {reasons}" if reasons else ""
-        if prediction.decided_by:
-            return (
-                f"That is {prediction.decided_by}. It outranks the model, which says {prediction.predicted} ({share})."
-            )
-        if prediction.verdict != UNSURE:
-            return f"It is {prediction.predicted} rather than {self.rival(against)}{because}."
-        if sum(row.is_token for row in self.contributions) < 2:
-            return "Hardly any of it is known yet. Label it, or mail like it."
-        return f"It leans to {prediction.predicted} ({share}){because}. That is too little to be sure."
+        return sentences.sentence(self, against)
+
+    def notes(self) -> list[str]:
+        """What a reader cannot see, and what others have said."""
+        return sentences.notes(self)
+
+    def as_text(self, against: str | None = None, most_rows: int = 15) -> str:
+        return sentences.as_text(self, against, most_rows)
 
     @cached_property
     def marks(self) -> list[Mark]:
         row_of = {token: row for row, tokens in enumerate(self.tokens) for token in tokens}
-        firsts = (np.cumsum(self.block.lengths[:, 0]) - self.block.lengths[:, 0]).tolist()
-        return [
-            Mark(part, start, end, row_of[token])
-            for part, read in PROSE.items()
-            for token, (start, end) in zip(
-                range(firsts[part], firsts[part] + self.block.lengths[part, 0]), spans(read(self.message)), strict=False
-            )
-        ]
+        lengths = self.block.lengths[:, 0]  # in tokens, by field
+        firsts = np.cumsum(lengths) - lengths
+        marks = []
+        for part, text_of in PROSE.items():
+            tokens = range(firsts[part], firsts[part] + lengths[part])
+            for token, (start, end) in zip(tokens, spans(text_of(self.message)), strict=False):
+                marks.append(Mark(part, start, end, row_of[token]))
+        return marks
 
     @cached_property
     def misleading_links(self) -> list[Link]:
         """Links whose text names another domain than the one they lead to, one for each pair of domains."""
         found: dict[tuple[str, str], Link] = {}
         for link in self.message.links:
-            if link.host and (named := _NAMED_HOST.search(link.text[:300])):
+            named = _NAMED_HOST.search(link.text[:_LINK_TEXT_SEARCHED])
+            if link.host and named:
                 found.setdefault((domain(named[1] or named[2]), domain(link.host)), link)
         return [link for (said, meant), link in found.items() if said != meant]
 
@@ -171,65 +149,17 @@ class Explanation:
         class_names = [label, self.prediction.verdict, self.prediction.predicted, self.opinions.get(catalog.model())]
         return offered_address(self.message, class_names, catalog)
 
-    def _rule_notes(self) -> list[str]:
-        (rule,) = self.classifier.rules_set_aside(facts_of([self.message]))
-        if not rule:
-            return []
-        if self.message.fails_dmarc:
-            cause = "It failed your mail server’s check of the sender (DMARC)"
-        else:
-            cause = "Its From header does not name one clear sender"
-        return [f"{cause}, so it may be forged, and {rule} does not apply."]
-
-    def notes(self) -> list[str]:
-        """What a reader cannot see, and what others have said."""
-        notes = self._rule_notes()
-        notes += [
-            f"A link that reads {quoted(link.text[:80])} leads to {link.host}." for link in self.misleading_links[:2]
-        ]
-        if hidden := " ".join(self.message.hidden_text.split()):
-            notes.append(f"It holds hidden text: {quoted(hidden[:80] + '…' * (len(hidden) > 80))}")
-        if self.message.other_verdict:
-            notes.append(f"Another filter’s verdict, which nbdesk does not use: {self.message.other_verdict}")
-        return notes
-
-    def as_text(self, against: str | None = None, most_rows: int = 15) -> str:
-        lines = [f"Verdict: {self.headline}", self.sentence(against), *self.notes()]
-        if self.prediction.predicted:
-            lines.append("Models: " + ", ".join(f"{model} says {name}" for model, name in self.opinions.items()))
-            lines += ["", *self._table([self.prediction.predicted, self.rival(against) or ""], most_rows)]
-        return "\n".join(lines)
-
-    def _table(self, names: list[str], most_rows: int) -> list[str]:
-        rows = self.strongest(names[1])
-        cells = [
-            (row.token[:36] + f" ×{row.count}" * (row.count > 1), row.field, [row.by_class[name] for name in names])
-            for row in rows[:most_rows]
-        ]
-        if rest := rows[most_rows:]:
-            cells.append((f"{len(rest):,} others", "", [sum(row.by_class[name] for row in rest) for name in names]))
-        cells.append(("total = score", "", [self.prediction.scores[name] for name in names]))
-        width = max(len(cell[0]) for cell in cells)
-        return [
-            f"{'':{width}}  {'':7}  {names[0][:12]:>12}  {names[1][:12]:>12}  {'pull':>10}",
-            *(f"{token:{width}}  {field:7}  {a:12.3f}  {b:12.3f}  {a - b:+10.3f}" for token, field, (a, b) in cells),
-        ]
-
 
 def explain(snapshot: Snapshot, message: Message, model_name: str | None = None) -> Explanation:
     block, classifier = tokenize([message]), snapshot.classifier_for(model_name)
     needs = snapshot.needs() or "The model is being trained."
     (prediction,) = classifier.predict(block, facts_of([message]))
-    opinions = {
-        name: classifier.catalog.classes[int(trained.model.classes[trained.model.scores(block).values.argmax()])].name
-        for name in snapshot.catalog.shown_models
-        if (trained := snapshot.trained(name))
-    }
     if not (classifier.trained and prediction.predicted):
         nothing = Breakdown(
             np.zeros(0), np.zeros((len(block.tokens), 0)), np.full(len(block.tokens), Use.UNUSED, np.uint8)
         )
-        return Explanation(message, block, classifier, prediction, *_token_rows(block, nothing, []), {}, needs)
+        rows, tokens = _token_rows(block, nothing, [])
+        return Explanation(message, block, classifier, prediction, rows, tokens, {}, needs)
 
     def row(token: str, field: str, values: Floats) -> Contribution:
         return Contribution(token, field, 1, dict(zip(classifier.names, values.tolist(), strict=True)))
@@ -238,12 +168,26 @@ def explain(snapshot: Snapshot, message: Message, model_name: str | None = None)
     breakdown = model.breakdown(block)
     rows, tokens = _token_rows(block, breakdown, classifier.names)
     extra = [row("prior", PRIOR, breakdown.prior)]
-    extra += [] if breakdown.absent is None else [row("absent words", ABSENT, breakdown.absent)]
-    extra += [row(lean.word, LEAN, pushes[0]) for lean, pushes in classifier.leanings(block, model.scores(block))]
+    if breakdown.absent is not None:
+        extra.append(row("absent words", ABSENT, breakdown.absent))
+    for lean, pushes in classifier.leanings(block, model.scores(block)):
+        extra.append(row(lean.word, LEAN, pushes[0]))
+    rows += extra
+    tokens += [[] for _ in extra]
+    opinions = _opinions(snapshot, classifier, block)
     opinions[classifier.trained.name] = prediction.predicted
-    return Explanation(
-        message, block, classifier, prediction, rows + extra, tokens + [[] for _ in extra], opinions, None
-    )
+    return Explanation(message, block, classifier, prediction, rows, tokens, opinions, None)
+
+
+def _opinions(snapshot: Snapshot, classifier: Classifier, block: Block) -> dict[str, str]:
+    """The class of highest score, by each model that has been trained."""
+    opinions = {}
+    for name in snapshot.catalog.shown_models:
+        if trained := snapshot.trained(name):
+            best_column = trained.model.scores(block).values.argmax()
+            number = int(trained.model.classes[best_column])
+            opinions[name] = classifier.catalog.classes[number].name
+    return opinions
 
 
 def _token_rows(block: Block, breakdown: Breakdown, names: list[str]) -> tuple[list[Contribution], list[list[int]]]:
@@ -251,12 +195,14 @@ def _token_rows(block: Block, breakdown: Breakdown, names: list[str]) -> tuple[l
     places = defaultdict(list)
     for place, key in enumerate(block.keys.tolist()):
         places[key].append(place)
-    words, is_nonzero = folded(block.words.written), np.asarray(breakdown.by_token.any(axis=1))
+    folded_words = folded(block.words.written)
+    is_nonzero = np.asarray(breakdown.by_token.any(axis=1))
     rows = []
     for tokens in places.values():
         first = tokens[0]
         field = Field(block.fields[first])
-        word = (block.words.written if field == Field.COLUMN else words)[block.tokens[first]]
+        spellings = block.words.written if field == Field.COLUMN else folded_words
+        word = spellings[block.tokens[first]]
         use = Use.COUNTED if is_nonzero[tokens].any() else Use(breakdown.uses[tokens].min())
         by_class = dict(zip(names, breakdown.by_token[tokens].sum(axis=0).tolist(), strict=True))
         value = float(block.values[first]) if len(block.values) else None

@@ -14,6 +14,13 @@ from nbdesk.bayes.model import Floats
 POINTS_A_CURVE = 300
 FEWEST_IN_A_BIN = 5  # a share of fewer messages is noise
 SPANS = (0.01, 0.02, 0.05, 0.1, 0.2, 0.5, 1.0)  # that an axis of shares may be zoomed to
+TICK_STEPS = (0.002, 0.005, 0.01, 0.02, 0.05, 0.1, 0.2)
+MOST_STEPS_AN_AXIS = 6.5  # six, with room for rounding
+RELIABILITY_AXIS_STARTS = (0, 0.2, 0.4, 0.5)
+ACCURACY_AXIS_STARTS = (0, 0.2, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 0.95)
+LABEL_COUNT_TICKS = [digit * 10**power for power in range(7) for digit in (1, 3)]  # 1, 3, 10, 30 and so on
+# An axis spans so many times the curves' distance from the ideal corner: the median distance, or the largest.
+ROOM_FOR_MEDIAN_GAP, ROOM_FOR_WIDEST_GAP = 3, 1.25
 
 # After Okabe and Ito, at a lightness that shows on white and on dark grey; each with a dash pattern of its own.
 STYLES = {
@@ -26,7 +33,20 @@ STYLES = {
 }
 WIDTH, HEIGHT = 420, 300
 LEFT, RIGHT, TOP, BOTTOM = 58, 398, 32, 216  # of the plot
+TITLE_BASELINE = 19
+X_TICKS_BASELINE, X_TITLE_BASELINE = BOTTOM + 16, BOTTOM + 34
+Y_TICKS_RIGHT, Y_TITLE_BASELINE = LEFT - 6, 13
+HALF_TEXT_HEIGHT = 4  # from the middle of a line of text to its baseline
+LEGEND_TOP = BOTTOM + 56
 LEGEND_COLUMNS = 3
+LEGEND_COLUMN_WIDTH, LEGEND_ROW_HEIGHT = 114, 16
+LEGEND_LINE_LENGTH, LEGEND_TEXT_INDENT = 26, 32
+SOLID_LINE_WIDTH, DASHED_LINE_WIDTH = 2.2, 1.7
+
+_FAINT = 'font-size="10" fill-opacity="0.75"'
+_EDGE_DIGITS = 9
+_EDGE_TOLERANCE = 1e-9  # so that a line along an edge of the plot counts as inside
+_ALMOST_ZERO = 1e-30
 
 
 @dataclass(frozen=True)
@@ -66,21 +86,26 @@ def curves(evaluation: Evaluation, positive: int | None) -> list[Chart]:
     results = [result for result in evaluation.results if result.name != "majority"]
     is_member = evaluation.truth[:, None] == np.arange(len(evaluation.classes))
     if positive is not None and is_member[:, positive].any() and not is_member[:, positive].all():
-        is_positive, scores = is_member[:, positive], {r.name: r.probabilities[:, positive] for r in results}
-        titles = "Good mail called spam", "Spam caught", "Truly spam, of all called spam"
+        is_positive = is_member[:, positive]
+        scores = {result.name: result.probabilities[:, positive] for result in results}
+        false_positives, recall, precision = "Good mail called spam", "Spam caught", "Truly spam, of all called spam"
     else:
-        is_positive, scores = is_member.ravel(), {r.name: r.probabilities.ravel() for r in results}
-        titles = "False positive rate, all classes pooled", "Recall", "Precision"
+        is_positive = is_member.ravel()
+        scores = {result.name: result.probabilities.ravel() for result in results}
+        false_positives, recall, precision = "False positive rate, all classes pooled", "Recall", "Precision"
     return [
-        _roc(is_positive, scores, titles[0], titles[1]),
-        _precision_recall(is_positive, scores, titles[1], titles[2]),
+        _roc(is_positive, scores, false_positives, recall),
+        _precision_recall(is_positive, scores, recall, precision),
         _reliability(evaluation, results),
         _learning(results),
     ]
 
 
 def _roc(is_positive: NDArray[np.bool_], scores: dict[str, Floats], across: str, up: str) -> Chart:
-    lines = [Series(name, *metrics.roc(is_positive, values)) for name, values in scores.items()]
+    lines = []
+    for name, values in scores.items():
+        false_positive_rate, recall = metrics.roc(is_positive, values)
+        lines.append(Series(name, false_positive_rate, recall))
     span = _zoom([np.maximum(line.x, 1 - line.y).min() for line in lines])
     x, y = _percent_axis(across, 0, span), _percent_axis(up, 1 - span, 1)
     caption = "What each threshold catches, and at what cost. Nearer the top left corner is better."
@@ -107,32 +132,36 @@ def _reliability(evaluation: Evaluation, results: list[Result]) -> Chart:
         shown = sizes >= min(FEWEST_IN_A_BIN, sizes.max())
         lines.append(Series(result.name, stated[shown], true[shown]))
     lowest = min(min(line.x.min(), line.y.min()) for line in lines)
-    low = max(start for start in (0, 0.2, 0.4, 0.5) if start <= lowest)
+    low = max(start for start in RELIABILITY_AXIS_STARTS if start <= lowest)
     x, y = _percent_axis("Stated confidence", low, 1), _percent_axis("Predictions that were right", low, 1)
     caption = "On the diagonal, confidence means what it says. Below it, a model is too sure of itself."
     return Chart("Reliability", caption, x, y, tuple(lines), dots=True, diagonal=True)
 
 
 def _learning(results: list[Result]) -> Chart:
-    lines = [Series(result.name, *np.array(result.learning).T) for result in results]
-    round_numbers = [digit * 10**power for power in range(7) for digit in (1, 3)]
-    first = np.searchsorted(round_numbers, lines[0].x[0], "right") - 1
-    ticks = round_numbers[first : max(np.searchsorted(round_numbers, lines[0].x[-1]), first + 1) + 1]
+    lines = []
+    for result in results:
+        label_counts, accuracies = np.array(result.learning).T
+        lines.append(Series(result.name, label_counts, accuracies))
+    first = int(np.searchsorted(LABEL_COUNT_TICKS, lines[0].x[0], "right")) - 1
+    last = int(np.searchsorted(LABEL_COUNT_TICKS, lines[0].x[-1]))
+    last = max(last, first + 1)  # An axis needs two ends.
+    ticks = LABEL_COUNT_TICKS[first : last + 1]
     x = Axis("Labelled messages", tuple(ticks), tuple(f"{tick:,}" for tick in ticks), logarithmic=True)
     worst = min(line.y.min() for line in lines)
-    low = max(start for start in (0, 0.2, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 0.95) if start <= worst)
+    low = max(start for start in ACCURACY_AXIS_STARTS if start <= worst)
     caption = "Where a line still climbs at its end, more labels will help."
     return Chart("Learning", caption, x, _percent_axis("Accuracy", low, 1), tuple(lines), dots=True)
 
 
 def _zoom(gaps: list[float]) -> float:
     """A span that shows the bend of every curve, given how near each comes to the ideal corner."""
-    wanted = max(3 * float(np.median(gaps)), 1.25 * max(gaps))
+    wanted = max(ROOM_FOR_MEDIAN_GAP * float(np.median(gaps)), ROOM_FOR_WIDEST_GAP * max(gaps))
     return next((span for span in SPANS if span >= wanted), 1.0)
 
 
 def _percent_axis(title: str, low: float, high: float) -> Axis:
-    step = next(step for step in (0.002, 0.005, 0.01, 0.02, 0.05, 0.1, 0.2) if (high - low) / step < 6.5)
+    step = next(step for step in TICK_STEPS if (high - low) / step < MOST_STEPS_AN_AXIS)
     ticks = np.linspace(low, high, round((high - low) / step) + 1).tolist()
     return Axis(title, tuple(ticks), tuple(f"{100 * tick:.4g}%" for tick in ticks))
 
@@ -140,7 +169,8 @@ def _percent_axis(title: str, low: float, high: float) -> Axis:
 def _thinned(line: Series, x: Axis, y: Axis) -> Series:
     """Points at even distances along the part that is in view, and the first one out of view on each side."""
     moves = np.hypot(np.diff(x.shares(line.x).clip(0, 1)), np.diff(y.shares(line.y).clip(0, 1)))
-    stages = np.floor(np.cumsum(moves) / (moves.sum() or 1) * (POINTS_A_CURVE // 2 - 2))
+    stage_count = POINTS_A_CURVE // 2 - 2  # Two points are kept where a stage ends, and the line's ends as well.
+    stages = np.floor(np.cumsum(moves) / (moves.sum() or 1) * stage_count)
     crossings = np.flatnonzero(np.diff(stages, prepend=0))
     kept = np.unique([0, *crossings, *(crossings + 1), len(moves)])
     return Series(line.name, line.x[kept], line.y[kept])
@@ -152,7 +182,7 @@ def svg(chart: Chart, ink: str, grid: str) -> str:
         f'<svg xmlns="http://www.w3.org/2000/svg" version="1.2" baseProfile="tiny" width="{WIDTH}" height="{HEIGHT}" '
         f'viewBox="0 0 {WIDTH} {HEIGHT}" font-family="sans-serif" font-size="11" fill="{escape(ink)}">',
         f"<title>{escape(chart.title)}</title><desc>{escape(chart.caption)}</desc>",
-        _text(LEFT, 19, chart.title, "start", 'font-size="13" font-weight="bold"'),
+        _text(LEFT, TITLE_BASELINE, chart.title, "start", 'font-size="13" font-weight="bold"'),
         *_frame(chart, escape(grid), escape(ink)),
     ]
     for line in reversed(chart.series):  # The first model is drawn last, on top.
@@ -162,26 +192,31 @@ def svg(chart: Chart, ink: str, grid: str) -> str:
         if chart.dots:
             places = map(_place, across, up)
             parts += [f'<circle cx="{x}" cy="{y}" r="2.4" fill="{STYLES[line.name][0]}"/>' for x, y in places]
+    return "\n".join([*parts, *_legend(chart), "</svg>"])
+
+
+def _legend(chart: Chart) -> Iterator[str]:
     for index, line in enumerate(chart.series):
-        x, y = LEFT + index % LEGEND_COLUMNS * 114, BOTTOM + 56 + index // LEGEND_COLUMNS * 16
-        parts += [f'<path d="M{x} {y}h26" {_stroke(line.name)}/>', _text(x + 32, y + 4, line.name.title(), "start")]
-    return "\n".join([*parts, "</svg>"])
+        row, column = divmod(index, LEGEND_COLUMNS)
+        x = LEFT + column * LEGEND_COLUMN_WIDTH
+        y = LEGEND_TOP + row * LEGEND_ROW_HEIGHT
+        yield f'<path d="M{x} {y}h{LEGEND_LINE_LENGTH}" {_stroke(line.name)}/>'
+        yield _text(x + LEGEND_TEXT_INDENT, y + HALF_TEXT_HEIGHT, line.name.title(), "start")
 
 
 def _frame(chart: Chart, grid: str, ink: str) -> Iterator[str]:
     for share, label in zip(chart.x.shares(chart.x.ticks), chart.x.labels, strict=True):
         x, _ = _place(share, 0)
-        yield f'<path d="M{x} {TOP}V{BOTTOM}" stroke="{grid}"/>' + _text(x, BOTTOM + 16, label, "middle", _FAINT)
+        yield f'<path d="M{x} {TOP}V{BOTTOM}" stroke="{grid}"/>' + _text(x, X_TICKS_BASELINE, label, "middle", _FAINT)
     for share, label in zip(chart.y.shares(chart.y.ticks), chart.y.labels, strict=True):
         _, y = _place(0, share)
-        yield f'<path d="M{LEFT} {y}H{RIGHT}" stroke="{grid}"/>' + _text(LEFT - 6, y + 4, label, "end", _FAINT)
+        rule = f'<path d="M{LEFT} {y}H{RIGHT}" stroke="{grid}"/>'
+        yield rule + _text(Y_TICKS_RIGHT, y + HALF_TEXT_HEIGHT, label, "end", _FAINT)
     if chart.diagonal:
         yield f'<path d="M{LEFT} {BOTTOM}L{RIGHT} {TOP}" stroke="{ink}" stroke-opacity="0.4"/>'
-    yield _text((LEFT + RIGHT) / 2, BOTTOM + 34, chart.x.title, "middle")
-    yield _text(0, 0, chart.y.title, "middle", f'transform="translate(13 {(TOP + BOTTOM) / 2}) rotate(-90)"')
-
-
-_FAINT = 'font-size="10" fill-opacity="0.75"'
+    yield _text((LEFT + RIGHT) / 2, X_TITLE_BASELINE, chart.x.title, "middle")
+    upright = f'transform="translate({Y_TITLE_BASELINE} {(TOP + BOTTOM) / 2}) rotate(-90)"'
+    yield _text(0, 0, chart.y.title, "middle", upright)
 
 
 def _text(x: float, y: float, words: str, anchor: str, attributes: str = "") -> str:
@@ -190,7 +225,7 @@ def _text(x: float, y: float, words: str, anchor: str, attributes: str = "") -> 
 
 def _stroke(name: str) -> str:
     colour, dashes = STYLES[name]
-    width = 2.2 if dashes == "none" else 1.7
+    width = SOLID_LINE_WIDTH if dashes == "none" else DASHED_LINE_WIDTH
     return f'fill="none" stroke="{colour}" stroke-width="{width}" stroke-dasharray="{dashes}" stroke-linejoin="round"'
 
 
@@ -200,14 +235,27 @@ def _place(across: float, up: float) -> tuple[float, float]:
 
 def _path(across: Floats, up: Floats) -> str:
     """The line, cut at the edges of the plot, since SVG Tiny cannot clip."""
-    points = np.stack([across, up], axis=1).round(9)
-    commands, pen = [], None
+    points = np.stack([across, up], axis=1).round(_EDGE_DIGITS)
+    commands = []
+    pen = None
     for start, move in zip(points[:-1], np.diff(points, axis=0), strict=True):
-        speed = np.where(move == 0, 1e-30, move)
-        edges = np.sort([(-1e-9 - start) / speed, (1 + 1e-9 - start) / speed], axis=0)
-        enters, leaves = max(edges[0].max(), 0), min(edges[1].min(), 1)
+        enters, leaves = _part_inside(start, move)
         if enters < leaves:
-            first, last = _place(*(start + enters * move)), _place(*(start + leaves * move))
-            commands.append(("" if first == pen else f"M{first[0]} {first[1]}") + f"L{last[0]} {last[1]}")
-            pen = last
+            first, last = start + enters * move, start + leaves * move
+            x, y = _place(first[0], first[1])
+            if (x, y) != pen:
+                commands.append(f"M{x} {y}")
+            x, y = _place(last[0], last[1])
+            commands.append(f"L{x} {y}")
+            pen = (x, y)
     return "".join(commands)
+
+
+def _part_inside(start: Floats, move: Floats) -> tuple[float, float]:
+    """At what shares of its length a segment enters and leaves the unit square (Liang–Barsky clipping)."""
+    move = np.where(move == 0, _ALMOST_ZERO, move)
+    at_low_edges = (-_EDGE_TOLERANCE - start) / move
+    at_high_edges = (1 + _EDGE_TOLERANCE - start) / move
+    enters = np.minimum(at_low_edges, at_high_edges).max()
+    leaves = np.maximum(at_low_edges, at_high_edges).min()
+    return max(enters, 0), min(leaves, 1)

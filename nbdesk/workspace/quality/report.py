@@ -12,6 +12,10 @@ from nbdesk.workspace.quality.charts import curves, svg
 
 MOST_CLASSES_IN_A_MATRIX = 12  # beyond that, the page lists the commonest mistakes
 MOST_MISTAKES_LISTED = 15
+MOST_CLASSES_SIDE_BY_SIDE = 4  # a wider matrix leaves no room for the table beside it
+RIGHT_RGB, WRONG_RGB = "37 133 208", "224 106 16"  # of the matrix's cells
+DEEPEST_TINT = 0.4
+HIGHEST_IMPERFECT_SHARE = 0.999
 
 _STYLE = """
 :root { color-scheme: light dark; --ink: #1d2129; --soft: #5d6572; --rule: #e1e4e9; --card: #fff; --ground: #f5f6f8 }
@@ -100,6 +104,7 @@ def html_report(evaluation: Evaluation, class_names: Sequence[str], positive: in
         for chart in curves(evaluation, positive)
     )
     details = "".join(_details(result, class_names) for result in evaluation.results if result.name != "majority")
+    header, rows = figures(evaluation)
     return f"""<!DOCTYPE html>
 <html lang="en">
 <head>
@@ -115,7 +120,7 @@ def html_report(evaluation: Evaluation, class_names: Sequence[str], positive: in
 that it had not seen.</p>
 <p class="note">{escape(evaluation.method)}</p>
 <h2>Side by side</h2>
-<div class="card">{_table(*figures(evaluation), note)}</div>
+<div class="card">{_table(header, rows, note)}</div>
 <h2>Curves</h2>
 <div class="pair">{charts}</div>
 <h2>Class by class</h2>
@@ -129,9 +134,14 @@ that it had not seen.</p>
 def _details(result: Result, class_names: Sequence[str]) -> str:
     rows = [[name, f"{count:,}", *map(_percent, shares)] for name, count, *shares in _by_class(result, class_names)]
     by_class = _table(["Class", "Messages", "Precision", "Recall", "F1"], rows)
-    confusion = _matrix if len(class_names) <= MOST_CLASSES_IN_A_MATRIX else _commonest_mistakes
-    layout = ' class="pair"' if confusion is _commonest_mistakes or len(class_names) <= 4 else ""
-    tables = f"<div{layout}>{confusion(result, class_names)}{by_class}</div>"
+    if len(class_names) <= MOST_CLASSES_IN_A_MATRIX:
+        confusion = _matrix(result, class_names)
+        is_narrow = len(class_names) <= MOST_CLASSES_SIDE_BY_SIDE
+    else:
+        confusion = _commonest_mistakes(result, class_names)
+        is_narrow = True
+    layout = ' class="pair"' if is_narrow else ""
+    tables = f"<div{layout}>{confusion}{by_class}</div>"
     return f'<section class="card"><h3>{_title(result)}</h3>{tables}</section>'
 
 
@@ -140,18 +150,21 @@ def _matrix(result: Result, class_names: Sequence[str]) -> str:
     for label, (name, counts) in enumerate(zip(class_names, result.confusion, strict=True)):
         cells = []
         for column, count in enumerate(counts):
-            hue, depth = "37 133 208" if column == label else "224 106 16", np.sqrt(count / max(counts.sum(), 1))
-            cells.append(f'<td style="background: rgb({hue} / {0.4 * depth:.2f})">{count:,}</td>')
+            colour = RIGHT_RGB if column == label else WRONG_RGB
+            opacity = DEEPEST_TINT * np.sqrt(count / max(counts.sum(), 1))
+            cells.append(f'<td style="background: rgb({colour} / {opacity:.2f})">{count:,}</td>')
         rows.append(_row(name, cells))
     return _framed(["Label ↓ Predicted →", *class_names], rows, "")
 
 
 def _commonest_mistakes(result: Result, class_names: Sequence[str]) -> str:
-    wrong = result.confusion * ~np.eye(len(class_names), dtype=bool)
-    worst = np.unravel_index(np.argsort(-wrong, axis=None, kind="stable")[:MOST_MISTAKES_LISTED], wrong.shape)
-    rows = [
-        [f"{class_names[a]} → {class_names[b]}", f"{wrong[a, b]:,}"] for a, b in zip(*worst, strict=True) if wrong[a, b]
-    ]
+    wrong = result.confusion.copy()
+    np.fill_diagonal(wrong, 0)
+    rows = []
+    for cell in np.argsort(-wrong, axis=None, kind="stable")[:MOST_MISTAKES_LISTED].tolist():
+        label, predicted = divmod(cell, len(class_names))
+        if count := wrong[label, predicted]:
+            rows.append([f"{class_names[label]} → {class_names[predicted]}", f"{count:,}"])
     return _table(["Label → Predicted", "Messages"], rows, "The commonest mistakes." if rows else "No mistakes.")
 
 
@@ -186,4 +199,6 @@ def _mistakes(result: Result) -> int:
 
 def _percent(share: float) -> str:
     """Only what is perfect shows as 100%."""
-    return f"{share if share == 1 else min(share, 0.999):.1%}"
+    if share != 1:
+        share = min(share, HIGHEST_IMPERFECT_SHARE)
+    return f"{share:.1%}"

@@ -32,9 +32,14 @@ def test_qt_reads_every_chart_and_lines_stay_inside_the_plot(qapp, shape, positi
     for chart in found:
         picture = charts.svg(chart, "#202020", "#e0e0e0")
         assert QSvgRenderer(picture.encode()).isValid()
-        lines = etree.fromstring(picture).xpath("//*[@stroke-dasharray and not(contains(@d, 'h'))]/@d")
-        assert len(lines) == 2 or chart.dots
-        points = np.array(re.findall(r"[ML](\S+) ([^ML]+)", "".join(lines)), float).reshape(-1, 2)
+        drawing = etree.fromstring(picture)
+        lines = drawing.xpath("//*[@stroke-dasharray and not(contains(@d, 'h'))]/@d")
+        dots = [(dot.get("cx"), dot.get("cy")) for dot in drawing.xpath("//*[local-name() = 'circle']")]
+        assert len(chart.series) == 2
+        assert len(lines) == sum(len(series.x) > 1 for series in chart.series)  # One point makes no line.
+        assert len(dots) == (sum(len(series.x) for series in chart.series) if chart.dots else 0)
+        points = np.array(re.findall(r"[ML](\S+) ([^ML]+)", "".join(lines)) + dots, float)
+        assert len(points) >= 2
         assert ((points >= [charts.LEFT, charts.TOP]) & (points <= [charts.RIGHT, charts.BOTTOM])).all()
 
 
