@@ -1,4 +1,4 @@
-"""Runs of neighbours in flat arrays."""
+"""Names for the common kinds of array, and runs of neighbours in flat arrays."""
 
 from itertools import pairwise
 from typing import Any
@@ -7,6 +7,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 Indices = NDArray[np.intp]
+Floats = NDArray[np.float64]
+Singles = NDArray[np.float32]  # single precision
+Mask = NDArray[np.bool_]
 
 
 def run_starts(values: NDArray[Any]) -> Indices:
@@ -37,3 +40,8 @@ def ranges(starts: NDArray[Any], lengths: NDArray[Any]) -> Indices:
     indices: Indices = np.repeat(starts - starts_of(lengths), lengths)
     indices += np.arange(len(indices))
     return indices
+
+
+def divided_up(count: int, size: int) -> int:
+    """The quotient, rounded up."""
+    return (count + size - 1) // size

@@ -36,3 +36,16 @@ class Task:
         if self._on_progress and now - self._reported > SECONDS_BETWEEN_REPORTS:
             self._reported = now
             self._on_progress(Progress(doing, share))
+
+    def subtask(self) -> "Task":
+        """A step of this task. It stops with this one, and keeps its own progress to itself."""
+        return _Subtask(self)
+
+
+class _Subtask(Task):
+    def __init__(self, whole: Task) -> None:
+        super().__init__()
+        self._whole = whole
+
+    def check(self) -> None:
+        self._whole.check()

@@ -3,15 +3,12 @@
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
 
-from nbdesk.arrays import Indices
-from nbdesk.bayes.evaluation.learner import Unheard
+from nbdesk.arrays import Floats, Indices, Mask, Singles
 from nbdesk.bayes.evaluation.splits import FOLDS, folds_of
-from nbdesk.bayes.model import Examples, Floats, Model, Scores
+from nbdesk.bayes.model import Examples, Model, Scores
 from nbdesk.bayes.options import Options
 from nbdesk.bayes.sampling import in_memory, labelled_bodies, read, scrambled, stratified
-from nbdesk.bayes.sparse import Singles
 from nbdesk.bayes.training import HeldOut, fit
 from nbdesk.bayes.vectors import Space
 from nbdesk.task import Task
@@ -32,7 +29,7 @@ MOST_FOR_RARITY = 1000  # labelled messages from which to tell how rare each wor
 def to_review(
     corpus: Corpus,
     unlabelled: Indices,
-    confidence: NDArray[np.float32] | None,
+    confidence: Singles | None,
     examples: Examples,
     task: Task,
     count: int = 50,
@@ -53,7 +50,7 @@ def to_review(
     return candidates[_most_telling(likeness, doubt[chosen], examples.fingerprints[candidates], count)]
 
 
-def _most_telling(likeness: Singles, doubt: Floats, prints: Keys, count: int) -> list[int]:
+def _most_telling(likeness: Singles, doubt: Floats, fingerprints: Keys, count: int) -> list[int]:
     """Each pick is the doubtful candidate that best stands for doubtful others, beyond what already stands for them.
 
     `likeness` has a column for each candidate, and a row for each candidate and then for each labelled message.
@@ -64,7 +61,7 @@ def _most_telling(likeness: Singles, doubt: Floats, prints: Keys, count: int) ->
         gains = doubt * ((among - covered).clip(0) @ doubt)
         gains[picks] = -1
         best = np.flatnonzero(gains >= gains.max() * (1 - 1e-4))  # equal but for rounding
-        picks.append(int(best[prints[best].argmin()]))
+        picks.append(int(best[fingerprints[best].argmin()]))
         covered = np.maximum(covered, among[picks[-1]])
     return picks
 
@@ -76,7 +73,7 @@ class Doubts:
     ids: Indices
     doubt: Floats  # from 0 to 1; above ½, the rival is likelier than the label
     rivals: Indices  # the number of the likeliest other class
-    disputed: NDArray[np.bool_]  # worth showing
+    disputed: Mask  # worth showing
 
 
 def doubts(examples: Examples, options: Options, model: str, task: Task) -> Doubts:
@@ -128,7 +125,7 @@ class _Jury:
             task.report("Training models to check labels", fold / FOLDS)
             taught = sample.only(np.flatnonzero(folds != fold))
             if len(taught.classes) > 1:
-                judges[fold] = fit(model, taught, options, Unheard(task))
+                judges[fold] = fit(model, taught, options, task.subtask())
         return _Jury(sample.classes, judges)
 
     def scores(self, block: Block, folds: Indices) -> Scores:

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from nbdesk.arrays import Indices
-from nbdesk.bayes.model import Floats, Scores
+from nbdesk.arrays import Floats, Indices, Mask, divided_up
+from nbdesk.bayes.model import Scores
 
 SPAM_THRESHOLD = 0.95  # the default for the user's slider
 OTHER_THRESHOLD = 0.6
@@ -47,10 +47,11 @@ class Calibration:
     def fit(held_out: Scores, truth: Indices, expected: Floats = EXPECTED) -> "Calibration":
         """Make the best class's probability say how often it is right. `truth` holds each label's column."""
         ranked = np.sort(held_out.values, axis=1)
-        if not len(truth) or not (leads := ranked[:, -1] - ranked[:, -2]).any():
+        leads = ranked[:, -1] - ranked[:, -2]
+        if not leads.any():
             return Calibration(damping=1.0, doubt=0.5)
         is_right = held_out.values.argmax(axis=1) == truth
-        rows = np.lexsort((is_right, held_out.known, leads))[:: -(-len(truth) // MOST_FITTED)]
+        rows = np.lexsort((is_right, held_out.known, leads))[:: divided_up(len(truth), MOST_FITTED)]
         scores = Scores(held_out.values[rows], held_out.known[rows])
         doubt = 1 / (len(rows) + 2)
         targets = np.where(is_right[rows], 1 - doubt / 2, doubt / 2)
@@ -87,10 +88,10 @@ def _lowest(loss: Callable[[Floats], float], point: Floats) -> Floats:
     return point
 
 
-def is_thin(scores: Scores) -> NDArray[np.bool_]:
+def is_thin(scores: Scores) -> Mask:
     """Too little of the message is known for any verdict."""
     return scores.known < 1
 
 
-def is_sure(confidence: NDArray[np.floating], is_spam: NDArray[np.bool_], spam_threshold: float) -> NDArray[np.bool_]:
+def is_sure(confidence: NDArray[np.floating], is_spam: Mask, spam_threshold: float) -> Mask:
     return np.asarray(confidence >= np.where(is_spam, spam_threshold, OTHER_THRESHOLD))

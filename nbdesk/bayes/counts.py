@@ -7,9 +7,9 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from nbdesk.arrays import Indices, ranges, runs
-from nbdesk.bayes.matrix import Matrix
-from nbdesk.bayes.model import NO_LABEL, Floats, Labels
+from nbdesk.arrays import Floats, Indices, Mask, ranges, run_starts, runs
+from nbdesk.bayes.matrix import TermMatrix
+from nbdesk.bayes.model import NO_LABEL, Labels, padded
 from nbdesk.bayes.options import Options
 from nbdesk.bayes.terms import terms
 from nbdesk.task import Task
@@ -29,7 +29,7 @@ class Counts:
     messages: NDArray[np.int64] = field(default_factory=lambda: np.zeros(SLOTS, np.int64))  # D[c]
 
     @staticmethod
-    def of(matrix: Matrix, values: Floats, labels: Labels, sign: int = 1) -> "Counts":
+    def of(matrix: TermMatrix, values: Floats, labels: Labels, sign: int = 1) -> "Counts":
         """What these messages teach or, with a sign of -1, what takes it back."""
         classes, columns = np.unique(labels, return_inverse=True)
         places = matrix.terms * len(classes) + columns.take(matrix.rows)
@@ -47,7 +47,8 @@ class Counts:
         total, waiting, size = self, [], 0
         for change in changes:
             waiting.append(change)
-            if (size := size + len(change.cells)) > max(FEWEST_CELLS_TO_MERGE, len(total.cells) // 4):
+            size += len(change.cells)
+            if size > max(FEWEST_CELLS_TO_MERGE, len(total.cells) // 4):
                 total, waiting, size = total._merge(_summed(waiting)), [], 0
         return total._merge(_summed(waiting)) if waiting else total
 
@@ -62,7 +63,7 @@ class Counts:
         merged = Counts(cells, occurrences, holders, self.messages + change.messages)
         return merged if holders[places].all() else merged.where(holders != 0)
 
-    def where(self, kept: NDArray[np.bool_]) -> "Counts":
+    def where(self, kept: Mask) -> "Counts":
         return Counts(self.cells[kept], self.occurrences[kept], self.holders[kept], self.messages)
 
     def frequent(self, fewest_messages: int) -> "Counts":
@@ -78,7 +79,7 @@ class Counts:
 
     @cached_property
     def vocabulary_size(self) -> int:
-        return int(np.count_nonzero((self.cells[1:] ^ self.cells[:-1]) > SLOT_BITS)) + bool(len(self.cells))
+        return len(run_starts(self.cells & ~SLOT_BITS))
 
     def class_sums(self, by_cell: Floats | NDArray[np.int32] | None) -> Floats:
         return np.bincount(self.cell_classes(), by_cell, SLOTS)[self.classes].astype(np.float64)
@@ -101,7 +102,8 @@ class Counts:
 def _summed(parts: list[Counts]) -> Counts:
     cells = np.concatenate([part.cells for part in parts])
     order = np.argsort(cells, kind="stable")
-    starts, _ = runs(cells := cells[order])
+    cells = cells[order]
+    starts = run_starts(cells)
     return Counts(
         cells[starts],
         np.add.reduceat(np.concatenate([part.occurrences for part in parts])[order], starts),
@@ -110,8 +112,8 @@ def _summed(parts: list[Counts]) -> Counts:
     )
 
 
-def matrix_of(block: Block, options: Options) -> Matrix:
-    return Matrix.of(block, terms(block, options))
+def matrix_of(block: Block, options: Options) -> TermMatrix:
+    return TermMatrix.of(block, terms(block, options))
 
 
 def recount(
@@ -121,10 +123,10 @@ def recount(
     after: Labels,
     options: Options,
     task: Task,
-    weigh: Callable[[Matrix], Floats] = lambda matrix: matrix.counts,
+    weigh: Callable[[TermMatrix], Floats] = lambda matrix: matrix.counts,
 ) -> Counts:
     """Bring counts that were made from the labels `before` up to the labels `after`."""
-    before = np.pad(before, (0, len(after) - len(before)), constant_values=NO_LABEL)
+    before = padded(before, len(after))
 
     def changes(labels: Labels, sign: int) -> Iterable[Counts]:
         changed = np.flatnonzero((before != after) & (labels != NO_LABEL))

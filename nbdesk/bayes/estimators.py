@@ -9,25 +9,25 @@ from typing import Any, ClassVar, Self
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from nbdesk.arrays import Floats
 from nbdesk.bayes import training
 from nbdesk.bayes.calibration import softmax
 from nbdesk.bayes.counts import Counts, recount
-from nbdesk.bayes.model import Examples, Floats, Labels, Model, score_all
-from nbdesk.bayes.options import SMALLEST_ALPHA, Options
-from nbdesk.bayes.textbook import COUNT_MODELS
+from nbdesk.bayes.model import Examples, Labels, Model, score_all
+from nbdesk.bayes.model_kinds import KINDS
+from nbdesk.bayes.options import Options, check
 from nbdesk.errors import NbdeskError
 from nbdesk.mail.message import Message
 from nbdesk.task import Task
 from nbdesk.text.block import MOST_ROWS, Block, corpus_of
 from nbdesk.text.keys import SLOTS
-from nbdesk.text.language import STEMMER_LANGUAGES, stopword_languages
 from nbdesk.text.tokenizer import tokenize
 
 Samples = Iterable[str] | ArrayLike
 
 
 @dataclass(frozen=True)
-class _Lessons:
+class _Taught:
     """All that an estimator has been taught. Tokens are kept, because TF-IDF and variances need them again."""
 
     name: str
@@ -38,15 +38,15 @@ class _Lessons:
     numbers: dict[Hashable, int] = field(default_factory=dict)  # of the classes, as first seen
     counts: Counts = field(default_factory=Counts)
 
-    def plus(self, new_blocks: list[Block], new_labels: list[Hashable]) -> "_Lessons":
+    def plus(self, new_blocks: list[Block], new_labels: list[Hashable]) -> "_Taught":
         numbers = {label: number for number, label in enumerate(dict.fromkeys([*self.numbers, *new_labels]))}
         if len(numbers) > SLOTS:
             raise NbdeskError(f"y holds {len(numbers):,} classes, and at most {SLOTS:,} are possible.")
         blocks, counts = (*self.blocks, *new_blocks), self.counts
         added = np.array([numbers[label] for label in new_labels], np.int16)
-        if self.name in COUNT_MODELS:
+        if KINDS[self.name].is_counted:
             counts = recount(counts, corpus_of(new_blocks), added[:0], added, self.options, Task())
-        return _Lessons(self.name, self.options, self.width, blocks, np.append(self.labels, added), numbers, counts)
+        return _Taught(self.name, self.options, self.width, blocks, np.append(self.labels, added), numbers, counts)
 
     @cached_property
     def model(self) -> Model:
@@ -74,13 +74,8 @@ class _Estimator:
 
     def __init__(self, alpha: float = 1.0, **options: Any) -> None:
         self.options = Options(alpha, **options)
-        self._lessons: _Lessons | None = None
-        if not SMALLEST_ALPHA <= alpha < np.inf:
-            raise NbdeskError(f"alpha is {alpha}, and must be a number of at least {SMALLEST_ALPHA}.")
-        if self.options.stemming not in (None, *STEMMER_LANGUAGES):
-            raise NbdeskError(f"stemming must be None or one of {', '.join(STEMMER_LANGUAGES)}.")
-        if not set(self.options.languages) <= set(stopword_languages()):
-            raise NbdeskError(f"languages must be a tuple of some of {', '.join(stopword_languages())}.")
+        self._taught: _Taught | None = None
+        check(self.options)
 
     def fit(self, X: Samples, y: Iterable[Hashable]) -> Self:
         """Learn from these samples alone."""
@@ -88,7 +83,7 @@ class _Estimator:
 
     def partial_fit(self, X: Samples, y: Iterable[Hashable], classes: object = None) -> Self:
         """Learn from these samples too. New classes may come at any time, so `classes` is not needed."""
-        return self._learn(self._lessons, X, y)
+        return self._learn(self._taught, X, y)
 
     @property
     def classes_(self) -> NDArray[Any]:
@@ -97,10 +92,10 @@ class _Estimator:
 
     def predict_joint_log_proba(self, X: Samples) -> Floats:
         """The scores, by sample and class."""
-        lessons = self._fitted()
-        blocks, _ = self._read(X, lessons)
-        scores = score_all(lessons.model, corpus_of(blocks), np.arange(sum(map(len, blocks))))
-        return scores.values[:, [lessons.numbers[label] for label in lessons.classes]]
+        taught = self._fitted()
+        blocks, _ = self._read(X, taught)
+        scores = score_all(taught.model, corpus_of(blocks), np.arange(sum(map(len, blocks))))
+        return scores.values[:, [taught.numbers[label] for label in taught.classes]]
 
     def predict_proba(self, X: Samples) -> Floats:
         """The textbook's probabilities, which are not calibrated."""
@@ -109,22 +104,22 @@ class _Estimator:
     def predict(self, X: Samples) -> NDArray[Any]:
         return np.asarray(self.classes_[self.predict_joint_log_proba(X).argmax(axis=1)])
 
-    def _fitted(self) -> _Lessons:
-        if self._lessons is None:
+    def _fitted(self) -> _Taught:
+        if self._taught is None:
             raise NbdeskError(f"This {type(self).__name__} has learned nothing yet: call fit first.")
-        return self._lessons
+        return self._taught
 
-    def _learn(self, lessons: _Lessons | None, X: Samples, y: Iterable[Hashable]) -> Self:
-        blocks, width = self._read(X, lessons)
+    def _learn(self, taught: _Taught | None, X: Samples, y: Iterable[Hashable]) -> Self:
+        blocks, width = self._read(X, taught)
         labels, count = list(y), sum(map(len, blocks))
         if len(labels) != count or not count:
             raise NbdeskError(f"X has {count} samples and y has {len(labels)} labels: give one or more, in pairs.")
         if not all(isinstance(label, Hashable) and label == label for label in labels):
             raise NbdeskError("y must hold one label for each sample, such as a string or a number, and no NaN.")
-        self._lessons = (lessons or _Lessons(self._name, self.options, width)).plus(blocks, labels)
+        self._taught = (taught or _Taught(self._name, self.options, width)).plus(blocks, labels)
         return self
 
-    def _read(self, X: Samples, lessons: _Lessons | None) -> tuple[list[Block], int | None]:
+    def _read(self, X: Samples, taught: _Taught | None) -> tuple[list[Block], int | None]:
         """The tokens of the samples, and how many columns they have."""
         samples: Any = list(X) if isinstance(X, Iterable) and not hasattr(X, "shape") else np.asarray(X)
         if isinstance(X, str | bytes) or getattr(samples, "ndim", 1) == 0:
@@ -133,10 +128,10 @@ class _Estimator:
             return [], None
         table = None if all(isinstance(sample, str) for sample in samples) else self._table(samples)
         width = None if table is None else table.shape[1]
-        if table is None and self._name not in COUNT_MODELS:
+        if table is None and not KINDS[self._name].is_counted:
             raise NbdeskError(f"{type(self).__name__} takes rows of numbers: for texts, use MultinomialNB.")
-        if lessons and width != lessons.width:
-            raise NbdeskError(f"X holds {_kind(width)}, but the model learned from {_kind(lessons.width)}.")
+        if taught and width != taught.width:
+            raise NbdeskError(f"X holds {_kind(width)}, but the model learned from {_kind(taught.width)}.")
         batches = (slice(first, first + MOST_ROWS) for first in range(0, len(samples), MOST_ROWS))
         if table is None:
             return [tokenize([Message(text=str(text)) for text in samples[batch]]) for batch in batches], None
@@ -149,12 +144,12 @@ class _Estimator:
             raise NbdeskError("X must hold only texts, or only rows of numbers of one length.") from error
         if table.ndim != 2 or np.isinf(table).any():
             raise NbdeskError("X must be a 2-D array of finite numbers, with a row for each sample.")
-        if self._name in COUNT_MODELS and (table < 0).any():
+        if KINDS[self._name].is_counted and (table < 0).any():
             raise NbdeskError(f"X has negative values, and {type(self).__name__} takes counts: use GaussianNB.")
         return table
 
     def _message(self, row: Floats) -> Message:
-        columns = np.flatnonzero(row > 0 if self._name in COUNT_MODELS else ~np.isnan(row))
+        columns = np.flatnonzero(row > 0 if KINDS[self._name].is_counted else ~np.isnan(row))
         return Message(numbers=dict(zip(map(str, columns.tolist()), row[columns].tolist(), strict=True)))
 
 

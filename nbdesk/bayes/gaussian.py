@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from nbdesk.arrays import Indices
-from nbdesk.bayes.model import Breakdown, Examples, Floats, Scores, Use
+from nbdesk.arrays import Floats, Indices
+from nbdesk.bayes.model import Breakdown, Examples, Scores, Use
 from nbdesk.bayes.options import Options
 from nbdesk.bayes.terms import is_ignored
 from nbdesk.bayes.textbook import log_prior
@@ -72,6 +72,9 @@ class Gaussian:
         uses = np.full(len(block.tokens), Use.UNKNOWN, np.uint8)
         uses[tokens] = Use.COUNTED
         return Breakdown(self.prior, by_token, uses)
+
+    def parts(self, block: Block, tokens: Indices) -> list[tuple[str, Floats]]:
+        return []
 
     def _densities(self, values: Floats, columns: Indices, c: int) -> Floats:
         means, variances = self.means[:, c], self.variances[:, c]

@@ -2,8 +2,9 @@
 
 import numpy as np
 
-from nbdesk.arrays import Indices, starts_of
-from nbdesk.bayes.model import Examples, Labels
+from nbdesk.arrays import Indices, divided_up, starts_of
+from nbdesk.bayes.model import Examples
+from nbdesk.bayes.sampling import ranks_in_class
 from nbdesk.task import Task
 from nbdesk.text.block import Block
 from nbdesk.text.keys import Field, Keys, combined
@@ -26,17 +27,10 @@ def folds(examples: Examples, task: Task) -> list[Indices]:
         kin[inside] = _kin(block)
     ids = ids[np.lexsort((examples.fingerprints[ids], kin[ids], -examples.dates[ids]))]
     ranks, sizes = ranks_in_class(examples.labels[ids])
-    count = max(FOLDS, -(-len(ids) // MOST_HELD_OUT))
+    count = max(FOLDS, divided_up(len(ids), MOST_HELD_OUT))
     parts = np.where(sizes > 1, (2 * ranks + 1) * count // (2 * sizes), -1)
-    wanted = min(FOLDS, -(-ENOUGH_HELD_OUT * count // len(ids)))
+    wanted = min(FOLDS, divided_up(ENOUGH_HELD_OUT * count, len(ids)))
     return [np.sort(ids[parts == part]) for part in range(wanted) if part in parts]
-
-
-def ranks_in_class(labels: Labels) -> tuple[Indices, Indices]:
-    """For each label, how many of its class come before it, and how many there are in all."""
-    sizes, ranks = np.bincount(labels), np.empty(len(labels), np.intp)
-    ranks[np.argsort(labels, kind="stable")] = np.arange(len(labels)) - np.repeat(starts_of(sizes), sizes)
-    return ranks, sizes[labels]
 
 
 def _kin(block: Block) -> Keys:

@@ -3,10 +3,8 @@
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
 
-from nbdesk.arrays import Indices, runs
-from nbdesk.bayes.model import Floats
+from nbdesk.arrays import Floats, Indices, Mask, runs
 from nbdesk.text.block import Block
 from nbdesk.text.keys import SLOT_BITS, Keys
 
@@ -23,9 +21,13 @@ class Terms:
 
     @staticmethod
     def join(*parts: "Terms") -> "Terms":
-        return Terms(*(np.concatenate([getattr(part, name) for part in parts]) for name in ("keys", "left", "right")))
+        return Terms(
+            np.concatenate([part.keys for part in parts]),
+            np.concatenate([part.left for part in parts]),
+            np.concatenate([part.right for part in parts]),
+        )
 
-    def spread(self, block: Block, matrix: "Matrix", by_entry: Floats) -> Floats:
+    def spread(self, block: Block, matrix: "TermMatrix", by_entry: Floats) -> Floats:
         """Share what each term contributes to a message among its tokens there, evenly, and half to each of a pair."""
         cells = matrix.keys.take(matrix.terms) | matrix.rows.view(np.uint64)
         wanted = self.keys | block.rows.take(self.left)
@@ -39,7 +41,7 @@ class Terms:
 
 
 @dataclass(frozen=True)
-class Matrix:
+class TermMatrix:
     """Entries stand in order of term, then of row."""
 
     keys: Keys  # of the distinct terms, ascending
@@ -49,11 +51,12 @@ class Matrix:
     row_count: int
 
     @staticmethod
-    def of(block: Block, terms: Terms) -> "Matrix":
+    def of(block: Block, terms: Terms) -> "TermMatrix":
         entries = terms.keys | block.rows.take(terms.left)
         if len(block.values):
             order = np.argsort(entries)
-            starts, _ = runs(entries := entries[order])
+            entries = entries[order]
+            starts, _ = runs(entries)
             counts = np.add.reduceat(block.values[terms.left][order], starts)
         else:
             entries.sort()
@@ -63,9 +66,9 @@ class Matrix:
         keys = entries & ~SLOT_BITS
         starts, holders = runs(keys)
         rows = (entries & SLOT_BITS).view(np.intp)
-        return Matrix(keys.take(starts), np.repeat(np.arange(len(starts)), holders), rows, counts, len(block))
+        return TermMatrix(keys.take(starts), np.repeat(np.arange(len(starts)), holders), rows, counts, len(block))
 
-    def row_sums(self, values: Floats | NDArray[np.bool_]) -> Floats:
+    def row_sums(self, values: Floats | Mask) -> Floats:
         return np.bincount(self.rows, values, self.row_count).astype(np.float64, copy=False)
 
     def times(self, values: Floats, weights: Floats) -> Floats:

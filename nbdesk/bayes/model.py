@@ -3,19 +3,23 @@
 from dataclasses import dataclass, replace
 from enum import IntEnum
 from functools import cached_property
-from typing import Any, Protocol
+from typing import Protocol
 
 import numpy as np
 from numpy.typing import NDArray
 
-from nbdesk.arrays import Indices
+from nbdesk.arrays import Floats, Indices, Mask
 from nbdesk.text.block import Block, Corpus
+from nbdesk.text.keys import Keys
 
-Floats = NDArray[np.float64]
 Labels = NDArray[np.int16]
-Arrays = dict[str, NDArray[Any]]
 
 NO_LABEL = -1
+
+
+def padded(labels: Labels, size: int) -> Labels:
+    """These labels, and none for the further messages."""
+    return np.pad(labels, (0, size - len(labels)), constant_values=NO_LABEL)
 
 
 @dataclass(frozen=True)
@@ -24,11 +28,9 @@ class Examples:
 
     corpus: Corpus
     labels: Labels  # class numbers below 1024, or NO_LABEL
-    fingerprints: NDArray[
-        np.uint64
-    ]  # a hash of each message's content: an order that owes nothing to the order of import
+    fingerprints: Keys  # a hash of each message's content: an order that owes nothing to the order of import
     dates: NDArray[np.int64]  # 0 where unknown
-    by_user: NDArray[np.bool_] | None = None  # which labels the user gave, as against a folder or a column
+    by_user: Mask | None = None  # which labels the user gave, as against a folder or a column
     may_pair_words: bool = True  # False for a model that will be shared: pairs can be chained into sentences
 
     @cached_property
@@ -82,6 +84,9 @@ class Model(Protocol):
 
     def breakdown(self, block: Block) -> Breakdown:
         """For a block of several messages, only `by_token` has a meaning."""
+
+    def parts(self, block: Block, tokens: Indices) -> list[tuple[str, Floats]]:
+        """What these tokens of one message contribute, by the way in which they do; nothing if there is one way."""
 
 
 def score_all(model: Model, corpus: Corpus, ids: Indices) -> Scores:

@@ -2,6 +2,9 @@
 
 from msgspec import Struct
 
+from nbdesk.errors import NbdeskError
+from nbdesk.text.language import STEMMER_LANGUAGES, stopword_languages
+
 SMALLEST_ALPHA = 1e-6
 
 
@@ -18,3 +21,15 @@ class Options(Struct, frozen=True):
     min_frequency: int = 1  # in labelled messages
     uniform_priors: bool = False
     ignored: tuple[str, ...] = ()  # words, in any field
+
+
+def check(options: Options) -> None:
+    """Refuse settings that no model can be trained with."""
+    if not SMALLEST_ALPHA <= options.alpha <= 1 / SMALLEST_ALPHA:
+        raise NbdeskError(f"α lies between {SMALLEST_ALPHA:f} and {1 / SMALLEST_ALPHA:,.0f}.")
+    if options.min_frequency < 1:
+        raise NbdeskError("The minimum frequency is at least 1.")
+    if unknown := set(options.languages) - set(stopword_languages()):
+        raise NbdeskError(f"There are no stopwords for {min(unknown)}. Choose from {', '.join(stopword_languages())}.")
+    if options.stemming not in (None, *STEMMER_LANGUAGES):
+        raise NbdeskError(f"There is no stemmer for {options.stemming}. Choose from {', '.join(STEMMER_LANGUAGES)}.")

@@ -8,8 +8,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from nbdesk.arrays import Indices, pieces, run_starts, runs
-from nbdesk.bayes.model import Examples, Floats
+from nbdesk.arrays import Floats, Indices, Mask, pieces, run_starts, runs
+from nbdesk.bayes.model import Examples
 from nbdesk.task import Task
 from nbdesk.text.block import Block, Shape, corpus_of
 from nbdesk.text.keys import Field, Keys, combined, in_field, look_up
@@ -17,8 +17,6 @@ from nbdesk.text.keys import Field, Keys, combined, in_field, look_up
 FEWEST_MESSAGES = 3
 PASSAGE_LENGTH = 5  # words; so many in a row that an earlier message holds too are taken for a copy
 SMALLEST_LONG_NUMBER = 1000
-
-Mask = NDArray[np.bool_]
 
 
 @dataclass(frozen=True)
@@ -51,7 +49,7 @@ def has_digit(word: str) -> bool:
 def redacted(examples: Examples, task: Task) -> Examples:
     """The labelled messages alone, numbered from 0, with only the tokens that a shared model may learn."""
     ids = examples.ids
-    labels, prints = examples.labels[ids], examples.fingerprints[ids]
+    labels, fingerprints = examples.labels[ids], examples.fingerprints[ids]
     blocks, owners = [], []
     for inside, block in examples.corpus(ids):
         task.check()
@@ -67,7 +65,7 @@ def redacted(examples: Examples, task: Task) -> Examples:
     is_cell = tokens.fields == Field.COLUMN
 
     kept = is_cell | ~np.concatenate([_has_digits(block) for block in blocks])
-    kept[is_prose] &= _is_common_wording(tokens.where(is_prose), prints)
+    kept[is_prose] &= _is_common_wording(tokens.where(is_prose), fingerprints)
     task.check()
     if is_cell.any():
         cells = tokens.where(is_cell)
@@ -80,12 +78,12 @@ def redacted(examples: Examples, task: Task) -> Examples:
 
     by_block = pieces(kept, np.array([len(block.tokens) for block in blocks]))
     corpus = corpus_of([_only(block, own) for block, own in zip(blocks, by_block, strict=True)])
-    return Examples(corpus, labels, prints, examples.dates[ids], may_pair_words=False)
+    return Examples(corpus, labels, fingerprints, examples.dates[ids], may_pair_words=False)
 
 
-def _is_common_wording(prose: _Tokens, prints: Keys) -> Mask:
+def _is_common_wording(prose: _Tokens, fingerprints: Keys) -> Mask:
     """Which tokens are no copy, and are of a word that several messages use between different neighbours."""
-    is_original = ~_is_copied(prose, prints)
+    is_original = ~_is_copied(prose, fingerprints)
     keys = prose.keys
     originals = np.flatnonzero(is_original)
     originals = originals[np.argsort(keys[originals], kind="stable")]
@@ -96,14 +94,14 @@ def _is_common_wording(prose: _Tokens, prints: Keys) -> Mask:
     return is_original & look_up(np.intersect1d(before, after), keys)[1]
 
 
-def _is_copied(prose: _Tokens, prints: Keys) -> Mask:
+def _is_copied(prose: _Tokens, fingerprints: Keys) -> Mask:
     """Which tokens lie in a passage that another message gets to teach. Else its words would stand out by count."""
     passages = prose.words
     for distance in range(1, PASSAGE_LENGTH):
         passages = combined(passages, prose.neighbours(distance))
     order = np.argsort(passages)
     starts, lengths = runs(passages[order])
-    holders = prints.take(prose.messages[order])
+    holders = fingerprints.take(prose.messages[order])
     starts_copy = np.empty(len(order), bool)
     starts_copy[order] = holders != np.repeat(np.minimum.reduceat(holders, starts), lengths)
     is_full_length = prose.neighbours(PASSAGE_LENGTH - 1) != 0

@@ -4,17 +4,24 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from nbdesk.arrays import Indices
-from nbdesk.bayes.model import Examples
+from nbdesk.arrays import Indices, starts_of
+from nbdesk.bayes.model import Examples, Labels
 from nbdesk.task import Task
 from nbdesk.text.block import MOST_ROWS, Block, Corpus, corpus_of
 from nbdesk.text.keys import Field, Keys
-from nbdesk.text.string_array import mixed
+from nbdesk.text.string_array import GOLDEN_RATIO, mixed
 
 
 def scrambled(hashes: Keys, seed: int = 0) -> Keys:
     """Other hashes, in an order that looks unrelated for each seed."""
-    return mixed(hashes + np.uint64((seed + 1) * 0x9E3779B97F4A7C15 % 2**64))
+    return mixed(hashes + np.uint64((seed + 1) * int(GOLDEN_RATIO) % 2**64))
+
+
+def ranks_in_class(labels: Labels) -> tuple[Indices, Indices]:
+    """For each label, how many of its class come before it, and how many there are in all."""
+    sizes, ranks = np.bincount(labels), np.empty(len(labels), np.intp)
+    ranks[np.argsort(labels, kind="stable")] = np.arange(len(labels)) - np.repeat(starts_of(sizes), sizes)
+    return ranks, sizes[labels]
 
 
 def stratified(examples: Examples, most: int, seed: int = 0) -> Indices:
@@ -24,9 +31,8 @@ def stratified(examples: Examples, most: int, seed: int = 0) -> Indices:
         return ids
     lots = scrambled(examples.fingerprints[ids], seed)
     order = np.lexsort((lots, examples.labels[ids]))
-    labels = examples.labels[ids[order]]
-    sizes = np.bincount(labels)
-    turns = (np.arange(len(ids)) - (np.cumsum(sizes) - sizes)[labels]) / sizes[labels]
+    ranks, sizes = ranks_in_class(examples.labels[ids[order]])
+    turns = ranks / sizes
     return np.sort(ids[order[np.lexsort((lots[order], turns))[:most]]])
 
 

@@ -4,11 +4,8 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from numpy.typing import NDArray
 
-from nbdesk.arrays import Indices, starts_of
-
-Singles = NDArray[np.float32]
+from nbdesk.arrays import Indices, Singles, starts_of
 
 MOST_CELLS_IN_A_SLAB = 16_384  # keeps what a product gathers within the processor's cache
 MOST_PADDING = 1.25

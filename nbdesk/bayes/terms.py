@@ -3,6 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
+from nbdesk.arrays import Mask
 from nbdesk.bayes.matrix import Terms
 from nbdesk.bayes.model import Use
 from nbdesk.bayes.options import Options
@@ -16,7 +17,7 @@ def ignored_keys(options: Options) -> Keys:
     return np.sort(hashes(folded(options.ignored)))
 
 
-def is_ignored(block: Block, options: Options) -> NDArray[np.bool_]:
+def is_ignored(block: Block, options: Options) -> Mask:
     """By word of the block."""
     return look_up(ignored_keys(options), block.words.keys)[1]
 

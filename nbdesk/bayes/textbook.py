@@ -7,11 +7,11 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from nbdesk.arrays import Indices
+from nbdesk.arrays import Floats, Indices
 from nbdesk.bayes import terms
 from nbdesk.bayes.counts import Counts, matrix_of, recount
-from nbdesk.bayes.matrix import Matrix
-from nbdesk.bayes.model import Breakdown, Examples, Floats, Scores, Use
+from nbdesk.bayes.matrix import TermMatrix
+from nbdesk.bayes.model import Breakdown, Examples, Scores, Use
 from nbdesk.bayes.options import Options
 from nbdesk.task import Task
 from nbdesk.text.block import Block
@@ -23,7 +23,7 @@ def log_prior(messages: Floats | NDArray[np.int64], options: Options) -> Floats:
     return np.asarray(np.log(shares / shares.sum()))
 
 
-def term_values(matrix: Matrix, holders: Floats, message_count: int, options: Options) -> Floats:
+def term_values(matrix: TermMatrix, holders: Floats, message_count: int, options: Options) -> Floats:
     """What each entry counts for: its count or presence, scaled by TF-IDF if that is on. Unknown terms count 0."""
     frequencies = holders.sum(axis=1)
     values = (np.sign(matrix.counts) if options.presence else matrix.counts) * (frequencies > 0).take(matrix.terms)
@@ -38,7 +38,7 @@ def weighed(counts: Counts, examples: Examples, options: Options, task: Task) ->
     counts = counts.frequent(options.min_frequency)
     if options.tfidf:
 
-        def weigh(matrix: Matrix) -> Floats:
+        def weigh(matrix: TermMatrix) -> Floats:
             return term_values(matrix, counts.table(matrix.keys)[1], len(examples.ids), options)
 
         scaled = recount(Counts(), examples.corpus, examples.labels[:0], examples.labels, options, task, weigh)
@@ -83,7 +83,7 @@ class CountModel(ABC):
     def weights(self, theta: Floats) -> Floats:
         return np.log(theta)
 
-    def values(self, matrix: Matrix, holders: Floats) -> Floats:
+    def values(self, matrix: TermMatrix, holders: Floats) -> Floats:
         return term_values(matrix, holders, int(self.counts.messages.sum()), self.options)
 
     def scores(self, block: Block) -> Scores:
@@ -96,12 +96,15 @@ class CountModel(ABC):
         matrix, values, theta = self._look_up(block)
         return self._shared_out(block, matrix, values, self.weights(theta))
 
-    def _look_up(self, block: Block) -> tuple[Matrix, Floats, Floats]:
+    def parts(self, block: Block, tokens: Indices) -> list[tuple[str, Floats]]:
+        return []
+
+    def _look_up(self, block: Block) -> tuple[TermMatrix, Floats, Floats]:
         matrix = matrix_of(block, self.options)
         occurrences, holders = self.counts.table(matrix.keys)
         return matrix, self.values(matrix, holders), self.theta(occurrences, holders)
 
-    def _shared_out(self, block: Block, matrix: Matrix, values: Floats, weights: Floats) -> Breakdown:
+    def _shared_out(self, block: Block, matrix: TermMatrix, values: Floats, weights: Floats) -> Breakdown:
         by_token = terms.terms(block, self.options).spread(block, matrix, values[:, None] * weights[matrix.terms])
         uses = terms.uses(block, self.options)
         known = look_up(matrix.keys[matrix.terms[values > 0]], terms.token_keys(block, self.options))[1]
@@ -144,7 +147,7 @@ class Bernoulli(CountModel):
     def fraction(self, occurrences: Floats, holders: Floats) -> tuple[Floats, Floats]:
         return holders, self.counts.messages[self.classes].astype(np.float64)
 
-    def values(self, matrix: Matrix, holders: Floats) -> Floats:
+    def values(self, matrix: TermMatrix, holders: Floats) -> Floats:
         return np.asarray(holders.any(axis=1), np.float64).take(matrix.terms)
 
     def weights(self, theta: Floats) -> Floats:
@@ -161,10 +164,3 @@ class Bernoulli(CountModel):
         matrix, values, theta = self._look_up(block)
         absent = self.all_absent - values @ np.log1p(-theta)[matrix.terms]
         return replace(self._shared_out(block, matrix, values, np.log(theta)), absent=absent)
-
-
-COUNT_MODELS: dict[str, type[CountModel]] = {
-    "multinomial": Multinomial,
-    "bernoulli": Bernoulli,
-    "complement": Complement,
-}

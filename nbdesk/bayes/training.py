@@ -6,18 +6,19 @@ from dataclasses import dataclass
 import numpy as np
 from msgspec import structs
 
-from nbdesk.arrays import Indices
+from nbdesk.arrays import Floats, Indices
 from nbdesk.bayes.calibration import EXPECTED, EXPECTED_IF_REDACTED, Calibration
 from nbdesk.bayes.counts import Counts, recount
 from nbdesk.bayes.gaussian import Gaussian
 from nbdesk.bayes.holdout import folds
-from nbdesk.bayes.model import Examples, Floats, Model, Scores
+from nbdesk.bayes.model import Examples, Model, Scores
+from nbdesk.bayes.model_kinds import KINDS
 from nbdesk.bayes.options import Options
 from nbdesk.bayes.redaction import has_digit, redacted
 from nbdesk.bayes.sampling import in_memory, stratified
-from nbdesk.bayes.textbook import COUNT_MODELS, weighed
-from nbdesk.bayes.tuned.tuned import Tuned
-from nbdesk.bayes.tuned.weights import weigh
+from nbdesk.bayes.textbook import CountModel, weighed
+from nbdesk.bayes.tuned.fit import fit_tuned
+from nbdesk.bayes.tuned.tuned_model import Tuned
 from nbdesk.bayes.tuned.working_set import MOST_FOR_A_TRIAL, sample, working_set
 from nbdesk.task import Task
 
@@ -42,21 +43,22 @@ def count(examples: Examples, options: Options, task: Task) -> Counts:
 
 def fit(name: str, examples: Examples, options: Options, task: Task, counts: Counts | None = None) -> Model:
     """Train from at least two classes. A count model starts from the examples' plain `counts`, if given."""
-    if name == "tuned":
-        _, lessons = working_set(examples, options, task)
-        return weigh(lessons, lessons.examples, task)
-    if name == "gaussian":
+    model_class = KINDS[name].model_class
+    if issubclass(model_class, CountModel):
+        return model_class(weighed(counts or count(examples, options, task), examples, options, task), options)
+    if model_class is Gaussian:
         return Gaussian.fit(examples, options, task)
-    return COUNT_MODELS[name](weighed(counts or count(examples, options, task), examples, options, task), options)
+    _, training_set = working_set(examples, options, task)
+    return fit_tuned(training_set, training_set.examples, task)
 
 
 def train(
     name: str, examples: Examples, options: Options, task: Task, counts: Counts | None = None
 ) -> tuple[Model, HeldOut]:
     """A model, and the held-out scores that calibrate it."""
-    if name == "tuned":
+    if KINDS[name].model_class is Tuned:
         return _train_tuned(examples, options, task)
-    if name in COUNT_MODELS:
+    if KINDS[name].is_counted:
         counts = counts or count(examples, options, task)
 
     def fit_to(rest: Examples) -> Model:
@@ -100,6 +102,6 @@ def _held_out(examples: Examples, fit_to: Callable[[Examples], Model], task: Tas
 
 
 def _train_tuned(examples: Examples, options: Options, task: Task) -> tuple[Tuned, HeldOut]:
-    typical, lessons = working_set(examples, options, task)
-    held_out = _held_out(typical, lambda rest: weigh(lessons, sample(rest, MOST_FOR_A_TRIAL), task), task)
-    return weigh(lessons, lessons.examples, task), held_out
+    typical, training_set = working_set(examples, options, task)
+    held_out = _held_out(typical, lambda rest: fit_tuned(training_set, sample(rest, MOST_FOR_A_TRIAL), task), task)
+    return fit_tuned(training_set, training_set.examples, task), held_out

@@ -5,15 +5,14 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from nbdesk.arrays import Indices
+from nbdesk.arrays import Floats, Indices, Singles
 from nbdesk.bayes.counts import matrix_of
 from nbdesk.bayes.gaussian import EXTREME
-from nbdesk.bayes.matrix import Matrix, Terms
-from nbdesk.bayes.model import Floats
+from nbdesk.bayes.matrix import TermMatrix, Terms
 from nbdesk.bayes.options import Options
-from nbdesk.bayes.sparse import Singles, Sparse
+from nbdesk.bayes.sparse import Sparse
 from nbdesk.bayes.terms import is_ignored
-from nbdesk.text.block import Block
+from nbdesk.text.block import Block, are_counts
 from nbdesk.text.keys import Keys, look_up
 
 MOST_TERMS = 50_000  # the commonest
@@ -60,7 +59,7 @@ class Space:
         squares = np.bincount(vectors.rows, vectors.values**2, vectors.shape[0])[:, None] + (others**2).sum(axis=0)
         return np.asarray(1 / (1 + 2 * (squares - 2 * products).clip(0) / max(len(self.keys), 1)), np.float32)
 
-    def _stacked(self, matrices: list[Matrix], whole: bool = False) -> Sparse:
+    def _stacked(self, matrices: list[TermMatrix], whole: bool = False) -> Sparse:
         parts, first = [], 0
         for matrix in matrices:
             rows, columns, values = self._entries(matrix, whole)
@@ -69,7 +68,7 @@ class Space:
         all_rows, all_columns, all_values = map(np.concatenate, zip(*parts, strict=True))
         return Sparse(all_rows, all_columns, all_values, (first, len(self.keys)))
 
-    def _entries(self, matrix: Matrix, whole: bool) -> tuple[Indices, Indices, Floats]:
+    def _entries(self, matrix: TermMatrix, whole: bool) -> tuple[Indices, Indices, Floats]:
         places, known = look_up(self.keys, matrix.keys)
         kept = np.flatnonzero(known.take(matrix.terms))
         rows, columns = matrix.rows.take(kept), places.take(matrix.terms.take(kept))
@@ -83,15 +82,13 @@ class Space:
 
 
 def _are_measurements(blocks: Sequence[Block]) -> bool:
-    """Counts of words are whole numbers, and most are 0."""
-    tables = [block.values for block in blocks]
-    mostly_filled = 2 * sum(map(np.count_nonzero, tables)) > sum(map(len, tables))
-    return bool(mostly_filled or any((values != np.floor(abs(values))).any() for values in tables))
+    values = np.concatenate([block.values for block in blocks])
+    return len(values) > 0 and not are_counts(values)
 
 
-def _matrix(block: Block, options: Options, measured: bool) -> Matrix:
+def _matrix(block: Block, options: Options, measured: bool) -> TermMatrix:
     if not measured:
         return matrix_of(block, options)
     cells = np.flatnonzero(~is_ignored(block, options).take(block.tokens[: len(block.values)]))
-    matrix = Matrix.of(block, Terms(block.keys.take(cells), cells, cells))
+    matrix = TermMatrix.of(block, Terms(block.keys.take(cells), cells, cells))
     return replace(matrix, counts=matrix.counts.clip(-EXTREME, EXTREME))

@@ -51,7 +51,12 @@ class Words:
 
     @staticmethod
     def join(tables: Sequence["Words"]) -> "Words":
-        return Words(*(np.concatenate(parts) for parts in zip(*(t.arrays().values() for t in tables), strict=True)))
+        return Words(
+            np.concatenate([table.spelling for table in tables]),
+            np.concatenate([table.keys for table in tables]),
+            np.concatenate([table.shapes for table in tables]),
+            np.concatenate([table.outlines for table in tables]),
+        )
 
 
 @dataclass(frozen=True)
@@ -103,10 +108,11 @@ class Block:
         first_words = starts_of(np.array([len(block.words.keys) for block in blocks]))
         first_tokens = starts_of(np.array([len(block.tokens) for block in blocks]))
         starts = np.hstack([block._starts() + first for block, first in zip(blocks, first_tokens, strict=True)])
+        lengths = np.hstack([block.lengths for block in blocks])
         return Block(
             Words.join([block.words for block in blocks]),
             np.concatenate([block.tokens + first for block, first in zip(blocks, first_words, strict=True)]),
-            lengths := np.hstack([block.lengths for block in blocks]),
+            lengths,
             np.concatenate([block.values for block in blocks]),
         )._gather(starts, lengths)
 
@@ -115,7 +121,7 @@ class Block:
 
     @staticmethod
     def from_arrays(arrays: dict[str, NDArray[Any]]) -> "Block":
-        words = Words(*(arrays[field.name] for field in fields(Words)))
+        words = Words(arrays["spelling"], arrays["keys"], arrays["shapes"], arrays["outlines"])
         return Block(words, arrays["tokens"], arrays["lengths"], arrays["values"])
 
     def _starts(self) -> Indices:
@@ -152,3 +158,8 @@ def corpus_of(blocks: Sequence[Block]) -> Corpus:
             first += len(block)
 
     return select
+
+
+def are_counts(values: NDArray[np.float64]) -> bool:
+    """Whether a table's numbers count words, as against measuring things: they are whole, and most are 0."""
+    return bool((values == np.floor(abs(values))).all() and 2 * np.count_nonzero(values) < len(values))

@@ -8,6 +8,8 @@ from nbdesk.text.domains import domain
 from nbdesk.text.keys import Field
 
 MOST_RECIPIENTS = 20
+MOST_RECIPIENT_WORDS = 4 * MOST_RECIPIENTS  # names stand between the addresses
+LONGEST_ADDRESS = 100  # characters
 MOST_MARKS = 12  # of a header's layout
 
 # Another filter's verdict, such as "[SPAM]", "***SPAM***", "{Spam?}" or "[Possible spam 5.2]".
@@ -41,7 +43,7 @@ def _links(message: Message) -> Collection[str]:
 
 
 def _recipients(message: Message) -> list[str]:
-    parts = message.recipients.replace(",", " ").split(maxsplit=4 * MOST_RECIPIENTS)[: 4 * MOST_RECIPIENTS]
+    parts = message.recipients.replace(",", " ").split(maxsplit=MOST_RECIPIENT_WORDS)[:MOST_RECIPIENT_WORDS]
     return [part.strip("<>\"';()") for part in parts if "@" in part][:MOST_RECIPIENTS]
 
 
@@ -98,7 +100,7 @@ FACTS: dict[Field, Callable[[Message], Collection[str]]] = {
     Field.SENDER: _sender,
     Field.LINK: _links,
     Field.RECIPIENT: _recipients,
-    Field.ADDRESS: lambda message: _LETTERS.findall(message.sender_address[:100]),
+    Field.ADDRESS: lambda message: _LETTERS.findall(message.sender_address[:LONGEST_ADDRESS]),
     Field.ROUTE: _route,
     Field.HEADER: lambda message: message.headers,
     Field.LAYOUT: _layouts,

@@ -10,11 +10,14 @@ from enum import IntEnum
 import numpy as np
 from numpy.typing import NDArray
 
-from nbdesk.text.string_array import Packed
+from nbdesk.text.string_array import GOLDEN_RATIO, StringArray
 
 Keys = NDArray[np.uint64]
 
-SLOTS = 1 << 10
+SLOT_WIDTH = np.uint64(10)
+_FIELD_WIDTH = np.uint64(4)
+_LARGE_PRIME = np.uint64(0xC2B2AE3D27D4EB4F)
+SLOTS = 1 << int(SLOT_WIDTH)
 SLOT_BITS = np.uint64(SLOTS - 1)
 FIELD_SHIFT = np.uint64(60)
 HASH_BITS = np.uint64((1 << 60) - SLOTS)
@@ -40,11 +43,26 @@ class Field(IntEnum):
 # How a message was addressed, sent and built, as against what it says. Only the tuned model reads these.
 CIRCUMSTANCES = (Field.RECIPIENT, Field.ADDRESS, Field.ROUTE, Field.HEADER, Field.LAYOUT, Field.MARKUP)
 
-PAIR = len(Field)  # the field bits of a pair of words
+
+class Kind(IntEnum):
+    """The field bits of a term that is derived from tokens. Model files hold these numbers."""
+
+    WORD = 0  # a word wherever it stands
+    PAIR = 12  # two words in a row
+    SYMBOL = 13
+    DIGITS = 14  # how long a number is
+    STYLE = 15  # a pair of outlines or symbols, such as a word in capitals and "!"
+
+
+if max(Field) >= Kind.PAIR:
+    raise AssertionError(
+        "Fields and kinds of term use up all 16 codes of a key. Put the new fact into an existing field with a prefix "
+        "of its own, as LAYOUT does, or widen the field bits and convert older model files."
+    )
 
 
 def hashes(words: Sequence[str]) -> Keys:
-    return Packed.of(words).hashes() & HASH_BITS
+    return StringArray.of(words).hashes() & HASH_BITS
 
 
 def in_field(keys: Keys, fields: NDArray[np.uint8] | int) -> Keys:
@@ -53,16 +71,16 @@ def in_field(keys: Keys, fields: NDArray[np.uint8] | int) -> Keys:
 
 def combined(left: Keys, right: Keys) -> Keys:
     """A hash, without a field, of two keys in this order."""
-    mixed = (left >> np.uint64(10)) * np.uint64(0x9E3779B97F4A7C15)
-    mixed += (right >> np.uint64(10)) * np.uint64(0xC2B2AE3D27D4EB4F)
-    mixed >>= np.uint64(4)
+    mixed = (left >> SLOT_WIDTH) * GOLDEN_RATIO
+    mixed += (right >> SLOT_WIDTH) * _LARGE_PRIME
+    mixed >>= _FIELD_WIDTH
     mixed &= HASH_BITS
     return mixed
 
 
 def paired(left: Keys, right: Keys) -> Keys:
     """The keys of pairs of words. Order matters, and so does the field."""
-    return in_field(combined(left, right), PAIR)
+    return in_field(combined(left, right), Kind.PAIR)
 
 
 def look_up(known: Keys, keys: Keys) -> tuple[NDArray[np.intp], NDArray[np.bool_]]:

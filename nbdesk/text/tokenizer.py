@@ -14,7 +14,7 @@ from nbdesk.text.block import Block, Words
 from nbdesk.text.evidence import FACTS, PROSE
 from nbdesk.text.keys import Field
 from nbdesk.text.spelling import words_of
-from nbdesk.text.string_array import LINE_FEED, Numbering, Packed
+from nbdesk.text.string_array import LINE_FEED, Numbering, StringArray
 
 VERSION = 3  # Raise it when tokens change: workspaces then tokenize their stored messages again.
 MOST_REMEMBERED = 750_000  # chunks and words; bounds a worker's memory
@@ -52,11 +52,11 @@ def spans(text: str) -> list[tuple[int, int]]:
     return [(start, end) for start, end in _nltk().span_tokenize(text) if text[start] != "\n"]
 
 
-def _split(chunks: Packed) -> tuple[Packed, Indices]:
+def _split(chunks: StringArray) -> tuple[StringArray, Indices]:
     """The words of these chunks, and how many there are up to each chunk's end."""
     turns = np.flatnonzero(np.diff(np.cumsum(chunks.lengths) // MOST_BYTES_A_CALL)) + 1
     parts = (chunks.take(part).as_lines().decode() for part in np.split(np.arange(len(chunks.starts)), turns))
-    words, _ = Packed.chunks([" ".join(_nltk().tokenize(part)).encode() for part in parts])
+    words, _ = StringArray.chunks([" ".join(_nltk().tokenize(part)).encode() for part in parts])
     return words, np.searchsorted(words.starts, np.flatnonzero(words.data == LINE_FEED))
 
 
@@ -75,7 +75,7 @@ class _Tokenizer:
     def tokenize(self, messages: Sequence[Message]) -> Block:
         prose, prose_lengths = self._cut([read(message).encode() for read in PROSE.values() for message in messages])
         facts: list[Collection[str]] = [read(message) for read in FACTS.values() for message in messages]
-        fact_words = self._number_words(Packed.of(list(chain.from_iterable(facts))))
+        fact_words = self._number_words(StringArray.of(list(chain.from_iterable(facts))))
         return Block.of(
             self._words,
             np.concatenate([prose, fact_words]),
@@ -85,7 +85,7 @@ class _Tokenizer:
 
     def _cut(self, texts: list[bytes]) -> tuple[Indices, Indices]:
         """The numbers of all the texts' words in order, and how many each text has."""
-        strings, text_ends = Packed.chunks(texts)
+        strings, text_ends = StringArray.chunks(texts)
         chunks, new = self._chunk_numbers.number(strings)
         if len(new.starts):
             self._learn(new)
@@ -93,9 +93,9 @@ class _Tokenizer:
         ends = np.concatenate([[0], np.cumsum(lengths)])[text_ends]
         return self._chunk_words.take(ranges(self._chunk_starts.take(chunks), lengths)), np.diff(ends, prepend=0)
 
-    def _learn(self, chunks: Packed) -> None:
+    def _learn(self, chunks: StringArray) -> None:
         """Most chunks are ASCII letters and digits, with at most one mark after them, and need no more than a cut."""
-        lines = Packed.lines(chunks.as_lines())
+        lines = StringArray.lines(chunks.as_lines())
         breaks = np.flatnonzero(_ENDS_A_WORD.take(lines.data))
         # How many ASCII letters and digits each chunk starts with.
         stems = breaks.take(np.searchsorted(breaks, lines.starts)) - lines.starts
@@ -111,7 +111,7 @@ class _Tokenizer:
         lengths[others] = np.diff(ends, prepend=0)
         starts = starts_of(lengths)
         numbers = np.empty(lengths.sum(), np.intp)
-        stems_then_marks = Packed(
+        stems_then_marks = StringArray(
             lines.data, np.append(lines.starts[plain], lasts[marked]), np.append(stems[plain], np.ones_like(marked))
         )
         numbers[np.append(starts[plain], starts[marked] + 1)] = self._number_words(stems_then_marks)
@@ -120,7 +120,7 @@ class _Tokenizer:
         self._chunk_lengths = np.append(self._chunk_lengths, lengths)
         self._chunk_words = np.append(self._chunk_words, numbers)
 
-    def _number_words(self, words: Packed) -> Indices:
+    def _number_words(self, words: StringArray) -> Indices:
         numbers, new = self._word_numbers.number(words)
         self._words = Words.join([self._words, words_of(new.as_lines().decode().split("\n")[:-1])])
         return numbers

@@ -11,7 +11,7 @@ from msgspec.structs import replace
 
 from nbdesk.arrays import Indices
 from nbdesk.bayes.model import NO_LABEL, Labels
-from nbdesk.bayes.options import SMALLEST_ALPHA, Options
+from nbdesk.bayes.options import Options, check
 from nbdesk.errors import NbdeskError
 from nbdesk.mail.labelling import is_spam_name
 from nbdesk.store import history
@@ -20,7 +20,6 @@ from nbdesk.store.history import Change
 from nbdesk.store.origins import Origin
 from nbdesk.store.store import Store
 from nbdesk.text.keys import SLOTS
-from nbdesk.text.language import STEMMER_LANGUAGES, stopword_languages
 from nbdesk.text.spelling import folded
 from nbdesk.workspace import digits
 from nbdesk.workspace.catalog import UNSURE, Catalog, Entry, Lean, MailClass, Rule, RuleKind, Source, plain
@@ -164,7 +163,7 @@ class Editor:
             raise NbdeskError(f"That setting is not valid: {error}.") from None
         if not 0.5 <= threshold < 1:
             raise NbdeskError("The spam threshold is at least 0.5, and less than 1.")
-        _check(options)
+        check(options)
         if model != settings.model:
             self.catalog.model(model)
         if (changed := replace(settings, options=options, model=model, spam_threshold=threshold)) != settings:
@@ -221,14 +220,3 @@ def editing(store: Store, description: str, step: int | None = None, durable: bo
 
 def _with_names(kept: MailClass, old: MailClass) -> tuple[str, ...]:
     return tuple(sorted({*kept.former_names, *old.former_names, plain(old.name)}))
-
-
-def _check(options: Options) -> None:
-    if not SMALLEST_ALPHA <= options.alpha <= 1 / SMALLEST_ALPHA:
-        raise NbdeskError(f"α lies between {SMALLEST_ALPHA:f} and {1 / SMALLEST_ALPHA:,.0f}.")
-    if options.min_frequency < 1:
-        raise NbdeskError("The minimum frequency is at least 1.")
-    if unknown := set(options.languages) - set(stopword_languages()):
-        raise NbdeskError(f"There are no stopwords for {min(unknown)}. Choose from {', '.join(stopword_languages())}.")
-    if options.stemming not in (None, *STEMMER_LANGUAGES):
-        raise NbdeskError(f"There is no stemmer for {options.stemming}. Choose from {', '.join(STEMMER_LANGUAGES)}.")

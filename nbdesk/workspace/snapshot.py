@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from nbdesk.arrays import Indices
 from nbdesk.bayes.model import NO_LABEL, Labels
-from nbdesk.bayes.textbook import COUNT_MODELS
+from nbdesk.bayes.model_kinds import KINDS
 from nbdesk.mail.message import Message
 from nbdesk.store import messages
 from nbdesk.workspace.catalog import UNSURE, Catalog
@@ -84,9 +84,10 @@ class Snapshot:
 
     def is_trained(self, name: str) -> bool:
         """Whether a model knows every label."""
-        return not self.model_source.can_train or bool(
-            (found := self.trained(name)) and found.stamp == self.model_source.stamp
-        )
+        if not self.model_source.can_train:
+            return True
+        found = self.trained(name)
+        return found is not None and found.stamp == self.model_source.stamp
 
     @cached_property
     def is_rescored(self) -> bool:
@@ -98,7 +99,7 @@ class Snapshot:
 
     @property
     def is_recounted(self) -> bool:
-        return all(self.is_trained(name) for name in self.catalog.models if name in COUNT_MODELS)
+        return all(self.is_trained(name) for name in self.catalog.models if KINDS[name].is_counted)
 
     @property
     def is_up_to_date(self) -> bool:
@@ -110,11 +111,10 @@ class Snapshot:
     @cached_property
     def guesses(self) -> Guesses:
         """By id, as last worked out."""
-        guesses = Guesses.none(len(self.state.labels))
-        if self.rescored and self.model_source.can_train:
-            shared = slice(min(len(guesses.predicted), len(self.rescored.guesses.predicted)))
-            guesses.put(shared, self.rescored.guesses.take(shared))
-            guesses.predicted[~np.isin(guesses.predicted, list(self.catalog.classes))] = NO_LABEL
+        if not (self.rescored and self.model_source.can_train):
+            return Guesses.none(len(self.state.labels))
+        guesses = self.rescored.guesses.resized(len(self.state.labels))
+        guesses.predicted[~np.isin(guesses.predicted, list(self.catalog.classes))] = NO_LABEL
         return guesses
 
     @cached_property
@@ -197,9 +197,15 @@ class Snapshot:
             ):
                 if home := homes.get(id_):  # unless it has just been purged
                     yield Row(
-                        *(id_, found[id_], home.folder, tuple(filter(None, home.tags.split("\n")))),
-                        *(name_of(label), name_of(predicted), name_of(verdict) or UNSURE),
-                        *(confidence, str(rule) if rule else None),
+                        id=id_,
+                        message=found[id_],
+                        folder=home.folder,
+                        tags=tuple(filter(None, home.tags.split("\n"))),
+                        label=name_of(label),
+                        predicted=name_of(predicted),
+                        verdict=name_of(verdict) or UNSURE,
+                        confidence=confidence,
+                        decided_by=str(rule) if rule else None,
                     )
 
     def message(self, id_: int) -> Message:

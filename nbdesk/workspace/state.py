@@ -6,10 +6,9 @@ from functools import cached_property
 
 import numpy as np
 from msgspec import json
-from numpy.typing import NDArray
 from xxhash import xxh3_64
 
-from nbdesk.arrays import Indices
+from nbdesk.arrays import Indices, Mask
 from nbdesk.bayes.model import NO_LABEL, Examples, Labels
 from nbdesk.errors import NbdeskError
 from nbdesk.store import history
@@ -47,7 +46,7 @@ class State:
             )
 
     @cached_property
-    def visible(self) -> NDArray[np.bool_]:
+    def visible(self) -> Mask:
         return self.ledger.shown & self.ledger.stored & ~self.ledger.dropped
 
     @cached_property
@@ -83,6 +82,7 @@ class State:
             wanted = np.sort(np.array(ids, np.intp, ndmin=1))
         except OverflowError:
             raise NbdeskError("There is no message with so large an id.") from None
-        if len(unknown := wanted[~self.visible.take(wanted, mode="clip") | (wanted >= len(self.visible))]):
+        unknown = wanted[~self.visible.take(wanted, mode="clip") | (wanted >= len(self.visible))]
+        if len(unknown):
             raise NbdeskError(f"There is no message {unknown[0]}.")
         return wanted[np.diff(wanted, prepend=-1) > 0]

@@ -32,6 +32,7 @@ from nbdesk.workspace.catalog import Catalog, RuleKind
 from nbdesk.workspace.edits import Editor, editing
 from nbdesk.workspace.explain.counterfactual import Flip, fewest_removals
 from nbdesk.workspace.explain.explanation import Explanation, explain
+from nbdesk.workspace.explain.similar import similar
 from nbdesk.workspace.explain.vocabulary import Vocabulary
 from nbdesk.workspace.explain.word_detail import WordDetail, word_detail
 from nbdesk.workspace.export import mailboxes, spreadsheet
@@ -381,7 +382,7 @@ class Workspace:
         return fewest_removals(explanation, against, Task())
 
     def similar(self, explanation: Explanation, but: int | None = None) -> list[tuple[Row, float]]:
-        return review.similar(self.snapshot(), explanation, but, Task())
+        return similar(self.snapshot(), explanation, but, Task())
 
     def to_review(self, count: int = 50) -> Indices:
         return review.to_review(self.rescore(), Task(), count)

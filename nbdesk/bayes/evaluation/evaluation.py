@@ -6,11 +6,11 @@ from typing import Literal
 
 import numpy as np
 
-from nbdesk.arrays import Indices
+from nbdesk.arrays import Floats, Indices, divided_up
 from nbdesk.bayes.evaluation import metrics
 from nbdesk.bayes.evaluation.learner import BASELINES, Learner
 from nbdesk.bayes.evaluation.splits import split_of, too_few_labels
-from nbdesk.bayes.model import Examples, Floats
+from nbdesk.bayes.model import Examples
 from nbdesk.bayes.options import Options
 from nbdesk.bayes.sampling import in_memory, stratified
 from nbdesk.task import Task
@@ -63,7 +63,7 @@ def evaluate(
     sample = in_memory(examples, ids, task)
     plan = split_of(sample, split, seed)
     trials = [_Trial(sample.only(np.setdiff1d(sample.ids, test)), test) for test in plan.tests]
-    for_curve = trials[: -(-ENOUGH_FOR_A_CURVE // len(plan.tests[0]))]
+    for_curve = trials[: divided_up(ENOUGH_FOR_A_CURVE, len(plan.tests[0]))]
     fewest = min(len(trial.taught.ids) for trial in for_curve)
     sizes = [round(fewest * share) for share in LEARNING_SHARES]
     sizes = [size for size in sizes if size >= max(FEWEST_TO_LEARN_FROM, len(sample.classes))]

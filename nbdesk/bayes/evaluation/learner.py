@@ -5,13 +5,13 @@ from functools import cached_property
 
 import numpy as np
 
-from nbdesk.arrays import Indices
+from nbdesk.arrays import Floats, Indices
 from nbdesk.bayes import training
 from nbdesk.bayes.counts import Counts
 from nbdesk.bayes.evaluation.logistic import Logistic
-from nbdesk.bayes.model import Examples, Floats
+from nbdesk.bayes.model import Examples
+from nbdesk.bayes.model_kinds import KINDS
 from nbdesk.bayes.options import Options
-from nbdesk.bayes.textbook import COUNT_MODELS
 from nbdesk.task import Task
 from nbdesk.text.block import Block
 
@@ -25,7 +25,7 @@ class Learner:
 
     def __init__(self, taught: Examples, options: Options, task: Task) -> None:
         self.taught = taught
-        self._options, self._task = options, Unheard(task)
+        self._options, self._task = options, task.subtask()
 
     def predictor(self, name: str, classes: Indices) -> Predictor:
         """It answers with a column for each of these classes. One that was not taught has no chance."""
@@ -45,7 +45,7 @@ class Learner:
             return lambda block: np.tile(shares, (len(block), 1))
         if name == "logistic":
             return Logistic.fit(taught, self._options, self._task).probabilities
-        counts = self._counts if name in COUNT_MODELS else None
+        counts = self._counts if KINDS[name].is_counted else None
         model, held_out = training.train(name, taught, self._options, self._task, counts)
         calibration = held_out.calibration(taught)
         return lambda block: calibration.probabilities(model.scores(block))
@@ -53,14 +53,3 @@ class Learner:
     @cached_property
     def _counts(self) -> Counts:
         return training.count(self.taught, self._options, self._task)
-
-
-class Unheard(Task):
-    """A step of a larger task. It stops with that task, and keeps its own progress to itself."""
-
-    def __init__(self, whole: Task) -> None:
-        super().__init__()
-        self._whole = whole
-
-    def check(self) -> None:
-        self._whole.check()

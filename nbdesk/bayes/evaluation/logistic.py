@@ -6,11 +6,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from nbdesk.arrays import Indices
+from nbdesk.arrays import Floats, Indices, Singles
 from nbdesk.bayes.calibration import softmax
-from nbdesk.bayes.model import Examples, Floats
+from nbdesk.bayes.model import Examples
 from nbdesk.bayes.options import Options
-from nbdesk.bayes.sparse import Singles, Sparse
+from nbdesk.bayes.sparse import Sparse
 from nbdesk.bayes.vectors import Space
 from nbdesk.task import Task
 from nbdesk.text.block import Block
@@ -63,10 +63,12 @@ def _minimum(loss_and_slope: Callable[[Singles], tuple[float, Singles]], point: 
     history: deque[tuple[Singles, Singles, float]] = deque(maxlen=STEPS_REMEMBERED)
     for _ in range(MOST_STEPS):
         step = _next_step(slope, history)
-        while (tried := loss_and_slope(point + step))[0] > loss:
+        new_loss, new_slope = loss_and_slope(point + step)
+        while new_loss > loss:
             step /= 2
-        saved, turn = loss - tried[0], tried[1] - slope
-        point, (loss, slope) = point + step, tried
+            new_loss, new_slope = loss_and_slope(point + step)
+        saved, turn = loss - new_loss, new_slope - slope
+        point, loss, slope = point + step, new_loss, new_slope
         curvature = float(np.vdot(step, turn))
         if curvature <= 0 or (saved <= TOLERANCE * loss and len(history) == STEPS_REMEMBERED):
             break

@@ -3,10 +3,8 @@
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
 
-from nbdesk.arrays import Indices, runs
-from nbdesk.bayes.model import Floats
+from nbdesk.arrays import Floats, Indices, Mask, runs
 
 Z_95 = 1.959963984540054
 RELIABILITY_BINS = 10
@@ -50,7 +48,7 @@ def wilson(share: float, total: int) -> tuple[float, float]:
     return float(np.clip((centre - half) / (1 + z2), 0, share)), float(np.clip((centre + half) / (1 + z2), share, 1))
 
 
-def _alarms(is_positive: NDArray[np.bool_], scores: Floats) -> tuple[Floats, Floats]:
+def _alarms(is_positive: Mask, scores: Floats) -> tuple[Floats, Floats]:
     """True and false positives, as the threshold falls past each distinct score."""
     order = np.argsort(-scores)
     starts, lengths = runs(scores[order])
@@ -58,19 +56,19 @@ def _alarms(is_positive: NDArray[np.bool_], scores: Floats) -> tuple[Floats, Flo
     return true, starts + lengths - true
 
 
-def roc(is_positive: NDArray[np.bool_], scores: Floats) -> tuple[Floats, Floats]:
+def roc(is_positive: Mask, scores: Floats) -> tuple[Floats, Floats]:
     """False and true positive rates, from (0, 0) to (1, 1). Both kinds of message must be there."""
     true, false = _alarms(is_positive, scores)
     return np.append(0, false / false[-1]), np.append(0, true / true[-1])
 
 
-def precision_recall(is_positive: NDArray[np.bool_], scores: Floats) -> tuple[Floats, Floats]:
+def precision_recall(is_positive: Mask, scores: Floats) -> tuple[Floats, Floats]:
     """Recall, rising, and the precision there."""
     true, false = _alarms(is_positive, scores)
     return true / true[-1], true / (true + false)
 
 
-def reliability(happened: NDArray[np.bool_], probabilities: Floats) -> tuple[Floats, Floats, Indices]:
+def reliability(happened: Mask, probabilities: Floats) -> tuple[Floats, Floats, Indices]:
     """For each tenth of probability in use: the mean probability, how often it came true, and of how many."""
     bins = np.searchsorted(np.linspace(0, 1, RELIABILITY_BINS + 1)[1:-1], probabilities)
     sizes = np.bincount(bins)

@@ -6,7 +6,7 @@ from typing import Literal
 import numpy as np
 from numpy.typing import NDArray
 
-from nbdesk.arrays import Indices
+from nbdesk.arrays import Indices, Mask
 from nbdesk.bayes.model import Examples, Labels
 from nbdesk.bayes.sampling import labelled_bodies, scrambled
 from nbdesk.errors import NbdeskError
@@ -55,7 +55,7 @@ def folds_of(labels: Labels, hashes: Keys, seed: int) -> Indices:
     return np.argsort(np.lexsort((scrambled(distinct, seed), -sizes, classes)))[groups] % FOLDS
 
 
-def _is_newer(dates: NDArray[np.int64], hashes: Keys) -> NDArray[np.bool_]:
+def _is_newer(dates: NDArray[np.int64], hashes: Keys) -> Mask:
     """A message is as old as its oldest duplicate, and one with no date counts as old."""
     if not dates.any():
         return np.zeros(len(dates), bool)
@@ -65,7 +65,7 @@ def _is_newer(dates: NDArray[np.int64], hashes: Keys) -> NDArray[np.bool_]:
     return np.asarray(first_seen[groups] > np.quantile(dates[dates != 0], OLDER_SHARE, method="lower"))
 
 
-def _suits_time(examples: Examples, newer: NDArray[np.bool_]) -> bool:
+def _suits_time(examples: Examples, newer: Mask) -> bool:
     sizes = np.bincount(examples.labels)
     tested = np.bincount(examples.labels[newer], minlength=len(sizes))
     on_both_sides = np.minimum(tested, sizes - tested) > LEAST_SHARE_ON_A_SIDE * sizes
@@ -76,7 +76,7 @@ def _suits_time(examples: Examples, newer: NDArray[np.bool_]) -> bool:
     )
 
 
-def _by_time(examples: Examples, newer: NDArray[np.bool_]) -> Split:
+def _by_time(examples: Examples, newer: Mask) -> Split:
     if not newer.any():
         raise NbdeskError("A split by time needs labelled messages with different dates: evaluate on folds instead.")
     if len(np.unique(examples.labels[~newer])) < 2:

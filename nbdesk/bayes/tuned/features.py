@@ -1,29 +1,18 @@
 """What the tuned model reads in a block: which tokens, as which terms, and how strongly."""
 
 from dataclasses import dataclass
-from enum import IntEnum
 
 import numpy as np
 from numpy.typing import NDArray
 
-from nbdesk.arrays import Indices, ranges, run_starts, runs, starts_of
-from nbdesk.bayes.matrix import Matrix, Terms
+from nbdesk.arrays import Indices, Mask, Singles, ranges, run_starts, runs, starts_of
+from nbdesk.bayes.matrix import TermMatrix, Terms
 from nbdesk.text.block import Block, Shape, Words
-from nbdesk.text.keys import FIELD_SHIFT, PAIR, SLOTS, Field, Keys, combined, in_field
+from nbdesk.text.keys import FIELD_SHIFT, SLOTS, Field, Keys, Kind, combined, in_field
 
 MOST_TOKENS = 600  # known ones, in each field of a message
 MOST_PAIRED = 200
 MOST_STYLED = 400
-
-
-class Kind(IntEnum):
-    """The top bits of a term's key. The numbers between WORD and PAIR are fields: a token in that field."""
-
-    WORD = 0  # wherever it stands
-    PAIR = PAIR
-    SYMBOL = PAIR + 1
-    DIGITS = PAIR + 2  # how long a number is
-    STYLE = PAIR + 3  # a pair of outlines or symbols, such as a word in capitals and "!"
 
 
 # A term counts once in a message, with the strength of the token at which it first stands. That is set by a step: the
@@ -39,7 +28,7 @@ _TAG_BITS = (SLOTS << STEP_BITS) - 1
 _KEY_BITS = ~np.uint64(_TAG_BITS)
 
 
-def strengths(ending_in_steps: NDArray[np.integer]) -> NDArray[np.float32]:
+def strengths(ending_in_steps: NDArray[np.integer]) -> Singles:
     return STRENGTHS.take(ending_in_steps & _OTHER_STEP)
 
 
@@ -49,11 +38,11 @@ def kinds(keys: Keys) -> Indices:
 
 def word_keys(words: Words) -> Keys:
     """The term that each word is by itself."""
-    return in_field(words.keys & _KEY_BITS, (words.shapes == Shape.SYMBOL) * np.uint8(Kind.SYMBOL))
+    return in_field(words.keys & _KEY_BITS, np.where(words.shapes == Shape.SYMBOL, Kind.SYMBOL, Kind.WORD))
 
 
 @dataclass(frozen=True)
-class Source:
+class FeatureGroup:
     """Occurrences of terms that stem from tokens in one way."""
 
     name: str
@@ -70,18 +59,16 @@ class Entries:
 
 
 @dataclass(frozen=True)
-class Reading:
+class Features:
     """A block's terms. Other words are passed over as if they were not there, so padding changes nothing."""
 
     read: Indices  # the block's tokens that are read
     tags: NDArray[np.uint16]  # of each of those: its row and its step
-    sources: list[Source]
+    groups: list[FeatureGroup]
     row_count: int
 
     @staticmethod
-    def of(
-        block: Block, is_known: NDArray[np.bool_], is_ignored: NDArray[np.bool_], most: int = MOST_TOKENS
-    ) -> "Reading":
+    def of(block: Block, is_known: Mask, is_ignored: Mask, most: int = MOST_TOKENS) -> "Features":
         """Both tests go by word. A number is read for its length, even if it is unknown."""
         words = block.words
         is_number = words.shapes == Shape.NUMBER
@@ -104,40 +91,41 @@ class Reading:
         digits = in_field(outlines.take(numbers), Kind.DIGITS)
         outlines[body:] |= np.uint64(1 << 15)  # a subject has a style of its own
 
-        def pairs(name: str, halves: Keys, kind: Kind, limit: int) -> Source:
+        def pairs(name: str, halves: Keys, kind: Kind, limit: int) -> FeatureGroup:
             seconds = np.flatnonzero((positions[:prose] > 0) & (positions[:prose] < limit))
-            return Source(name, in_field(combined(halves.take(seconds - 1), halves.take(seconds)), kind), seconds, 1)
+            return FeatureGroup(
+                name, in_field(combined(halves.take(seconds - 1), halves.take(seconds)), kind), seconds, 1
+            )
 
-        sources = [
-            Source("the word itself", keys.take(shared), shared),
-            Source("its place in the message", placed, np.arange(body, len(read))),
+        groups = [
+            FeatureGroup("the word itself", keys.take(shared), shared),
+            FeatureGroup("its place in the message", placed, np.arange(body, len(read))),
             pairs("pairs with its neighbours", keys, Kind.PAIR, MOST_PAIRED),
-            Source("its number of digits", digits, numbers),
+            FeatureGroup("its number of digits", digits, numbers),
             pairs("capitals and punctuation around it", outlines, Kind.STYLE, MOST_STYLED),
         ]
-        return Reading(read, tags, sources, len(block))
+        return Features(read, tags, groups, len(block))
 
     def entries(self) -> Entries:
-        entries = np.concatenate([(source.keys & _KEY_BITS) | self.tags.take(source.places) for source in self.sources])
+        entries = np.concatenate([(group.keys & _KEY_BITS) | self.tags.take(group.places) for group in self.groups])
         entries.sort()
         entries = entries.take(run_starts(entries >> np.uint64(STEP_BITS)))
-        starts, holders = runs(keys := entries & _KEY_BITS)
+        keys = entries & _KEY_BITS
+        starts, holders = runs(keys)
         return Entries(keys.take(starts), holders.astype(np.uint16), entries.astype(np.uint16) & np.uint16(_TAG_BITS))
 
-    def matrix(self) -> Matrix:
+    def matrix(self) -> TermMatrix:
         """With strengths for counts."""
         entries = self.entries()
         terms, tags = np.repeat(np.arange(len(entries.keys)), entries.holders), entries.tags.astype(np.intp)
-        return Matrix(entries.keys, terms, tags >> STEP_BITS, strengths(tags).astype(np.float64), self.row_count)
+        return TermMatrix(entries.keys, terms, tags >> STEP_BITS, strengths(tags).astype(np.float64), self.row_count)
 
-    def terms(self, source: Source) -> Terms:
-        left, right = self.read.take(source.places - source.reach), self.read.take(source.places)
-        return Terms(source.keys & _KEY_BITS, left, right)
+    def terms(self, group: FeatureGroup) -> Terms:
+        left, right = self.read.take(group.places - group.reach), self.read.take(group.places)
+        return Terms(group.keys & _KEY_BITS, left, right)
 
 
-def _read(
-    block: Block, in_prose: NDArray[np.bool_], elsewhere: NDArray[np.bool_], most: int
-) -> tuple[Indices, Indices, Indices]:
+def _read(block: Block, in_prose: Mask, elsewhere: Mask, most: int) -> tuple[Indices, Indices, Indices]:
     """The first tokens that pass the test for their word, how many by field and row, and each one's position there."""
     prose, others = np.split(block.tokens, [block.lengths[: Field.SENDER].sum()])
     passes = np.concatenate([in_prose.take(prose), elsewhere.take(others)])

@@ -3,20 +3,14 @@
 The method is that of Hsieh and others, "A Dual Coordinate Descent Method for Large-scale Linear SVM" (2008).
 """
 
-import operator
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Callable, Iterator, Sequence
 
 import numpy as np
-from numpy.typing import NDArray
 
-from nbdesk.arrays import Indices
-from nbdesk.bayes.model import Floats
+from nbdesk.arrays import Floats, Indices, Mask, Singles
 from nbdesk.bayes.sampling import scrambled
 from nbdesk.task import Task
 from nbdesk.text.keys import Keys
-
-Singles = NDArray[np.float32]
 
 ROUNDS = 2
 PASSES_A_ROUND = 3  # the first visits every message, the others only those that are within a margin
@@ -24,35 +18,66 @@ MANY_ROWS = 8_000  # so many repeat one another, and do as well with a pass less
 BIAS = 0.1  # the square of a constant that every message holds
 
 
-def solve(
-    rows: Sequence[tuple[Indices, Singles]], lots: Keys, signs: Singles, costs: Floats, term_count: int, task: Task
-) -> tuple[Singles, Floats, NDArray[np.bool_]]:
-    """The weights and bias that part the rows (terms and values) by their signs, and which rows are within a margin.
+Vector = tuple[Indices, Singles]  # a message's terms, and their values
 
-    Where `signs` has columns, so have the weights: each is a problem of its own. Rows are visited in an order drawn
-    from their `lots` alone, so one more label, or classes numbered otherwise, shuffles nothing.
+
+def solve(
+    rows: Sequence[Vector], lots: Keys, signs: Singles, costs: Floats, term_count: int, task: Task
+) -> tuple[Singles, float, Mask]:
+    """The weights and bias that part the rows by their signs, and which rows are within the margin.
+
+    This is `solve_several` for one problem. It runs on Python's floats, in half the time that NumPy's scalars take.
     """
-    weights: Any = np.zeros((term_count, *signs.shape[1:]), np.float32)
-    # One problem runs on Python's floats, in half the time that NumPy's scalars take.
-    kinds: Any = (float, bool, operator.mul) if signs.ndim == 1 else (np.asarray, np.count_nonzero, np.multiply.outer)
-    number, is_nonzero, times = kinds
-    sign_of = list(map(number, signs))
-    bias = number(np.zeros(signs.shape[1:], np.float32))
-    pulls = [bias] * len(rows)
+    weights, bias = np.zeros(term_count, np.float32), 0.0
+    duals, sign_of = [0.0] * len(rows), signs.tolist()
+    slacks, curvatures = _slacks_and_curvatures(rows, costs)
+    for row in _visits(lots, lambda row: duals[row] > 0, task):
+        (terms, values), sign, dual = rows[row], sign_of[row], duals[row]
+        held = weights.take(terms)
+        margin = sign * (float(values.dot(held)) + bias)
+        duals[row] = max(dual + (1 - margin - slacks[row] * dual) / curvatures[row], 0.0)
+        step = sign * (duals[row] - dual)
+        if step:
+            held += values * step
+            weights[terms] = held
+            bias += BIAS * step
+    return weights, bias, np.array(duals) > 0
+
+
+def solve_several(
+    rows: Sequence[Vector], lots: Keys, signs: Singles, costs: Floats, term_count: int, task: Task
+) -> tuple[Singles, Floats, Mask]:
+    """Each column of `signs` is a problem of its own, and gets a column of weights and a bias."""
+    weights, bias = np.zeros((term_count, signs.shape[1]), np.float32), np.zeros(signs.shape[1], np.float32)
+    duals = np.zeros_like(signs)
+    slacks, curvatures = _slacks_and_curvatures(rows, costs)
+    for row in _visits(lots, lambda row: np.count_nonzero(duals[row]) > 0, task):
+        (terms, values), sign, dual = rows[row], signs[row], duals[row]
+        held = weights.take(terms, axis=0)
+        margin = sign * (values.dot(held) + bias)
+        wanted = np.maximum(dual + (1 - margin - slacks[row] * dual) / curvatures[row], 0)
+        step = sign * (wanted - dual)
+        if np.count_nonzero(step):
+            duals[row] = wanted
+            held += np.multiply.outer(values, step)
+            weights[terms] = held
+            bias += BIAS * step
+    return weights, bias.astype(np.float64), np.count_nonzero(duals, axis=1) > 0
+
+
+def _slacks_and_curvatures(rows: Sequence[Vector], costs: Floats) -> tuple[list[float], list[float]]:
+    """By row: the paper's D, and its Q."""
     slacks = (0.5 / costs).tolist()
-    curvatures = [float(values.dot(values)) + BIAS + slack for (_, values), slack in zip(rows, slacks, strict=True)]
-    passes = PASSES_A_ROUND - (len(rows) >= MANY_ROWS)
+    return slacks, [float(values.dot(values)) + BIAS + slack for (_, values), slack in zip(rows, slacks, strict=True)]
+
+
+def _visits(lots: Keys, is_within_margin: Callable[[int], bool], task: Task) -> Iterator[int]:
+    """Rows in an order drawn from their lots alone, so one more label, or renumbered classes, shuffle nothing."""
+    passes = PASSES_A_ROUND if len(lots) < MANY_ROWS else PASSES_A_ROUND - 1
     for turn in range(ROUNDS * passes):
         order = np.argsort(scrambled(lots, turn), kind="stable").tolist()
-        for row in [row for row in order if is_nonzero(pulls[row])] if turn % passes else order:
+        if turn % passes:
+            order = list(filter(is_within_margin, order))
+        for row in order:
             task.check()
-            (terms, values), sign, pull = rows[row], sign_of[row], pulls[row]
-            held = weights.take(terms, axis=0)
-            wanted = pull + (1 - sign * (number(values.dot(held)) + bias) - slacks[row] * pull) / curvatures[row]
-            wanted *= wanted > 0
-            if is_nonzero(step := sign * (wanted - pull)):
-                pulls[row] = wanted
-                held += times(values, step)
-                weights[terms] = held
-                bias = bias + BIAS * step
-    return weights, np.asarray(bias, np.float64), np.fromiter(map(is_nonzero, pulls), bool)
+            yield row

@@ -10,10 +10,10 @@ from nbdesk.arrays import Indices, pieces, run_starts
 from nbdesk.bayes.model import Examples
 from nbdesk.bayes.options import Options
 from nbdesk.bayes.terms import ignored_keys
-from nbdesk.bayes.tuned.features import STEP_BITS, Entries, Kind, Reading, kinds
+from nbdesk.bayes.tuned.features import STEP_BITS, Entries, Features, kinds
 from nbdesk.task import Task
 from nbdesk.text.block import Block
-from nbdesk.text.keys import Keys, look_up
+from nbdesk.text.keys import Keys, Kind, look_up
 from nbdesk.threads import in_parallel
 
 # Beyond these, the rarest terms are left out.
@@ -25,19 +25,19 @@ Row = NDArray[np.int32]  # a message's terms: each one's place among the keys, t
 
 
 @dataclass(frozen=True)
-class Lessons:
+class TrainingSet:
     examples: Examples
     ignored: Keys
     keys: Keys  # of the terms, ascending
     rows: dict[int, Row]  # by message id
 
     @staticmethod
-    def read(examples: Examples, options: Options, task: Task) -> "Lessons":
+    def read(examples: Examples, options: Options, task: Task) -> "TrainingSet":
         ignored, id_groups, blocks = ignored_keys(options), [], []
 
         def entries_of(block: Block) -> Entries:
             is_ignored = look_up(ignored, block.words.keys)[1]
-            return Reading.of(block, ~is_ignored, is_ignored).entries()
+            return Features.of(block, ~is_ignored, is_ignored).entries()
 
         for ids, entries in in_parallel(entries_of, examples.corpus(examples.ids)):
             task.report("Reading messages", float(np.searchsorted(examples.ids, ids[0]) / len(examples.ids)))
@@ -49,7 +49,7 @@ class Lessons:
         for ids, entries, own_places in zip(id_groups, blocks, places, strict=True):
             task.check()
             rows.update(zip(ids.tolist(), _by_row(entries, own_places, len(ids)), strict=True))
-        return Lessons(examples, ignored, keys, rows)
+        return TrainingSet(examples, ignored, keys, rows)
 
     def batches(self, ids: Indices, task: Task) -> Iterator[tuple[Row, Indices]]:
         """These messages' rows, laid end to end a few at a time, and their lengths."""
@@ -67,7 +67,8 @@ def _vocabulary(blocks: list[Entries], most: int, may_pair_words: bool, task: Ta
     holders, found = np.zeros(len(keys), np.int32), []
     for entries in blocks:
         task.check()
-        holders[places := np.searchsorted(keys, entries.keys)] += entries.holders
+        places = np.searchsorted(keys, entries.keys)
+        holders[places] += entries.holders
         found.append(places.astype(np.int32))
     merits = 2 * holders - (kinds(keys) == Kind.PAIR)  # of equally rare terms, pairs are the least likely to recur
     if not may_pair_words:

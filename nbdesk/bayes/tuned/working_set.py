@@ -6,13 +6,12 @@ from dataclasses import replace
 import numpy as np
 
 from nbdesk.arrays import Indices
-from nbdesk.bayes.holdout import ranks_in_class
 from nbdesk.bayes.model import Examples
 from nbdesk.bayes.options import Options
-from nbdesk.bayes.sampling import read
-from nbdesk.bayes.tuned.training_set import Lessons
-from nbdesk.bayes.tuned.tuned import Tuned
-from nbdesk.bayes.tuned.weights import weigh
+from nbdesk.bayes.sampling import ranks_in_class, read
+from nbdesk.bayes.tuned.fit import fit_tuned
+from nbdesk.bayes.tuned.training_set import TrainingSet
+from nbdesk.bayes.tuned.tuned_model import Tuned
 from nbdesk.task import Task
 from nbdesk.text.block import Block, corpus_of
 from nbdesk.threads import in_parallel
@@ -26,18 +25,18 @@ TOKENS_SKIMMED = 32
 CLEAR_LEAD = 1.0  # a quarter of a typical message's
 
 
-def working_set(examples: Examples, options: Options, task: Task) -> tuple[Examples, Lessons]:
-    """A sample of the examples, and lessons that add the hard ones to it.
+def working_set(examples: Examples, options: Options, task: Task) -> tuple[Examples, TrainingSet]:
+    """A sample of the examples, and training_set that add the hard ones to it.
 
     A label that corrects the model is hard by its nature, so it is not lost among a million that agree.
     """
     if len(examples.ids) <= MOST_TAUGHT_WHOLE:
-        return examples, Lessons.read(examples, options, task)
+        return examples, TrainingSet.read(examples, options, task)
     typical = sample(examples, MOST_TYPICAL)
     few = sample(typical, MOST_FOR_A_TRIAL)
-    hard = _hard(examples, weigh(Lessons.read(few, options, task), few, task), task)
+    hard = _hard(examples, fit_tuned(TrainingSet.read(few, options, task), few, task), task)
     chosen = _at_hand(examples.only(np.union1d(typical.ids, hard)), task)
-    return chosen.only(typical.ids), Lessons.read(chosen, options, task)
+    return chosen.only(typical.ids), TrainingSet.read(chosen, options, task)
 
 
 def sample(examples: Examples, most: int) -> Examples:

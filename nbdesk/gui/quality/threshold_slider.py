@@ -11,8 +11,7 @@ from nbdesk.gui.session import Session
 from nbdesk.gui.widgets.layout import column, row
 from nbdesk.gui.widgets.plain_text import Text
 from nbdesk.gui.widgets.roles import styled
-from nbdesk.workspace.browse import review
-from nbdesk.workspace.browse.review import Stakes
+from nbdesk.workspace.quality.threshold_costs import ThresholdCosts, threshold_costs
 
 STOPS = (*(n / 100 for n in range(50, 100)), 0.995, 0.999)
 MILLISECONDS_AT_REST = 400  # before a position becomes a step of history
@@ -27,7 +26,7 @@ class ThresholdSlider(QFrame):
     def __init__(self, session: Session) -> None:
         super().__init__()
         self._session = session
-        self._stakes: Stakes | None = None
+        self._costs: ThresholdCosts | None = None
         self._made_for: object = None
         self.title, self.cost = Text(role="heading", wraps=False), Text(role="soft")
         self.slider = styled(_Slider(Qt.Orientation.Horizontal), name="Spam threshold")
@@ -55,17 +54,17 @@ class ThresholdSlider(QFrame):
             )
         if snapshot.is_up_to_date and self._made_for != (recipe := (snapshot.classifier.stamp, catalog.spam_numbers)):
             self._made_for = recipe
-            self._session.lanes.submit(Lane.THRESHOLD_COSTS, partial(review.stakes, snapshot), self._take, key=self)
+            self._session.lanes.submit(Lane.THRESHOLD_COSTS, partial(threshold_costs, snapshot), self._take, key=self)
         self._describe()
 
-    def _take(self, stakes: Stakes | None) -> None:
-        self._stakes = stakes
+    def _take(self, costs: ThresholdCosts | None) -> None:
+        self._costs = costs
         self._describe()
 
     def _describe(self) -> None:
         threshold = STOPS[self.slider.value()]
         self.title.setText(f"Say spam only when at least {threshold * 100:g}% sure")
-        cost = self._stakes.sentence(threshold) if self._stakes else ""
+        cost = self._costs.sentence(threshold) if self._costs else ""
         self.cost.setText(
             f"On labelled mail that the model had not seen, {cost}" if cost else "What this costs will show here."
         )

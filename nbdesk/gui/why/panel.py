@@ -16,9 +16,9 @@ from nbdesk.gui.why.word_card import WordCard
 from nbdesk.gui.widgets.controls import Choice, Empty, button, icon_button, offer_tab, tab_bar
 from nbdesk.gui.widgets.layout import STRETCH, clear, column, frame, row, scrolling, split
 from nbdesk.gui.widgets.plain_text import Line, Text, caption
-from nbdesk.workspace.browse import review
 from nbdesk.workspace.explain.counterfactual import fewest_removals
 from nbdesk.workspace.explain.explanation import Explanation
+from nbdesk.workspace.explain.similar import similar
 from nbdesk.workspace.explain.word_detail import word_in
 from nbdesk.workspace.sanitise import inert
 from nbdesk.workspace.snapshot import Snapshot
@@ -171,7 +171,7 @@ class WhyPanel(QStackedWidget):
             self.similar.show_rows([])
             submit(
                 Lane.LOOKUPS,
-                partial(review.similar, self._snapshot, explanation, self._id),
+                partial(similar, self._snapshot, explanation, self._id),
                 lambda found: self.similar.show_rows([(other, f"{percent(share)} alike") for other, share in found]),
                 key=self,
             )

@@ -1,20 +1,17 @@
-"""Which messages deserve the user's attention, and what the threshold costs."""
+"""Which messages deserve the user's attention."""
 
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
 
 from nbdesk.arrays import Indices, runs
-from nbdesk.bayes import active_learning, training
-from nbdesk.bayes.calibration import is_sure, is_thin
+from nbdesk.bayes import active_learning
 from nbdesk.bayes.model import NO_LABEL
 from nbdesk.bayes.sampling import bodies
 from nbdesk.store import occurrences
 from nbdesk.store.origins import Origin
 from nbdesk.task import Task
-from nbdesk.workspace.explain.explanation import Explanation
-from nbdesk.workspace.snapshot import Row, Snapshot
+from nbdesk.workspace.snapshot import Snapshot
 
 TO_REVIEW = 50
 
@@ -23,24 +20,6 @@ TO_REVIEW = 50
 class Doubtful:
     ids: Indices  # the most doubtful first
     reasons: dict[int, str]
-
-
-@dataclass(frozen=True)
-class Stakes:
-    """Held-out labelled mail, to show what a spam threshold would do to it."""
-
-    is_spam: NDArray[np.bool_]
-    confidence: NDArray[np.float64]  # that it is spam, where that is the prediction; else 0
-
-    def at(self, threshold: float) -> tuple[int, int]:
-        """How much good mail would be called spam, and how much spam would not."""
-        called = is_sure(self.confidence, np.ones_like(self.is_spam), threshold)
-        return int(np.sum(called & ~self.is_spam)), int(np.sum(~called & self.is_spam))
-
-    def sentence(self, threshold: float) -> str:
-        (lost, missed), spam = self.at(threshold), int(self.is_spam.sum())
-        good = len(self.is_spam) - spam
-        return f"{lost:,} of {good:,} good messages would be called spam, and {missed:,} of {spam:,} spam would not be."
 
 
 def to_review(snapshot: Snapshot, task: Task, count: int = TO_REVIEW) -> Indices:
@@ -91,23 +70,3 @@ def _twins_at_odds(snapshot: Snapshot, task: Task) -> dict[int, int]:
     low, high = np.repeat(labels[starts], lengths), np.repeat(labels[starts + lengths - 1], lengths)
     at_odds = low != high
     return dict(zip(ids[at_odds].tolist(), np.where(labels == low, high, low)[at_odds].tolist(), strict=True))
-
-
-def similar(snapshot: Snapshot, explanation: Explanation, but: int | None, task: Task) -> list[tuple[Row, float]]:
-    """The labelled messages most like an explained one, and how alike they are, from 0 to 1."""
-    examples = snapshot.state.examples
-    ids, likeness = active_learning.similar(examples.only(examples.ids[examples.ids != but]), explanation.block, task)
-    return list(zip(snapshot.rows(ids), likeness.tolist(), strict=False))
-
-
-def stakes(snapshot: Snapshot, task: Task) -> Stakes | None:
-    """None until both spam and good mail have labels to spare."""
-    examples, catalog = snapshot.state.examples, snapshot.catalog
-    is_spam_class = np.isin(examples.classes, catalog.spam_numbers)
-    if is_spam_class.all() or not is_spam_class.any():
-        return None
-    _, held_out = training.train(catalog.model(), examples, catalog.settings.options, task)
-    probabilities = held_out.calibration(examples).probabilities(held_out.scores)
-    counts = is_spam_class[probabilities.argmax(axis=1)] & ~is_thin(held_out.scores)
-    is_spam = np.isin(examples.labels[held_out.ids], catalog.spam_numbers)
-    return Stakes(is_spam, probabilities.max(axis=1) * counts) if is_spam.any() and not is_spam.all() else None

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from nbdesk.bayes.model import Floats
+from nbdesk.arrays import Floats
 from nbdesk.task import Task
 from nbdesk.text.block import Block
 from nbdesk.text.keys import Field

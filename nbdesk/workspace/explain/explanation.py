@@ -8,7 +8,8 @@ from functools import cached_property
 import numpy as np
 from msgspec import Struct
 
-from nbdesk.bayes.model import Breakdown, Floats, Use
+from nbdesk.arrays import Floats
+from nbdesk.bayes.model import Breakdown, Use
 from nbdesk.mail.message import Link, Message
 from nbdesk.text.block import Block
 from nbdesk.text.domains import domain

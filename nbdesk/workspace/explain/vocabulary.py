@@ -8,20 +8,21 @@ import numpy as np
 from msgspec import Struct
 from numpy.typing import NDArray
 
-from nbdesk.arrays import Indices, runs
+from nbdesk.arrays import Floats, Indices, runs
 from nbdesk.bayes.counts import Counts
 from nbdesk.bayes.gaussian import Gaussian
-from nbdesk.bayes.model import Floats
+from nbdesk.bayes.model_kinds import KINDS
 from nbdesk.bayes.terms import token_keys
 from nbdesk.bayes.textbook import CountModel
 from nbdesk.task import Task
 from nbdesk.text.block import Block, Words
-from nbdesk.text.keys import FIELD_SHIFT, PAIR, SLOT_BITS, Field, Keys, in_field, look_up
+from nbdesk.text.keys import FIELD_SHIFT, SLOT_BITS, Field, Keys, Kind, in_field, look_up
 from nbdesk.text.spelling import folded
 from nbdesk.threads import in_parallel
 from nbdesk.workspace.snapshot import Snapshot
 
 SORT_COLUMNS = ("word", "field", "messages", "class", "strength")
+BYTES_SORTED_BY = 16
 PRIOR_MESSAGES = 2  # smoothing, so that a word seen once does not look decisive
 
 
@@ -47,19 +48,22 @@ class Vocabulary:
 
     @staticmethod
     def of(snapshot: Snapshot, task: Task) -> "Vocabulary":
-        trained = snapshot.trained(snapshot.catalog.model().replace("tuned", "multinomial"))
+        trained = snapshot.trained(KINDS[snapshot.catalog.model()].figures_from)
         model = trained.model if trained else None
-        source = model if isinstance(model, Gaussian) else model.counts if isinstance(model, CountModel) else Counts()
-        if isinstance(source, Gaussian):
-            keys = in_field(source.keys, Field.COLUMN)
-            figures = np.full(len(keys), len(snapshot.model_source.examples.ids)), *_most_distinct(source)
+        source: Counts | Gaussian
+        if isinstance(model, Gaussian):
+            source, keys = model, in_field(model.keys, Field.COLUMN)
+            messages = np.full(len(keys), len(snapshot.model_source.examples.ids))
+            favours, strength = _most_distinct(model)
         else:
-            source = source.where(source.cells >> FIELD_SHIFT != PAIR)
+            counts = model.counts if isinstance(model, CountModel) else Counts()
+            source = counts.where(counts.cells >> FIELD_SHIFT != Kind.PAIR)
             starts, _ = runs(source.cells & ~SLOT_BITS)
             keys = source.cells[starts] & ~SLOT_BITS
-            figures = np.add.reduceat(source.holders.astype(np.int64), starts), *_most_telling(source)
+            messages = np.add.reduceat(source.holders.astype(np.int64), starts)
+            favours, strength = _most_telling(source)
         spelling, lines = _spell(snapshot, keys, task)
-        return Vocabulary(snapshot, source, keys, spelling, lines, *figures)
+        return Vocabulary(snapshot, source, keys, spelling, lines, messages, favours, strength)
 
     def __len__(self) -> int:
         return len(self.keys)
@@ -82,12 +86,9 @@ class Vocabulary:
 
     def sort(self, places: Indices, column: str, descending: bool = False) -> Indices:
         if column == "word":
-            letters = np.frombuffer(self.spelling + bytes(16), np.uint8)
-            keys = (
-                np.lib.stride_tricks.sliding_window_view(letters, 16)[self._starts[self.lines[places]]]
-                .view("S16")
-                .ravel()
-            )
+            letters = np.frombuffer(self.spelling + bytes(BYTES_SORTED_BY), np.uint8)
+            beginnings = np.lib.stride_tricks.sliding_window_view(letters, BYTES_SORTED_BY)
+            keys = beginnings[self._starts[self.lines[places]]].view(f"S{BYTES_SORTED_BY}").ravel()
         else:
             columns = {"field": self.keys, "messages": self.messages, "class": self.favours, "strength": self.strength}
             keys = columns[column][places]
@@ -161,6 +162,7 @@ def _spell(snapshot: Snapshot, keys: Keys, task: Task) -> tuple[bytes, Indices]:
     for _, (words, places, own) in in_parallel(known_words, model_source.store.corpus(model_source.examples.ids)):
         task.report("Gathering words", count / (len(keys) + 1))
         is_new = lines[places] == 0
-        lines[places[is_new]] = np.arange(count, count := count + int(is_new.sum()))
+        lines[places[is_new]] = count + np.arange(is_new.sum())
+        count += int(is_new.sum())
         parts.append(Words.spell(folded(words.take(own[is_new]).written)).tobytes())
     return b"".join(parts), lines

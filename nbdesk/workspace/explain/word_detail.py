@@ -6,9 +6,9 @@ import numpy as np
 
 from nbdesk.arrays import Indices
 from nbdesk.bayes.gaussian import Gaussian
+from nbdesk.bayes.model_kinds import KINDS
 from nbdesk.bayes.terms import token_keys
 from nbdesk.bayes.textbook import CountModel
-from nbdesk.bayes.tuned.tuned import Tuned
 from nbdesk.task import Task
 from nbdesk.text.evidence import describe
 from nbdesk.text.keys import Field, Keys, hashes, in_field, look_up
@@ -46,7 +46,7 @@ def word_in(snapshot: Snapshot, explanation: Explanation, row: int, task: Task) 
     block, tokens = explanation.block, np.array(explanation.tokens[row])
     word, field = block.words.written[block.tokens[tokens[0]]], Field(block.fields[tokens[0]])
     found = word_detail(snapshot, word, field, explanation.model, task, explanation.rows[row].value)
-    if (trained := explanation.classifier.trained) and isinstance(trained.model, Tuned):
+    if trained := explanation.classifier.trained:
         for name, values in trained.model.parts(block, tokens):
             found.parts.append((name, dict(zip(explanation.classifier.names, values.tolist(), strict=True))))
     return found
@@ -56,7 +56,7 @@ def word_detail(
     snapshot: Snapshot, word: str, field: Field, model: str | None, task: Task, value: float | None = None
 ) -> WordDetail:
     """`tuned` has no counts of its own to show, so it shows the multinomial's."""
-    options, name = snapshot.catalog.settings.options, snapshot.catalog.model(model).replace("tuned", "multinomial")
+    options, name = snapshot.catalog.settings.options, KINDS[snapshot.catalog.model(model)].figures_from
     (spelling,) = folded([" ".join(word.split())])
     stem = stemmer(options.stemming)(spelling) if options.stemming and field < Field.SENDER else spelling
     key, trained = in_field(hashes([stem]), field), snapshot.trained(name)

@@ -13,7 +13,7 @@ from nbdesk.store import blocks, history, ledger, messages, occurrences
 from nbdesk.store.database import advance, counter
 from nbdesk.store.occurrences import Bookmark, Standing
 from nbdesk.store.store import Store
-from nbdesk.text.block import Block
+from nbdesk.text.block import Block, are_counts
 from nbdesk.workspace.catalog import MODELS, Content
 from nbdesk.workspace.edits import Editor, editing
 from nbdesk.workspace.importing import folder_labels
@@ -158,4 +158,4 @@ def _add(editor: Editor, found: list[Found], parsed: Parsed, rows: list[int]) ->
 def _content(block: Block) -> Content:
     if (block.values < 0).any():
         return "numbers"
-    return "counts" if not (block.values % 1).any() and np.mean(block.values == 0) > 0.5 else "amounts"
+    return "counts" if are_counts(block.values) else "amounts"

@@ -10,8 +10,9 @@ import numpy as np
 from msgspec import Struct
 from numpy.typing import NDArray
 
+from nbdesk.arrays import Floats, Mask, Singles
 from nbdesk.bayes.calibration import Calibration, is_sure, is_thin
-from nbdesk.bayes.model import NO_LABEL, Floats, Labels, Model, Scores
+from nbdesk.bayes.model import NO_LABEL, Labels, Model, Scores
 from nbdesk.store.ledger import DOMAIN_COLUMNS
 from nbdesk.text.block import Block
 from nbdesk.text.keys import hashes, look_up
@@ -52,8 +53,8 @@ class Guesses:
     """What the model makes of some messages, before rules and threshold."""
 
     predicted: Labels
-    confidence: NDArray[np.float32]
-    is_thin: NDArray[np.bool_]
+    confidence: Singles
+    is_thin: Mask
 
     @staticmethod
     def none(count: int) -> "Guesses":
@@ -61,6 +62,12 @@ class Guesses:
 
     def take(self, places: Any) -> "Guesses":
         return Guesses(self.predicted[places], self.confidence[places], self.is_thin[places])
+
+    def resized(self, count: int) -> "Guesses":
+        """A copy for so many messages, with no guess at those that are new."""
+        guesses, shared = Guesses.none(count), slice(min(count, len(self.predicted)))
+        guesses.put(shared, self.take(shared))
+        return guesses
 
     def put(self, places: Any, other: "Guesses") -> None:
         for name, array in vars(self).items():
@@ -83,9 +90,9 @@ class Classifier:
     @cached_property
     def stamp(self) -> str:
         """Equal for classifiers that guess alike."""
-        return (
-            self.trained and f"{self.trained.name} {self.trained.stamp} {self.calibration} {self.catalog.leans}"
-        ) or ""
+        if not self.trained:
+            return ""
+        return f"{self.trained.name} {self.trained.stamp} {self.calibration} {self.catalog.leans}"
 
     @property
     def calibration(self) -> Calibration:
@@ -102,7 +109,8 @@ class Classifier:
         leans = [lean for lean in self.catalog.leans if lean.class_number in self.classes]
         found = []
         for lean, key in zip(leans, hashes([lean.word for lean in leans]), strict=True):
-            if (is_word := block.words.keys == key).any():
+            is_word = block.words.keys == key
+            if is_word.any():
                 pushes, rows = np.zeros_like(scores.values), block.rows[is_word[block.tokens]]
                 pushes[rows, self.classes.index(lean.class_number)] = np.log(LEAN_ODDS) / self.calibration.sharpness
                 found.append((lean, pushes))

@@ -22,6 +22,7 @@ from nbdesk.workspace.models.classifier import Classifier, Prediction
 from nbdesk.workspace.parsing import parallel
 from nbdesk.workspace.parsing.batch import facts_of
 
+HEAD_BYTES = 8192  # enough to tell a raw message from plain text
 BATCHES_AHEAD = 6  # so that the workers have mail to parse while a model is being trained
 
 
@@ -66,7 +67,7 @@ def one_message(path: Path) -> Message:
 def typed_message(text: str) -> Message:
     """Plain text, or a whole raw message."""
     raw = text.encode(errors="replace")
-    if looks_like_message(raw.lstrip()[:8192]):
+    if looks_like_message(raw.lstrip()[:HEAD_BYTES]):
         return parse(raw.lstrip())
     return Message(text=raw.decode().replace("\r\n", "\n").replace("\r", "\n"))
 

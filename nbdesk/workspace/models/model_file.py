@@ -8,10 +8,8 @@ from msgspec import Struct, ValidationError, convert, structs
 from nbdesk.argument_checks import checks_arguments
 from nbdesk.bayes import training
 from nbdesk.bayes.calibration import Calibration
-from nbdesk.bayes.counts import Counts
-from nbdesk.bayes.model import Model
+from nbdesk.bayes.model_kinds import KINDS, arrays_of
 from nbdesk.bayes.redaction import FEWEST_MESSAGES
-from nbdesk.bayes.textbook import COUNT_MODELS, CountModel
 from nbdesk.errors import NbdeskError
 from nbdesk.mail.labelling import Labelling
 from nbdesk.mail.tables.columns import Columns
@@ -22,7 +20,6 @@ from nbdesk.workspace.catalog import Catalog, Content, Entry, Settings, Source
 from nbdesk.workspace.importing.records import PathName, Paths, as_paths
 from nbdesk.workspace.models import classify_files
 from nbdesk.workspace.models.classifier import Classifier, Prediction, Trained
-from nbdesk.workspace.models.trainer import FITTED_MODELS, arrays_of
 from nbdesk.workspace.state import State
 
 FORMAT = 2  # Raise it when an older nbdesk would misread the file. Every earlier format must still load.
@@ -55,7 +52,7 @@ def save(state: State, name: str, path: Path) -> None:
     note = _Note(
         format=FORMAT, tokens=VERSION, model=name, content=catalog.content, calibration=calibration, entries=entries
     )
-    array_file.save(path, note, arrays_of(model.counts if isinstance(model, CountModel) else model), in_workspace=False)
+    array_file.save(path, note, arrays_of(model), in_workspace=False)
 
 
 def load(path: Path) -> Classifier:
@@ -68,11 +65,7 @@ def load(path: Path) -> Classifier:
         note = convert(fields, _Note)
         stand_in = Source(0, "", Labelling(), Columns(), note.content)  # tells text from numbers
         catalog = Catalog({entry.key: entry for entry in [*note.entries, stand_in]})
-        model: Model
-        if note.model in COUNT_MODELS:
-            model = COUNT_MODELS[note.model](Counts(**arrays), catalog.settings.options)
-        else:
-            model = FITTED_MODELS[note.model](**arrays)
+        model = KINDS[note.model].from_arrays(arrays, catalog.settings.options)
     except OSError as error:
         raise NbdeskError(f"Cannot read {path}: {str(error.strerror).lower()}.") from error
     except (array_file.DamagedError, ValidationError, KeyError, TypeError) as error:

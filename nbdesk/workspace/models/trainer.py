@@ -4,8 +4,7 @@ import threading
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
-from dataclasses import dataclass, fields, replace
-from typing import Any
+from dataclasses import dataclass, replace
 
 import numpy as np
 from msgspec import Struct, json
@@ -13,11 +12,9 @@ from msgspec import Struct, json
 from nbdesk.bayes import training
 from nbdesk.bayes.calibration import Calibration
 from nbdesk.bayes.counts import Counts, recount
-from nbdesk.bayes.gaussian import Gaussian
-from nbdesk.bayes.model import Labels
-from nbdesk.bayes.textbook import COUNT_MODELS
-from nbdesk.bayes.tuned.tuned import Tuned
-from nbdesk.store.array_file import Arrays
+from nbdesk.bayes.model import NO_LABEL, Labels, padded
+from nbdesk.bayes.model_kinds import KINDS, arrays_of
+from nbdesk.bayes.options import Options
 from nbdesk.store.store import Store
 from nbdesk.task import Task
 from nbdesk.text.tokenizer import VERSION
@@ -25,7 +22,6 @@ from nbdesk.threads import in_parallel
 from nbdesk.workspace.models.classifier import Classifier, Guesses, Trained
 from nbdesk.workspace.state import State
 
-FITTED_MODELS: dict[str, type[Tuned | Gaussian]] = {"tuned": Tuned, "gaussian": Gaussian}
 MOST_LABELS_BEHIND = 200  # The counts on disk may lag by so many, since catching up is quicker than saving.
 
 
@@ -49,10 +45,6 @@ class Rescored:
     guesses: Guesses
 
 
-def arrays_of(holder: Any) -> Arrays:
-    return {field.name: np.asarray(getattr(holder, field.name)) for field in fields(holder)}
-
-
 class Trainer:
     """Safe to use from several threads: each model trains under its own lock."""
 
@@ -66,10 +58,13 @@ class Trainer:
 
     def recall(self, name: str) -> None:
         """Take up what the cache holds of a model, up to date or not."""
-        if name in FITTED_MODELS and name not in self.models and (found := self._store.recall(name, _ModelNote)):
+        if KINDS[name].is_counted or name in self.models:
+            return
+        if found := self._store.recall(name, _ModelNote):
             note, arrays = found
             with suppress(TypeError):  # another version's arrays
-                self._keep(Trained(name, note.stamp, FITTED_MODELS[name](**arrays), note.calibration, True))
+                model = KINDS[name].from_arrays(arrays, Options())
+                self._keep(Trained(name, note.stamp, model, note.calibration, is_calibrated=True))
 
     def recall_guesses(self) -> None:
         if not self.rescored and (found := self._store.recall("guesses", str)):
@@ -89,7 +84,7 @@ class Trainer:
             if not last or last.recipe != recipe:
                 last = _Counted(recipe, state.labels[:0], Counts())
             size = max(len(last.labels), len(state.labels))
-            before, after = (np.pad(a, (0, size - len(a)), constant_values=-1) for a in (last.labels, state.labels))
+            before, after = padded(last.labels, size), padded(state.labels, size)
             counts = recount(last.counts, self._store.corpus, before, after, options, task)
             self._counted = _Counted(recipe, after, counts)
             self._unsaved += int(np.count_nonzero(before != after))
@@ -100,7 +95,7 @@ class Trainer:
 
     def refresh(self, state: State, names: Iterable[str], task: Task) -> None:
         """Retrain count models, which is quick. They keep their calibration until `train` renews it."""
-        stale = [name for name in names if name in COUNT_MODELS and not self._is_current(name, state)]
+        stale = [name for name in names if KINDS[name].is_counted and not self._is_current(name, state)]
         if not (stale and state.can_train):
             return
         counts, options, fresh = self.counts(state, task), state.catalog.settings.options, []
@@ -121,9 +116,10 @@ class Trainer:
             before = self.models.get(name)
             if before and before.stamp == state.stamp and before.is_calibrated:
                 return before
-            counts = self.counts(state, task) if name in COUNT_MODELS else None
+            counts = self.counts(state, task) if KINDS[name].is_counted else None
             model, held_out = training.train(name, state.examples, state.catalog.settings.options, task, counts)
-            trained = Trained(name, state.stamp, model, calibration := held_out.calibration(state.examples), True)
+            calibration = held_out.calibration(state.examples)
+            trained = Trained(name, state.stamp, model, calibration, is_calibrated=True)
             meanwhile = self.models.get(name)
             self._keep(trained if not meanwhile or meanwhile is before else replace(meanwhile, calibration=calibration))
             self._store.remember(name, _ModelNote(state.stamp, calibration), {} if counts else arrays_of(model))
@@ -135,9 +131,8 @@ class Trainer:
             self.recall_guesses()
             guesses, last = Guesses.none(len(state.labels)), self.rescored
             if last and last.stamp == classifier.stamp:
-                shared = slice(min(len(state.labels), len(last.guesses.predicted)))
-                guesses.put(shared, last.guesses.take(shared))
-            missing = state.ids[guesses.predicted[state.ids] < 0] if classifier.trained else state.ids[:0]
+                guesses = last.guesses.resized(len(state.labels))
+            missing = state.ids[guesses.predicted[state.ids] == NO_LABEL] if classifier.trained else state.ids[:0]
             for ids, scores in in_parallel(classifier.scores, self._store.corpus(missing)):
                 task.report("Updating verdicts", float(np.searchsorted(missing, ids[0]) / len(missing)))
                 guesses.put(ids, classifier.guess(scores)[0])

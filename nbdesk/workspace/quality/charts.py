@@ -7,9 +7,9 @@ from html import escape
 import numpy as np
 from numpy.typing import NDArray
 
+from nbdesk.arrays import Floats
 from nbdesk.bayes.evaluation import metrics
 from nbdesk.bayes.evaluation.evaluation import Evaluation, Result
-from nbdesk.bayes.model import Floats
 
 POINTS_A_CURVE = 300
 FEWEST_IN_A_BIN = 5  # a share of fewer messages is noise

@@ -1,17 +1,16 @@
 """The tuned model's weights: complement Naive Bayes, plus a support vector machine on terms sized by their evidence."""
 
 import numpy as np
-from numpy.typing import NDArray
 
-from nbdesk.arrays import Indices, pieces, run_starts, starts_of
-from nbdesk.bayes.model import Examples, Floats
+from nbdesk.arrays import Floats, Indices, Mask, Singles, pieces, run_starts, starts_of
+from nbdesk.bayes.model import Examples
 from nbdesk.bayes.tuned import svm
-from nbdesk.bayes.tuned.features import STEP_BITS, Kind, kinds, strengths
-from nbdesk.bayes.tuned.svm import Singles
-from nbdesk.bayes.tuned.training_set import Lessons, Row
-from nbdesk.bayes.tuned.tuned import LEAST_LENGTH, Tuned
+from nbdesk.bayes.tuned.features import STEP_BITS, kinds, strengths
+from nbdesk.bayes.tuned.svm import Vector
+from nbdesk.bayes.tuned.training_set import Row, TrainingSet
+from nbdesk.bayes.tuned.tuned_model import LEAST_LENGTH, Tuned
 from nbdesk.task import Task
-from nbdesk.text.keys import Field, Keys
+from nbdesk.text.keys import Field, Keys, Kind
 
 ALPHA = 0.05
 LEAST_EVIDENCE = 0.3  # a term that tells nothing by itself may still do so beside others
@@ -21,7 +20,6 @@ COST = 5.0  # of a message on the wrong side of its margin, against that of larg
 STRESS = 7  # further times that Naive Bayes counts a close call; not by how close, which would favour wrong labels
 MOST_MEASURED = 300  # messages of a class, for the lead that Naive Bayes gives it
 
-Vector = tuple[Indices, Singles]  # a message's terms, and their values
 
 # What each kind of term is worth, where that is not 1.
 WORTH = np.ones(max(Kind) + 1, np.float32)
@@ -29,51 +27,54 @@ WORTH[[Kind.PAIR, Kind.STYLE, Kind.SYMBOL]] = 0.5, 0.6, 0.7
 WORTH[[Field.HIDDEN, Field.HEADER, Field.LAYOUT]] = 0.3, 0.5, 2
 
 
-def weigh(lessons: Lessons, taught: Examples, task: Task) -> Tuned:
-    """A model of some of the lessons. They are taken in an order that only their content and labels decide."""
+def fit_tuned(training_set: TrainingSet, taught: Examples, task: Task) -> Tuned:
+    """A model of some of the training_set. They are taken in an order that only their content and labels decide."""
     ids = taught.ids[np.lexsort((taught.fingerprints[taught.ids], taught.labels[taught.ids]))]
     members = np.split(ids, run_starts(taught.labels[ids])[1:])
-    bayes = _counts(lessons, members, task)  # counts, until `_evidence` has run
+    bayes = _counts(training_set, members, task)  # counts, until `_evidence` has run
     holders = bayes.sum(axis=0)
     plain = bayes.copy() if len(members) == 2 else None  # among more classes, nearly every message is a close call
     evidence = _evidence(bayes, holders, task)
     rarity = np.log((len(ids) + 1) / np.maximum(holders, 1)) + LEAST_RARITY
-    worths = WORTH.take(kinds(lessons.keys)) * (holders > 0)
+    worths = WORTH.take(kinds(training_set.keys)) * (holders > 0)
     sizes, trust = worths * np.sqrt(rarity * (evidence + LEAST_EVIDENCE)), holders / (holders + DOUBT)
 
     rows: list[Vector] = []
-    for row, lengths in lessons.batches(ids, task):
+    for row, lengths in training_set.batches(ids, task):
         terms, values = _vectors(row, lengths, sizes, trust)
         rows += zip(pieces(terms, lengths), pieces(values, lengths), strict=True)
     class_sizes = np.array(list(map(len, members)))
-    weights, prior, is_close = _machine(rows, taught.fingerprints[ids], class_sizes, len(sizes), task)
+    weights, prior, is_close = _fit_svm(rows, taught.fingerprints[ids], class_sizes, len(sizes), task)
     weights *= sizes[:, None]
 
     if plain is not None:
-        bayes = _stressed(plain, lessons, members, pieces(is_close, class_sizes), task)
+        bayes = _stressed(plain, training_set, members, pieces(is_close, class_sizes), task)
     bayes *= worths * rarity
-    if (lead := _lead(bayes, sizes, rows, class_sizes)) > 0:
+    lead = _lead(bayes, sizes, rows, class_sizes)
+    if lead > 0:
         # With two classes, Naive Bayes has the machine's say: a lead of 1. It is the weaker the more classes there are.
         bayes *= 2 * (len(members) - 1) ** 0.5 / len(members) / lead
         weights += bayes.T
     holder_counts = holders.astype(np.int32)
-    return Tuned(taught.classes, prior, lessons.keys, holder_counts, sizes, weights, lessons.ignored).without_rare(1)
+    return Tuned(
+        taught.classes, prior, training_set.keys, holder_counts, sizes, weights, training_set.ignored
+    ).without_rare(1)
 
 
-def _counts(lessons: Lessons, members: list[Indices], task: Task) -> Singles:
+def _counts(training_set: TrainingSet, members: list[Indices], task: Task) -> Singles:
     """How many of each class's members hold each term."""
-    table = np.zeros((len(members), len(lessons.keys)), np.float32)
+    table = np.zeros((len(members), len(training_set.keys)), np.float32)
     for counts, some in zip(table, members, strict=True):
-        for row, _ in lessons.batches(some, task):
+        for row, _ in training_set.batches(some, task):
             np.add.at(counts, row >> STEP_BITS, np.float32(1))
     return table
 
 
 def _stressed(
-    table: Singles, lessons: Lessons, members: list[Indices], are_close: list[NDArray[np.bool_]], task: Task
+    table: Singles, training_set: TrainingSet, members: list[Indices], are_close: list[Mask], task: Task
 ) -> Singles:
     """Naive Bayes's weights from counts that stress the close calls: a class's bulk says little about its border."""
-    table += STRESS * _counts(lessons, [some[close] for some, close in zip(members, are_close, strict=True)], task)
+    table += STRESS * _counts(training_set, [some[close] for some, close in zip(members, are_close, strict=True)], task)
     table /= [[1 + STRESS * close.mean()] for close in are_close]
     _evidence(table, table.sum(axis=0), task)
     return table
@@ -117,15 +118,15 @@ def _vectors(row: Row, lengths: Indices, sizes: Singles, trust: Singles) -> tupl
     return terms, values
 
 
-def _machine(
+def _fit_svm(
     rows: list[Vector], lots: Keys, class_sizes: Indices, term_count: int, task: Task
-) -> tuple[Singles, Floats, NDArray[np.bool_]]:
+) -> tuple[Singles, Floats, Mask]:
     """Each class against the rest, centred. Rows stand class by class, and every class has the same say."""
     costs = np.repeat(COST * class_sizes.mean() / class_sizes, class_sizes)
     signs = np.repeat(2 * np.eye(len(class_sizes), dtype=np.float32) - 1, class_sizes, axis=0)
     if len(class_sizes) == 2:  # two classes make one problem
-        weights, bias, is_close = svm.solve(rows, lots, signs[:, 1], costs, term_count, task)
-        return np.stack([-weights, weights], axis=1), np.array([-bias, bias]), is_close
-    weights, bias, is_close = svm.solve(rows, lots, signs, costs, term_count, task)
+        weights, lean, is_close = svm.solve(rows, lots, signs[:, 1], costs, term_count, task)
+        return np.stack([-weights, weights], axis=1), np.array([-lean, lean]), is_close
+    weights, bias, is_close = svm.solve_several(rows, lots, signs, costs, term_count, task)
     weights -= weights.mean(axis=1, keepdims=True)
     return weights, bias - bias.mean(), is_close
