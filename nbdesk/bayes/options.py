@@ -29,6 +29,8 @@ def check(options: Options) -> None:
         raise NbdeskError(f"α lies between {SMALLEST_ALPHA:f} and {1 / SMALLEST_ALPHA:,.0f}.")
     if options.min_frequency < 1:
         raise NbdeskError("The minimum frequency is at least 1.")
+    if isinstance(options.languages, str):
+        raise NbdeskError(f"languages must be a tuple, such as ({options.languages!r},).")
     if unknown := set(options.languages) - set(stopword_languages()):
         raise NbdeskError(f"There are no stopwords for {min(unknown)}. Choose from {', '.join(stopword_languages())}.")
     if options.stemming not in (None, *STEMMER_LANGUAGES):

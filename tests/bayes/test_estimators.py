@@ -57,8 +57,8 @@ def test_a_fitted_model_can_be_pickled():
     ("mistake", "words"),
     [
         (lambda: MultinomialNB().predict(TEXTS), "call fit first"),
-        (lambda: MultinomialNB(alpha=0), "alpha"),
-        (lambda: MultinomialNB(stemming="klingon"), "stemming"),
+        (lambda: MultinomialNB(alpha=0), "α lies between"),
+        (lambda: MultinomialNB(stemming="klingon"), "no stemmer"),
         (lambda: MultinomialNB(languages="english"), "languages"),
         (lambda: MultinomialNB().fit(TEXTS, [0, 1]), "3 samples and y has 2"),
         (lambda: MultinomialNB().fit([], []), "0 samples"),

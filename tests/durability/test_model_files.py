@@ -9,7 +9,7 @@ import pytest
 
 from nbdesk import Labelling, NbdeskError, SavedModel
 from nbdesk.store import array_file
-from nbdesk.text.keys import FIELD_SHIFT, PAIR, hashes
+from nbdesk.text.keys import FIELD_SHIFT, Kind, hashes
 from nbdesk.workspace.models import model_file
 from tests.workspace.invented import HAM_WORDS, SPAM_WORDS, ham, message, spam, write_mbox, write_table
 
@@ -55,7 +55,7 @@ def test_quoted_and_duplicated_sentences_leave_no_word_and_no_pair(trained, tmp_
     trained.configure(**settings)
     trained.save_model(path := tmp_path / "model", model)
     assert confirmed(path, [*SECRET.split(), *CHINESE_SECRET, "budget"]) == ["budget"]
-    assert PAIR not in saved_keys(path) >> FIELD_SHIFT
+    assert Kind.PAIR not in saved_keys(path) >> FIELD_SHIFT
 
 
 @pytest.mark.parametrize("model", TEXT_MODELS)

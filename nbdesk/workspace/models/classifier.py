@@ -42,6 +42,7 @@ class Prediction(Struct, frozen=True, gc=False, omit_defaults=True):
     scores: dict[str, float]
     probabilities: dict[str, float]
     decided_by: str | None = None
+    why_unsure: str | None = None  # where a guard held the verdict back: why, and what would help
 
     @property
     def confidence(self) -> float:

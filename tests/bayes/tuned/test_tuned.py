@@ -8,7 +8,8 @@ from nbdesk.bayes.calibration import is_thin
 from nbdesk.bayes.model import Use
 from nbdesk.bayes.options import Options
 from nbdesk.bayes.training import fit, train
-from nbdesk.bayes.tuned import svm, training_set, weights, working_set
+from nbdesk.bayes.tuned import fit as fitting
+from nbdesk.bayes.tuned import svm, training_set, working_set
 from nbdesk.bayes.tuned.features import MOST_TOKENS
 from nbdesk.errors import Cancelled
 from nbdesk.mail.message import Link, Message
@@ -118,7 +119,7 @@ def test_close_calls_have_more_say_in_what_a_word_means(monkeypatch):
         return tuned(bulk + close_calls, topics + [0] * 10).breakdown(block_of(["offer"])).by_token[0, 0]
 
     stressed = for_the_close_calls()
-    monkeypatch.setattr(weights, "STRESS", 0)
+    monkeypatch.setattr(fitting, "STRESS", 0)
     assert stressed > 1.02 * for_the_close_calls() > 0
 
 
@@ -199,7 +200,7 @@ def test_the_machine_approaches_the_weights_that_liblinear_finds(monkeypatch):
     table = (random.random((60, 90)) * (random.random((60, 90)) < 0.2) / 2).astype(np.float32)
     truth, costs = np.arange(60) % 3, random.uniform(1, 4, 60)
     signs = np.where(truth[:, None] == np.arange(3), 1, -1).astype(np.float32)
-    weights, bias, is_close = svm.solve(
+    weights, bias, is_close = svm.solve_several(
         [(np.flatnonzero(row), row[row > 0]) for row in table],
         np.arange(len(table), dtype=np.uint64),
         signs,
