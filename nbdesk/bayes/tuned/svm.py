@@ -51,7 +51,7 @@ def solve_several(
     weights, bias = np.zeros((term_count, signs.shape[1]), np.float32), np.zeros(signs.shape[1], np.float32)
     duals = np.zeros_like(signs)
     slacks, curvatures = _slacks_and_curvatures(rows, costs)
-    for row in _visits(lots, lambda row: np.count_nonzero(duals[row]) > 0, task):
+    for row in _visits(lots, lambda row: bool(np.count_nonzero(duals[row])), task):
         (terms, values), sign, dual = rows[row], signs[row], duals[row]
         held = weights.take(terms, axis=0)
         margin = sign * (values.dot(held) + bias)
