@@ -13,6 +13,8 @@ from nbdesk.gui.window import Window
 from nbdesk.gui.window_state import WindowState
 
 SECONDS_BETWEEN_THREAD_SWITCHES = 0.0002  # Python's 5 ms would be paid on each call that painting makes.
+MILLISECONDS_BETWEEN_COLLECTIONS = 2000
+QUICK_COLLECTIONS_PER_FULL_ONE = 10
 
 
 def prepare(app: QApplication, window_state: WindowState) -> None:
@@ -23,9 +25,17 @@ def prepare(app: QApplication, window_state: WindowState) -> None:
     sys.setswitchinterval(SECONDS_BETWEEN_THREAD_SWITCHES)
     gc.disable()  # A collection on a worker thread could destroy a widget there.
     gc.freeze()
-    collector = QTimer(app, interval=2000)
-    collector.timeout.connect(lambda: gc.collect(0 if gc.get_count()[1] < 10 else 2))
+    collector = QTimer(app, interval=MILLISECONDS_BETWEEN_COLLECTIONS)
+    collector.timeout.connect(_collect_garbage)
     collector.start()
+
+
+def _collect_garbage() -> None:
+    _, quick_collections, _ = gc.get_count()
+    if quick_collections < QUICK_COLLECTIONS_PER_FULL_ONE:
+        gc.collect(generation=0)
+    else:
+        gc.collect()
 
 
 def run(workspace: Path | None, paths: list[Path], with_sample: bool) -> None:

@@ -21,7 +21,11 @@ class ClassMenus:
 
     def add_class(self) -> None:
         prompts.ask_text(
-            self._parent, "Add a class", "Name:", "", lambda name: self._session.edit(lambda w: w.add_class(name))
+            self._parent,
+            "Add a class",
+            "Name:",
+            "",
+            lambda name: self._session.edit(lambda workspace: workspace.add_class(name)),
         )
 
     def fill(self, menu: QMenu, pile: Pile) -> None:
@@ -33,8 +37,8 @@ class ClassMenus:
 
     def fill_classes(self, menu: QMenu) -> None:
         add_action(menu, "&Add class…", self.add_class)
-        for found in self._session.snapshot.catalog.classes.values():
-            self._fill_class(menu.addMenu(theme.dot(found.colour), caption(found.name)), found)
+        for mail_class in self._session.snapshot.catalog.classes.values():
+            self._fill_class(menu.addMenu(theme.dot(mail_class.colour), caption(mail_class.name)), mail_class)
 
     def fill_sources(self, menu: QMenu) -> None:
         for source in self._session.snapshot.catalog.sources:
@@ -42,8 +46,8 @@ class ClassMenus:
         if menu.isEmpty():
             menu.addAction("None yet").setEnabled(False)
 
-    def _fill_class(self, menu: QMenu, found: MailClass) -> None:
-        name, edit = found.name, self._session.edit
+    def _fill_class(self, menu: QMenu, mail_class: MailClass) -> None:
+        name, edit = mail_class.name, self._session.edit
 
         def rename(new_name: str) -> None:
             edit(lambda workspace: workspace.rename_class(name, new_name))
@@ -52,25 +56,32 @@ class ClassMenus:
             edit(lambda workspace: workspace.merge_class(name, into))
 
         add_action(menu, "Rename…", lambda: prompts.ask_text(self._parent, "Rename the class", "Name:", name, rename))
-        add_action(menu, "Colour…", lambda: self._recolour(found))
+        add_action(menu, "Colour…", lambda: self._recolour(mail_class))
         add_action(
-            menu, "Treat as spam", lambda: edit(lambda w: w.set_spam(name, not found.is_spam)), checked=found.is_spam
+            menu,
+            "Treat as spam",
+            lambda: edit(lambda workspace: workspace.set_spam(name, not mail_class.is_spam)),
+            checked=mail_class.is_spam,
         )
         others = menu.addMenu("Merge into")
         for other in self._session.snapshot.catalog.classes.values():
-            if other != found:
+            if other != mail_class:
                 add_action(others, caption(other.name), partial(merge, other.name)).setIcon(theme.dot(other.colour))
         others.setEnabled(not others.isEmpty())
         menu.addSeparator()
         told = f"Deleted {name}. Its messages stay, unlabelled, and Undo brings it back."
         add_action(
-            menu, "Delete", lambda: edit(lambda w: w.delete_class(name), lambda _: self._session.noticed.emit(told))
+            menu,
+            "Delete",
+            lambda: edit(lambda workspace: workspace.delete_class(name), lambda _: self._session.noticed.emit(told)),
         )
 
-    def _recolour(self, found: MailClass) -> None:
-        dialog = QColorDialog(QColor(found.colour), self._parent)
+    def _recolour(self, mail_class: MailClass) -> None:
+        dialog = QColorDialog(QColor(mail_class.colour), self._parent)
         dialog.colorSelected.connect(
-            lambda colour: self._session.edit(lambda w: w.recolour_class(found.name, colour.name()))
+            lambda colour: self._session.edit(
+                lambda workspace: workspace.recolour_class(mail_class.name, colour.name())
+            )
         )
         prompts.show(dialog)
 

@@ -13,7 +13,7 @@ from nbdesk.gui.dialogs import about, export_dialog, prompts
 from nbdesk.gui.dialogs.settings_dialog import SettingsDialog
 from nbdesk.gui.lanes import Lane
 from nbdesk.gui.open_flow import OpenFlow
-from nbdesk.gui.piles import TITLES, Pile
+from nbdesk.gui.piles import KINDS_WITHOUT_LABELS, TITLES, Pile
 from nbdesk.gui.widgets.actions import add_action, live_menu
 from nbdesk.gui.widgets.plain_text import caption, tip
 from nbdesk.gui.window_state import WindowState
@@ -21,6 +21,9 @@ from nbdesk.gui.workspace_view import TABS, WorkspaceView
 from nbdesk.mail.sources.installed import InstalledMail
 
 Key = QKeySequence.StandardKey
+
+PILE_KEYS = {"all": "Ctrl+L", "review": "Ctrl+R", "unsure": "Ctrl+U", "doubtful": "Ctrl+D"}
+LONG_CAPTION = 60  # characters
 
 
 @dataclass(frozen=True)
@@ -70,13 +73,15 @@ class Menus:
             action.setIcon(theme.fading_icon(icon))
             action.setIconVisibleInMenu(False)
             action.setIconText(text)
-        self._view.add_tools(self.open, self.export, self.undo, self.redo)
+        self._view.add_tools(self.open, self.export, with_text=True)
+        self._view.add_tools(self.undo, self.redo, with_text=False)
         for signal in (self._session.changed, self._session.edit_queued, self._view.messages.undoer.changed):
             signal.connect(self._refresh)
         self._refresh()
 
     def _menu(self, title: str) -> QMenu:
-        self._window.menuBar().addMenu(menu := QMenu(title, self._view))
+        menu = QMenu(title, self._view)
+        self._window.menuBar().addMenu(menu)
         return menu
 
     def _fill_file(self, menu: QMenu) -> None:
@@ -113,20 +118,24 @@ class Menus:
         add_action(
             menu,
             "&Copy the explanation",
-            lambda: (view.try_it if view.try_it.isVisible() else view.messages).why.copy(),
+            self._copy_explanation,
             "Ctrl+Shift+C",
         )
         menu.addSeparator()
         settings = add_action(menu, "&Settings…", lambda: prompts.show(SettingsDialog(self._window, session)), "Ctrl+,")
         settings.setEnabled(self._is_editable)
 
+    def _copy_explanation(self) -> None:
+        tab = self._view.try_it if self._view.try_it.isVisible() else self._view.messages
+        tab.why.copy()
+
     def _fill_view(self, menu: QMenu) -> None:
         view = self._view
         self._tabs = [add_action(menu, tab, partial(view.show_tab, n), f"Ctrl+{n + 1}") for n, tab in enumerate(TABS)]
         menu.addSeparator()
-        for (kind, title), key in zip(TITLES.items(), "LRUD", strict=True):
-            action = add_action(menu, title, partial(view.show_pile, Pile(kind)), f"Ctrl+{key}")
-            action.setEnabled(self._is_editable or kind in ("all", "unsure"))
+        for kind, title in TITLES.items():
+            action = add_action(menu, title, partial(view.show_pile, Pile(kind)), PILE_KEYS[kind])
+            action.setEnabled(self._is_editable or kind in KINDS_WITHOUT_LABELS)
         menu.addSeparator()
         add_action(menu, "&Group by sender, by list, or not", view.browser.next_grouping, "Ctrl+G")
         live_menu(menu.addMenu("&Sort by"), self._fill_sorting)
@@ -144,7 +153,7 @@ class Menus:
 
     def _fill_stores(self, menu: QMenu) -> None:
         for store in self._commands.installed_mail():
-            add_action(menu, caption(store.name, 60), partial(self._open_flow.open_paths, [store.path]))
+            add_action(menu, caption(store.name, LONG_CAPTION), partial(self._open_flow.open_paths, [store.path]))
         if menu.isEmpty():
             menu.addAction("None found").setEnabled(False)
 
@@ -161,7 +170,7 @@ class Menus:
                     menu,
                     caption(column.title),
                     partial(table.sort_by_column, index),
-                    checked=column.sort == table.order[0],
+                    checked=column.sort == table.order.by,
                 )
 
     def _refresh(self) -> None:
@@ -173,7 +182,7 @@ class Menus:
             (self.redo, "Redo", snapshot.state.to_redo, is_undoing),
         ):
             action.setEnabled((bool(step) or is_coming) and self._is_editable)
-            action.setText(f"&{verb}: {caption(step, 60)}" if step else f"&{verb}")
+            action.setText(f"&{verb}: {caption(step, LONG_CAPTION)}" if step else f"&{verb}")
             action.setToolTip(tip(f"{verb}: {step}" if step else verb))
         for index, action in enumerate(self._tabs):
             action.setEnabled(self._view.tabs.isTabVisible(index))

@@ -12,6 +12,7 @@ from nbdesk.workspace.browse import query, review
 from nbdesk.workspace.snapshot import Snapshot
 
 Kind = Literal["all", "review", "unsure", "doubtful", "class", "source", "given"]
+KINDS_WITHOUT_LABELS = ("all", "unsure")  # the piles that files have when they are only being scored
 
 
 @dataclass(frozen=True)
@@ -50,13 +51,17 @@ class Pile:
         return self
 
     def find(self, snapshot: Snapshot, text: str, task: Task) -> Indices:
-        own = {
-            "unsure": "class:unsure",
-            "class": query.term("class", self.name(snapshot)),
-            "source": f"source:{self.number}",
-        }
         among = None if self.ids is None else np.asarray(self.ids[self.ids < len(snapshot.state.visible)])
-        return query.find(snapshot, f"{own.get(self.kind, '')} {text}", task, among)
+        return query.find(snapshot, f"{self._query(snapshot)} {text}", task, among)
+
+    def _query(self, snapshot: Snapshot) -> str:
+        if self.kind == "unsure":
+            return "class:unsure"
+        if self.kind == "class":
+            return query.term("class", self.name(snapshot))
+        if self.kind == "source":
+            return f"source:{self.number}"
+        return ""
 
 
 def visible_among(snapshot: Snapshot, ids: Indices) -> Indices:

@@ -15,6 +15,7 @@ from nbdesk.gui.widgets.roles import styled
 from nbdesk.workspace.wording import counted
 
 MILLISECONDS_BEFORE_PROGRESS = 200  # Quick work should not flash a bar.
+PROGRESS_STEPS = 1000
 
 
 class StatusLine(QFrame):
@@ -26,8 +27,19 @@ class StatusLine(QFrame):
         self.more, self.cancel = button("", self._go_on, "link"), button("Cancel", self._cancel, "link")
         self.bar = styled(QProgressBar(textVisible=False), name="Progress")
         self.bar.setFixedWidth(140)
-        parts = self.state, self.notice, self.more, STRETCH, self.doing, self.bar, self.cancel
-        styled(self, "foot").setLayout(row(*parts, margins=(14, 1, 8, 1), spacing=10))
+        styled(self, "foot").setLayout(
+            row(
+                self.state,
+                self.notice,
+                self.more,
+                STRETCH,
+                self.doing,
+                self.bar,
+                self.cancel,
+                margins=(14, 1, 8, 1),
+                spacing=10,
+            )
+        )
         self.setMinimumHeight(self.cancel.sizeHint().height() + 4)
         self._delay = QTimer(self, singleShot=True, interval=MILLISECONDS_BEFORE_PROGRESS)
         self._delay.timeout.connect(self._show_progress)
@@ -50,18 +62,21 @@ class StatusLine(QFrame):
         parts = [counted(count, "message")]
         if not self._session.is_scored_only:
             parts.append(f"{count - snapshot.label_sizes.get(NO_LABEL, 0):,} labelled")
-            model = snapshot.catalog.model()
-            if self._session.is_importing:
-                parts.append("learning starts when the import ends")
-            elif snapshot.needs():
-                parts.append("two classes need labels")
-            elif not snapshot.is_trained(model):
-                parts.append(f"refitting {model}…")
-            else:
-                parts.append("models up to date" if snapshot.is_up_to_date else "updating verdicts…")
-        self.state.setText(" · ".join(parts) * bool(snapshot.catalog.sources))
+            parts.append(self._state_of_learning())
+        self.state.setText(" · ".join(parts) if snapshot.catalog.sources else "")
 
-    def _job(self) -> Job | None:
+    def _state_of_learning(self) -> str:
+        snapshot = self._session.snapshot
+        model = snapshot.catalog.model()
+        if self._session.is_importing:
+            return "learning starts when the import ends"
+        if snapshot.needs():
+            return "two classes need labels"
+        if not snapshot.is_trained(model):
+            return f"refitting {model}…"
+        return "models up to date" if snapshot.is_up_to_date else "updating verdicts…"
+
+    def _shown_job(self) -> Job | None:
         return next((job for job in reversed(self._session.lanes.jobs) if job.title and not job.is_superseded), None)
 
     def _on_activity(self) -> None:
@@ -71,17 +86,19 @@ class StatusLine(QFrame):
             self._delay.start()
 
     def _show_progress(self) -> None:
-        job = self._job()
+        job = self._shown_job()
         for part in (self.doing, self.bar, self.cancel):
             part.setVisible(job is not None)
         if job:
             share = job.progress.share if job.progress else None
             self.doing.setText(job.progress.doing if job.progress else job.title)
-            self.bar.setRange(0, 0 if share is None else 1000)
-            self.bar.setValue(int(1000 * (share or 0)))
+            self.bar.setRange(
+                0, 0 if share is None else PROGRESS_STEPS
+            )  # With no range, Qt shows only that it is busy.
+            self.bar.setValue(int(PROGRESS_STEPS * (share or 0)))
 
     def _cancel(self) -> None:
-        if job := self._job():
+        if job := self._shown_job():
             job.task.cancel()
 
     def _go_on(self) -> None:

@@ -13,6 +13,13 @@ from nbdesk.data_files import RESOURCES
 
 APPEARANCES = ("system", "light", "dark")
 ICONS = RESOURCES / "icons"
+TITLE_SCALE = 1.6
+ICON_PIXELS = 72  # Icons are drawn large, and Qt scales them down.
+DISABLED_OPACITY = 0.35
+DOT_PIXELS = 64
+DOT_WITHOUT_KEY = QRect(13, 13, 38, 38)
+KEY_PIXELS = 44
+LIGHTEST_UNDER_WHITE = 150  # of 255; a lighter dot gets a black key
 
 
 @dataclass(frozen=True)
@@ -96,7 +103,7 @@ def apply(appearance: str) -> None:
 def sheet() -> str:
     """For each window. On the application, it would restyle every widget each time that it is nested in another."""
     template = Template((files("nbdesk.gui") / "style.qss").read_text("utf-8"))
-    title = round(QApplication.font().pointSizeF() * 1.6)
+    title = round(QApplication.font().pointSizeF() * TITLE_SCALE)
     return template.substitute(asdict(colours), icons=ICONS.as_posix(), title=title)
 
 
@@ -106,10 +113,11 @@ def icon(name: str) -> QIcon:
 
 def fading_icon(name: str) -> QIcon:
     """For an action that can be disabled. Qt would lighten it, which on dark makes it stand out."""
-    made, faded = QIcon(icon(name).pixmap(72, 72)), QPixmap(72, 72)
+    made = QIcon(icon(name).pixmap(ICON_PIXELS, ICON_PIXELS))
+    faded = QPixmap(ICON_PIXELS, ICON_PIXELS)
     faded.fill(Qt.GlobalColor.transparent)
     with QPainter(faded) as painter:
-        painter.setOpacity(0.35)
+        painter.setOpacity(DISABLED_OPACITY)
         made.paint(painter, faded.rect())
     made.addPixmap(faded, QIcon.Mode.Disabled)
     return made
@@ -118,15 +126,16 @@ def fading_icon(name: str) -> QIcon:
 @cache
 def dot(colour: str, key: str = "") -> QIcon:
     """A class's mark, with the key that gives its label."""
-    pixmap = QPixmap(64, 64)
+    pixmap = QPixmap(DOT_PIXELS, DOT_PIXELS)
     pixmap.fill(Qt.GlobalColor.transparent)
     with QPainter(pixmap) as painter:
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         painter.setPen(Qt.PenStyle.NoPen)
         painter.setBrush(QColor(colour))
-        painter.drawEllipse(pixmap.rect() if key else QRect(13, 13, 38, 38))
-        painter.setPen(QColor("black" if qGray(QColor(colour).rgb()) > 150 else "white"))
-        (font := font_like(painter.font(), is_bold=True)).setPixelSize(44)
+        painter.drawEllipse(pixmap.rect() if key else DOT_WITHOUT_KEY)
+        painter.setPen(QColor("black" if qGray(QColor(colour).rgb()) > LIGHTEST_UNDER_WHITE else "white"))
+        font = font_like(painter.font(), is_bold=True)
+        font.setPixelSize(KEY_PIXELS)
         painter.setFont(font)
         painter.drawText(pixmap.rect(), Qt.AlignmentFlag.AlignCenter, key)
     return QIcon(pixmap)

@@ -14,12 +14,14 @@ from nbdesk.gui.why.reader import Reader
 from nbdesk.gui.widgets.controls import button
 from nbdesk.gui.widgets.drops import dropped_paths
 from nbdesk.gui.widgets.focus import lead_keys
-from nbdesk.gui.widgets.layout import STRETCH, column, frame, row, split
+from nbdesk.gui.widgets.layout import STRETCH, Pane, column, frame, row, split
 from nbdesk.gui.widgets.plain_text import Text
 from nbdesk.mail.message import Message
 from nbdesk.task import Task
 from nbdesk.workspace.explain.explanation import Explanation, explain
 from nbdesk.workspace.models import classify_files
+
+MESSAGE_SUFFIXES = (".eml", ".emlx", ".msg")
 
 
 class TryTab(QFrame):
@@ -42,9 +44,23 @@ class TryTab(QFrame):
             button("Clear", self._clear, "link"),
             margins=(12, 6, 8, 0),
         )
-        texts = split("try", Qt.Orientation.Vertical, (self.editor, 200, 1), (self.reader, 400, 2))
+        texts = split(
+            "try",
+            Qt.Orientation.Vertical,
+            Pane(self.editor, size=200, stretch=1),
+            Pane(self.reader, size=400, stretch=2),
+        )
         left = frame(column(head, texts, spacing=0, grows=texts))
-        self.setLayout(column(split("try why", Qt.Orientation.Horizontal, (left, 690, 3), (self.why, 400, 1))))
+        self.setLayout(
+            column(
+                split(
+                    "try why",
+                    Qt.Orientation.Horizontal,
+                    Pane(left, size=690, stretch=3),
+                    Pane(self.why, size=400, stretch=1),
+                )
+            )
+        )
         lead_keys(self, self.editor)
         self.reader.hide()
         self.editor.text.textChanged.connect(self._typed)
@@ -60,7 +76,8 @@ class TryTab(QFrame):
         self._session.lanes.submit(Lane.LOOKUPS, lambda _: classify_files.one_message(path), read)
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
-        if len(paths := dropped_paths(event)) == 1 and paths[0].suffix.lower() in (".eml", ".emlx", ".msg"):
+        paths = dropped_paths(event)
+        if len(paths) == 1 and paths[0].suffix.lower() in MESSAGE_SUFFIXES:
             event.acceptProposedAction()
 
     def dropEvent(self, event: QDropEvent) -> None:
@@ -90,7 +107,7 @@ class TryTab(QFrame):
             self.editor.show_page(page if is_typed else None)
             self.reader.show_page(None if is_typed else page)
             self.reader.setHidden(is_typed)
-            self.why.text = (self.editor if is_typed else self.reader).text
+            self.why.text = self.editor.text if is_typed else self.reader.text
             self.why.show_explanation(snapshot, explanation)
 
         self._session.lanes.submit(Lane.READING, work, done, key=self)

@@ -16,6 +16,8 @@ from nbdesk.gui.widgets.roles import styled
 from nbdesk.mail.sources.installed import InstalledMail
 
 MOST_STORES = 4
+LOGO_SIZE = 88
+LONGEST_NAME = 70  # characters
 
 
 class Welcome(QFrame):
@@ -24,26 +26,23 @@ class Welcome(QFrame):
     ) -> None:
         super().__init__()
         mark = Text(wraps=False)
-        mark.setPixmap(theme.icon("nbdesk").pixmap(88, 88))
+        mark.setPixmap(theme.icon("nbdesk").pixmap(LOGO_SIZE, LOGO_SIZE))
         self.open_mail, self.try_sample = (
             button("Open mail…", open_mail, "primary"),
             button("Try the sample", try_sample),
         )
-        texts = (
-            mark,
-            Text("Sort your mail, and see why", "title"),
-            Text(
-                "nbdesk learns from the labels that you give, and shows which words decided each verdict.\n"
-                "Your mail never leaves this computer, and is never changed.",
-                "soft",
-            ),
-            Text(
-                "Or drop it here: mbox, Maildir, Gmail Takeout, Thunderbird, Apple Mail, Outlook, .eml, CSV or Excel.",
-                "soft",
-            ),
+        title = Text("Sort your mail, and see why", "title")
+        about = Text(
+            "nbdesk learns from the labels that you give, and shows which words decided each verdict.\n"
+            "Your mail never leaves this computer, and is never changed.",
+            "soft",
+        )
+        formats = Text(
+            "Or drop it here: mbox, Maildir, Gmail Takeout, Thunderbird, Apple Mail, Outlook, .eml, CSV or Excel.",
+            "soft",
         )
         self.open_mail.setAutoDefault(True)  # so that Enter works too
-        for text in texts:
+        for text in (mark, title, about, formats):
             text.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self._stores = column(spacing=2)
         buttons = row(
@@ -56,7 +55,18 @@ class Welcome(QFrame):
             spacing=10,
         )
         styled(self, "page").setLayout(
-            column(STRETCH, *texts[:3], buttons, texts[3], self._stores, STRETCH, margins=(24, 0, 24, 60), spacing=12)
+            column(
+                STRETCH,
+                mark,
+                title,
+                about,
+                buttons,
+                formats,
+                self._stores,
+                STRETCH,
+                margins=(24, 0, 24, 60),
+                spacing=12,
+            )
         )
         lead_keys(self, self.open_mail)
 
@@ -66,6 +76,6 @@ class Welcome(QFrame):
                 row(STRETCH, Text("Found on this computer", "heading", wraps=False), STRETCH, margins=(0, 16, 0, 4))
             )
         for store in stores[:MOST_STORES]:
-            link = button(caption(store.name, 70), partial(chosen, [store.path]), "link")
+            link = button(caption(store.name, LONGEST_NAME), partial(chosen, [store.path]), "link")
             link.setToolTip(tip(str(store.path)))
             self._stores.addLayout(row(STRETCH, link, STRETCH))

@@ -23,6 +23,9 @@ from nbdesk.workspace import paths
 from nbdesk.workspace.sanitise import one_line
 from nbdesk.workspace.workspace import Workspace
 
+FIRST_SIZE = QSize(1360, 860)
+CASCADE_OFFSET = 32  # pixels by which a second window stands off from the first
+
 
 class Window(QMainWindow):
     view: WorkspaceView
@@ -33,16 +36,19 @@ class Window(QMainWindow):
         self.setAcceptDrops(True)
         self.window_state, self.open_flow = window_state, OpenFlow(host=self, dialog_parent=self)
         self.stores: list[InstalledMail] = []
-        self.others: list[Window] = []  # files that are being scored
+        self.scoring_windows: list[Window] = []  # each shows files that are only being scored
         self._is_open = False
         self.setStyleSheet(theme.sheet())
         self.setWindowIcon(theme.icon("nbdesk"))
         if not self.restoreGeometry(window_state.geometry):
-            self.resize(self.screen().availableSize().boundedTo(QSize(1360, 860)))
+            self.resize(self.screen().availableSize().boundedTo(FIRST_SIZE))
 
     def start(self, folder: Path | None) -> None:
         """Open the workspace asked for, else the last one. Where that fails, stand on a temporary one."""
-        if not self.open_workspace(folder or next(iter(self.window_state.workspaces()), paths.default_workspace())):
+        if folder is None:
+            recent = self.window_state.workspaces()
+            folder = recent[0] if recent else paths.default_workspace()
+        if not self.open_workspace(folder):
             self.show_workspace(Workspace.temporary())
 
     def open_workspace(self, folder: Path) -> bool:
@@ -72,7 +78,8 @@ class Window(QMainWindow):
             if sizes := self.window_state.splitters.get(splitter.objectName()):
                 splitter.setSizes(sizes)
         name = title or ("Temporary workspace" if workspace.is_temporary else workspace.folder.name)
-        self.setWindowTitle(f"{one_line(name).replace('[*]', '[*][*]')} – nbdesk")
+        name = one_line(name).replace("[*]", "[*][*]")  # Qt takes a single [*] for the place of its "modified" mark.
+        self.setWindowTitle(f"{name} – nbdesk")
         session.lanes.failed.connect(self.show_error)
         session.lanes.submit(Lane.LOOKUPS, lambda _: find_stores(), self._offer_stores)
         self._remember()
@@ -81,11 +88,11 @@ class Window(QMainWindow):
     def open_beside(self, workspace: Workspace, title: str) -> WorkspaceView:
         other = Window(self.window_state)
         other.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        other.setGeometry(self.geometry().translated(32, 32))
+        other.setGeometry(self.geometry().translated(CASCADE_OFFSET, CASCADE_OFFSET))
         other.setAcceptDrops(False)
         other.show_workspace(workspace, title)
         other.show()
-        self.others = [window for window in self.others if window._is_open] + [other]
+        self.scoring_windows = [window for window in self.scoring_windows if window._is_open] + [other]
         return other.view
 
     def ask_for_new_workspace(self) -> None:
@@ -152,7 +159,8 @@ class Window(QMainWindow):
         self.welcome.offer(stores, self.open_flow.open_paths)
 
     def _remember(self) -> None:
-        if not (workspace := self.view.session.workspace).is_temporary:
+        workspace = self.view.session.workspace
+        if not workspace.is_temporary:
             self.window_state.note(workspace.folder, self.view.position)
         if not self.view.session.is_scored_only:
             self.window_state.geometry = bytes(self.saveGeometry().data())
@@ -162,7 +170,7 @@ class Window(QMainWindow):
         if not self._is_open:
             return
         self._is_open = False
-        for other in self.others:
+        for other in self.scoring_windows:
             if other._is_open:
                 other.close()
         for splitter in self.view.findChildren(QSplitter):

@@ -11,14 +11,15 @@ from nbdesk.files import replacing
 from nbdesk.workspace import paths
 
 MOST_RECENT = 8
+OWNER_ONLY = 0o700
 
 
 class Position(Struct):
     """Where the person was in one workspace."""
 
     tab: int = 0
-    pile: tuple[Any, int] = ("all", 0)
-    order: tuple[str, bool] = ("date", True)
+    pile: tuple[Any, int] = ("all", 0)  # its kind and number
+    order: tuple[str, bool] = ("date", True)  # the column, and whether descending
     message: int | None = None
 
 
@@ -37,13 +38,14 @@ class WindowState(Struct):
 
     def save(self) -> None:
         with suppress(OSError, NbdeskError, UnicodeError):
-            _path().parent.mkdir(0o700, parents=True, exist_ok=True)
+            _path().parent.mkdir(OWNER_ONLY, parents=True, exist_ok=True)
             with replacing(_path(), durable=False) as file:
                 file.write(json.encode(self))
 
     def note(self, folder: Path, position: Position) -> None:
-        others = [pair for pair in self.recent.items() if pair[0] != str(folder)]
-        self.recent = dict([*others, (str(folder), position)][-MOST_RECENT:])
+        self.recent.pop(str(folder), None)  # so that it goes to the end
+        self.recent[str(folder)] = position
+        self.recent = dict(list(self.recent.items())[-MOST_RECENT:])
 
     def workspaces(self) -> list[Path]:
         """The latest first."""

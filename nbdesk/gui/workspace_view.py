@@ -1,5 +1,6 @@
 """One open workspace: its sidebar, its tabs and its status line."""
 
+from enum import IntEnum
 from functools import partial
 
 from PySide6.QtCore import Qt, QTimer
@@ -17,8 +18,8 @@ from nbdesk.gui.try_tab import TryTab
 from nbdesk.gui.widgets.actions import pop_up
 from nbdesk.gui.widgets.controls import Choice, offer_tab, search_box, tab_bar, tool
 from nbdesk.gui.widgets.focus import give_keys, lead_keys
-from nbdesk.gui.widgets.layout import STRETCH, Pages, column, frame, row, split
-from nbdesk.gui.widgets.lazy_table import Table
+from nbdesk.gui.widgets.layout import STRETCH, Pages, Pane, column, frame, row, split
+from nbdesk.gui.widgets.lazy_table import Order, Table
 from nbdesk.gui.widgets.plain_text import Text, tip
 from nbdesk.gui.window_state import Position
 from nbdesk.gui.words.words_tab import WordsTab
@@ -30,13 +31,24 @@ MILLISECONDS_AFTER_TYPING = 120
 SEARCH_HINT = (
     'Words, "a phrase", from: subject: list: label: verdict: before:2026-03-31 after: has:attachment. A minus negates.'
 )
+SIDEBAR_WIDTH = 190
+REOPENED_KINDS = ("review", "unsure", "class", "source")  # A workspace that was left on another pile opens on All.
+
+
+class Tab(IntEnum):
+    """In the order of `TABS`."""
+
+    MESSAGES = 0
+    WORDS = 1
+    QUALITY = 2
+    TRY_IT = 3
 
 
 class WorkspaceView(QFrame):
     def __init__(self, session: Session, welcome: QWidget, position: Position) -> None:
         super().__init__()
         self.session, self.class_menus = session, ClassMenus(session, self)
-        self._doubtful: int | None = None  # how many, once the pile has been opened
+        self._doubtful_count: int | None = None  # known once the pile has been opened
         self.sidebar, self.status, self.banner = Sidebar(), StatusLine(session), Text()
         self.messages, self.words = MessagesTab(session), WordsTab(session)
         self.quality, self.try_it = QualityTab(session), TryTab(session)
@@ -45,8 +57,11 @@ class WorkspaceView(QFrame):
         self.model = Choice("Model", chosen=self._choose_model)
         self._lay_out(welcome)
         self._connect()
-        self.browser.usual_order, self.browser.wanted_id = position.order, position.message
-        pile = Pile(*position.pile) if position.pile[0] in ("review", "unsure", "class", "source") else Pile()
+        by, descending = position.order
+        self.browser.usual_order = Order(by, descending)
+        self.browser.wanted_id = position.message
+        kind, number = position.pile
+        pile = Pile(kind, number) if kind in REOPENED_KINDS else Pile()
         self.browser.show_pile(pile if pile.name(session.snapshot) else Pile())
         self.tabs.setCurrentIndex(position.tab)
         self._refresh()
@@ -69,14 +84,20 @@ class WorkspaceView(QFrame):
             grows=self.search,
         )
         self._banner = frame(row(self.banner, margins=(14, 5, 10, 5)), "banner")
-        panes = split("sidebar", Qt.Orientation.Horizontal, (self.sidebar, 190, 0), (self._pages, 1090, 1))
+        panes = split(
+            "sidebar",
+            Qt.Orientation.Horizontal,
+            Pane(self.sidebar, SIDEBAR_WIDTH, stretch=0),
+            Pane(self._pages, size=1090, stretch=1),
+        )
         self._work = frame(column(frame(bar, "bar"), self._banner, panes, spacing=0, grows=panes), "")
         lead_keys(self._work, self._pages)
+        self._welcome = welcome
         self._body = Pages(welcome, self._work)
         lead_keys(self, self._body)
         self.setLayout(column(self._body, self.status, spacing=0, grows=self._body))
         self._banner.hide()
-        offer_tab(self.tabs, 2, not self.session.is_scored_only)
+        offer_tab(self.tabs, Tab.QUALITY, not self.session.is_scored_only)
         self.model.setDisabled(self.session.is_scored_only)
 
     def _connect(self) -> None:
@@ -100,24 +121,25 @@ class WorkspaceView(QFrame):
     @property
     def position(self) -> Position:
         browser = self.browser
-        order = browser.messages.order if browser.messages.order[0] else browser.usual_order
+        order = browser.messages.order if browser.messages.order.by else browser.usual_order
         return Position(
             self.tabs.currentIndex(), (browser.pile.kind, browser.pile.number), order, browser.table.current_id
         )
 
     @property
     def is_welcoming(self) -> bool:
-        return self._body.currentIndex() == 0
+        return self._body.current is self._welcome
 
     def shown_table(self) -> Table:
         """The one that the keys are in, else the main one in view."""
-        if isinstance(focused := self.focusWidget(), Table):
+        focused = self.focusWidget()
+        if isinstance(focused, Table):
             return focused
         return self.words.table if self.words.isVisible() else self.browser.table
 
-    def add_tools(self, *actions: QAction) -> None:
-        for index, action in enumerate(actions):
-            self._tools.addWidget(tool(action, with_text=index < 2))
+    def add_tools(self, *actions: QAction, with_text: bool) -> None:
+        for action in actions:
+            self._tools.addWidget(tool(action, with_text))
 
     def announce(self, text: str) -> None:
         self.banner.setText(text)
@@ -127,7 +149,7 @@ class WorkspaceView(QFrame):
         if pile.kind == "given":
             self.search.clear()
             self.browser.text = ""
-        self.tabs.setCurrentIndex(0)
+        self.tabs.setCurrentIndex(Tab.MESSAGES)
         self.browser.show_pile(pile)
         if not self.sidebar.hasFocus():
             give_keys(self.browser)
@@ -142,17 +164,17 @@ class WorkspaceView(QFrame):
             self.search.selectAll()
 
     def select_all(self) -> None:
-        self.show_tab(0)
+        self.show_tab(Tab.MESSAGES)
         self.browser.table.selectAll()
 
     def _choose_pile(self, pile: Pile) -> None:
-        self.tabs.setCurrentIndex(0)
+        self.tabs.setCurrentIndex(Tab.MESSAGES)
         if pile != self.browser.pile:
             self.show_pile(pile)
 
     def _search(self) -> None:
         if self.search.text() != self.browser.text:
-            self.tabs.setCurrentIndex(0)
+            self.tabs.setCurrentIndex(Tab.MESSAGES)
             self.browser.search(self.search.text())
 
     def _choose_model(self) -> None:
@@ -162,17 +184,23 @@ class WorkspaceView(QFrame):
     def _refresh(self) -> None:
         snapshot, pile = self.session.snapshot, self.browser.pile
         if pile.kind == "doubtful" and pile.ids is not None:
-            self._doubtful = len(pile.ids)
-        if self.is_welcoming == (bool(snapshot.catalog.sources) or self.session.is_importing):
-            self._body.turn_to(self._body.pages[self.is_welcoming])
+            self._doubtful_count = len(pile.ids)
+        has_mail = bool(snapshot.catalog.sources) or self.session.is_importing
+        page = self._work if has_mail else self._welcome
+        if page is not self._body.current:
+            self._body.turn_to(page)
             give_keys(self)
-        self.sidebar.show_entries(entries_of(self.session, self._doubtful), pile)
-        offer_tab(self.tabs, 3, snapshot.catalog.content == "text")
+        self.sidebar.show_entries(entries_of(self.session, self._doubtful_count), pile)
+        offer_tab(self.tabs, Tab.TRY_IT, snapshot.catalog.content == "text")
         self.model.offer([(name.title(), name) for name in snapshot.catalog.models], snapshot.catalog.model())
 
     def _tell_changes(self, changes: Changes) -> None:
         if self.browser.pile.kind != "doubtful":
-            self._doubtful = None
-        count, pile = len(changes.ids), Pile("given", title="Changed verdicts", ids=changes.ids, note=changes.reason)
-        text = f"{self.status.notice.text()} That changed {counted(count, 'verdict') if count else 'no verdict'}."
-        self.status.tell(text, "Show" * bool(count), lambda: self.show_pile(pile))
+            self._doubtful_count = None
+        notice = self.status.notice.text()
+        if not len(changes.ids):
+            self.status.tell(f"{notice} That changed no verdict.")
+            return
+        pile = Pile("given", title="Changed verdicts", ids=changes.ids, note=changes.reason)
+        text = f"{notice} That changed {counted(len(changes.ids), 'verdict')}."
+        self.status.tell(text, "Show", lambda: self.show_pile(pile))

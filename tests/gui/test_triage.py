@@ -111,7 +111,7 @@ def test_a_second_table_is_scored_without_being_stored_and_goes_to_a_spreadsheet
     person.import_(
         write_table(tmp_path / "new.csv", [(1, "free cash"), (2, "budget meeting")], ("id", "text")), "Score only"
     )
-    main, person.window = person.window, person.window.others[0]
+    main, person.window = person.window, person.window.scoring_windows[0]
     person.return_to_window()
     assert person.sees("Scored only")
     person.select("free cash")

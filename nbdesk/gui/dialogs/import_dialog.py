@@ -16,7 +16,7 @@ from nbdesk.gui.lanes import Lane
 from nbdesk.gui.session import Session
 from nbdesk.gui.widgets.controls import Choice
 from nbdesk.gui.widgets.layout import STRETCH, column, frame, row, scrolling
-from nbdesk.gui.widgets.lazy_table import Cell, Column, Table
+from nbdesk.gui.widgets.lazy_table import TAKES_THE_REST, Cell, Column, Table
 from nbdesk.gui.widgets.plain_text import Text
 from nbdesk.mail.labelling import Labelling, is_spam_name
 from nbdesk.mail.sources.survey import Survey, TablePreview, survey
@@ -137,7 +137,7 @@ class ImportDialog(Dialog):
 
     def _show_messages(self, found: Survey) -> None:
         self._rows = [(m.sender_name or m.sender_address, m.subject, m.text[:200]) for m in found.preview]
-        self.preview.set_columns([Column("From", 20), Column("Subject", 32), Column("Text", 0)])
+        self.preview.set_columns([Column("From", 20), Column("Subject", 32), Column("Text", TAKES_THE_REST)])
         self.preview.set_count(len(self._rows))
 
     def _show_table(self, table: TablePreview) -> None:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 from PySide6.QtCore import Signal
@@ -18,6 +19,7 @@ from nbdesk.gui.session import Session
 from nbdesk.gui.widgets.controls import Choice, Empty, button
 from nbdesk.gui.widgets.focus import lead_keys
 from nbdesk.gui.widgets.layout import STRETCH, Pages, column, frame, row
+from nbdesk.gui.widgets.lazy_table import Order
 from nbdesk.gui.widgets.plain_text import Line, Text
 from nbdesk.task import Task
 from nbdesk.workspace.browse import query
@@ -34,6 +36,17 @@ CONFIDENCES = (
     ("Under 70%", "confidence:<70"),
 )
 GROUPINGS = (("Not grouped", None), ("By sender", "sender"), ("By mailing list", "list"))
+NEWEST_FIRST = Order("date", descending=True)
+IMPORT_ORDER = Order("id")
+_Answer = tuple[Pile, Indices, Groups | None]
+
+
+class _Origin(NamedTuple):
+    """What Back returns to."""
+
+    pile: Pile
+    filters: list[object]
+    current_id: int | None
 
 
 @dataclass(frozen=True)
@@ -42,35 +55,45 @@ class _Request:
     pile: Pile
     text: str
     grouping: GroupKind | None
-    order: tuple[str, bool]
+    order: Order
     listed: Indices | None  # what the list holds, where it is being refreshed and not replaced
     selected: Indices
     is_in_order: bool  # whether `listed` is; an undo puts messages back wherever the person is
 
-    def answer(self, task: Task) -> tuple[Pile, Indices, Groups | None]:
+    def answer(self, task: Task) -> _Answer:
         pile = self.pile.gathered(self.snapshot, task)
         ids = pile.find(self.snapshot, self.text, task)
         if self.grouping:
             groups = Groups.of(self.snapshot, ids, self.grouping)
-            by = groups.sizes if self.order[0] == "size" else groups.counts
-            return pile, groups.ids, groups.ordered_by(-by if self.order[1] else by)
+            amounts = groups.sizes if self.order.by == "size" else groups.counts
+            return pile, groups.ids, groups.ordered_by(-amounts if self.order.descending else amounts)
         return pile, self._arranged(ids), None
 
     def _arranged(self, ids: Indices) -> Indices:
         """A refresh never takes away, or moves, what the person is looking at."""
         state = self.snapshot.state
         if self.listed is None:
-            return query.sort(self.snapshot, ids, *self.order) if self.order[0] else ids
+            return self._sorted(ids)
         kept = self.selected[state.visible[self.selected]]
-        if self.pile.kind == "review" and not self.order[0]:
+        if self.pile.kind == "review" and not self.order.by:
             return np.concatenate([kept, ids[~np.isin(ids, kept)]])
         is_wanted = np.zeros_like(state.visible)
-        is_wanted[ids] = is_wanted[kept] = True
+        is_wanted[ids] = True
+        is_wanted[kept] = True
         staying = self.listed[is_wanted[self.listed]]
         is_wanted[staying] = False
-        joined = np.concatenate([staying, np.flatnonzero(is_wanted)])
-        is_settled = (self.is_in_order and len(joined) == len(staying)) or self.order[0] in ("", "label", "verdict")
-        return joined if is_settled else query.sort(self.snapshot, joined, *self.order)
+        arriving = np.flatnonzero(is_wanted)
+        joined = np.concatenate([staying, arriving])
+        if self.is_in_order and not len(arriving):
+            return joined
+        if self.order.by in ("label", "verdict"):  # Sorting again would move each message that is labelled.
+            return joined
+        return self._sorted(joined)
+
+    def _sorted(self, ids: Indices) -> Indices:
+        if not self.order.by:
+            return ids
+        return query.sort(self.snapshot, ids, self.order.by, self.order.descending)
 
 
 class Browser(QFrame):
@@ -94,7 +117,7 @@ class Browser(QFrame):
         QShortcut(QKeySequence("Esc"), self.back, self._go_back)
         self.back.hide()
         self._filters = self.labels, self.confidence, self.grouping
-        self._came_from = self._place()
+        self._came_from = self._origin()
         self._pages = Pages(self.messages, self.groups, self.empty)
         lead_keys(self, self._pages)
         for table in (self.messages, self.groups):
@@ -104,7 +127,7 @@ class Browser(QFrame):
         bar = frame(row(self.back, self.title, self.size_text, STRETCH, *self._filters, margins=(10, 4, 6, 2)))
         self.setLayout(column(bar, self._pages, spacing=0, grows=self._pages))
         self.labels.setHidden(session.is_scored_only)
-        self.usual_order = ("date", True)  # of piles that bring no order of their own
+        self.usual_order = NEWEST_FIRST  # of piles that bring no order of their own
         session.changed.connect(self._refresh)
 
     @property
@@ -115,17 +138,18 @@ class Browser(QFrame):
         return self.groups.groups.ids if self.table is self.groups and self.groups.groups else self.messages.ids
 
     def show_pile(self, pile: Pile) -> None:
-        if not self.pile.is_chosen and self.messages.order[0]:
+        if not self.pile.is_chosen and self.messages.order.by:
             self.usual_order = self.messages.order
         if self.pile.kind != "given":
-            self._came_from = self._place()
+            self._came_from = self._origin()
         self.pile = pile
         self.back.setVisible(pile.kind == "given")
-        self.messages.set_order(*(("", False) if pile.is_chosen else self.usual_order))
-        for choice in self._filters if pile.is_chosen else ():
-            choice.choose(None)
+        self.messages.set_order(Order() if pile.is_chosen else self.usual_order)
+        if pile.is_chosen:
+            for choice in self._filters:
+                choice.choose(None)
         if pile.kind in ("review", "doubtful"):
-            self._say("Looking…")
+            self._show_empty("Looking…")
         self.pile_changed.emit()
         self.relist()
 
@@ -141,7 +165,10 @@ class Browser(QFrame):
         self._request(is_refresh=False)
 
     def move_on(self) -> None:
-        if self.table is self.messages and self.pile.is_queue and len(rows := self.messages.selected_rows()):
+        if self.table is not self.messages or not self.pile.is_queue:
+            return
+        rows = self.messages.selected_rows()
+        if len(rows):
             self.messages.go_to(min(int(rows[-1]) + 1, self.messages.count - 1))
 
     def return_to(self, ids: Indices, then: Callable[[bool], None]) -> None:
@@ -165,7 +192,8 @@ class Browser(QFrame):
     def _finish_return(self, groups: Groups | None) -> None:
         if not self._returning:
             return
-        (ids, then), self._returning = self._returning, None
+        ids, then = self._returning
+        self._returning = None
         rows = np.empty(0, np.intp)
         if groups is not None:
             ledger = self._session.snapshot.state.ledger
@@ -181,8 +209,8 @@ class Browser(QFrame):
             table.scrollTo(table.currentIndex())
         self.selection_changed.emit()
 
-    def _place(self) -> tuple[Pile, list[object], int | None]:
-        return self.pile, [choice.value for choice in self._filters], self.messages.current_id
+    def _origin(self) -> _Origin:
+        return _Origin(self.pile, [choice.value for choice in self._filters], self.messages.current_id)
 
     def _go_back(self) -> None:
         pile, values, self.wanted_id = self._came_from
@@ -210,7 +238,7 @@ class Browser(QFrame):
             self.pile,
             f"{self.labels.value} {self.confidence.value} {self.text}",
             self.grouping.value,
-            ("id", False) if order[0] == "date" and not snapshot.has_dates else order,
+            IMPORT_ORDER if order.by == "date" and not snapshot.has_dates else order,
             self.messages.ids if is_refresh and len(self.messages.ids) else None,
             self.messages.selected_ids(),
             self._is_in_order,
@@ -219,13 +247,14 @@ class Browser(QFrame):
         self._session.lanes.submit(
             Lane.SEARCHING,
             request.answer,
-            lambda answer: self._show(request, *answer, is_refresh),
+            lambda answer: self._show(request, answer, is_refresh),
             key=self,
             title="" if is_refresh else title,
             failed=self._failed,
         )
 
-    def _show(self, request: _Request, pile: Pile, ids: Indices, groups: Groups | None, is_refresh: bool) -> None:
+    def _show(self, request: _Request, answer: _Answer, is_refresh: bool) -> None:
+        pile, ids, groups = answer
         if (
             request.listed is not None
             and groups is None
@@ -246,11 +275,14 @@ class Browser(QFrame):
         if len(ids):
             self._pages.turn_to(self.groups if groups is not None else self.messages)
         elif request.text.strip() or groups is not None:
-            self._say("No message matches", "Try fewer words, or other filters. Help lists what you can search for.")
+            self._show_empty(
+                "No message matches", "Try fewer words, or other filters. Help lists what you can search for."
+            )
         elif self._session.is_importing:
-            self._say("Reading…", "Messages appear here as they are read.")
+            self._show_empty("Reading…", "Messages appear here as they are read.")
         else:
-            self._say(*EMPTY.get(pile.kind, ("No messages here", "Choose a pile on the left.")))
+            heading, advice = EMPTY.get(pile.kind, ("No messages here", "Choose a pile on the left."))
+            self._show_empty(heading, advice)
         self.pile_changed.emit()
         if not is_refresh or before != self.table.current_id:
             self.selection_changed.emit()
@@ -279,16 +311,16 @@ class Browser(QFrame):
     def _failed(self, error: Exception) -> None:
         self._finish_return(None)
         if isinstance(error, Cancelled):
-            self._say("Stopped", "Choose a pile on the left to go on.")
+            self._show_empty("Stopped", "Choose a pile on the left to go on.")
         elif isinstance(error, NbdeskError):
-            self._say("Cannot search for that", str(error))
+            self._show_empty("Cannot search for that", str(error))
         else:
             self._session.lanes.failed.emit(error)
 
-    def _say(self, heading: str, advice: str = "") -> None:
+    def _show_empty(self, heading: str, advice: str = "") -> None:
         self.title.setText(self.pile.name(self._session.snapshot) or "")
         self.size_text.setText("")
-        self.messages.show_ids(np.empty(0, np.intp), False, list(COLUMNS))
+        self.messages.show_ids(np.empty(0, np.intp), keeps_place=False, keys=list(COLUMNS))
         self.empty.say(heading, advice)
         self._pages.turn_to(self.empty)
         self.selection_changed.emit()

@@ -10,11 +10,13 @@ from nbdesk.bayes.model import Labels
 from nbdesk.gui.lanes import Lane
 from nbdesk.gui.piles import visible_among
 from nbdesk.gui.session import Session
-from nbdesk.gui.widgets.lazy_table import Cell, Column, Table
+from nbdesk.gui.widgets.lazy_table import TAKES_THE_REST, Cell, Column, Order, Table
 from nbdesk.workspace.browse.groups import Group, Groups
 from nbdesk.workspace.catalog import UNSURE
 from nbdesk.workspace.snapshot import Snapshot
 from nbdesk.workspace.wording import byte_size
+
+ROWS_READ_AHEAD = 20  # on either side of those in view
 
 
 class GroupTable(Table):
@@ -25,7 +27,7 @@ class GroupTable(Table):
         self._described: dict[int, Group] = {}  # by key
         self._described_from = session.snapshot
         self._asked = range(0)
-        self.set_order("count", True)
+        self.set_order(Order("count", descending=True))
 
     def selected_ids(self) -> Indices:
         return self.groups.members(self.selected_rows()) if self.groups else np.empty(0, np.intp)
@@ -60,7 +62,7 @@ class GroupTable(Table):
         self.groups, self._asked = groups, range(0)
         self.set_columns(
             [
-                Column("Sender" if groups.kind == "sender" else "Mailing list", 0),
+                Column("Sender" if groups.kind == "sender" else "Mailing list", TAKES_THE_REST),
                 Column("Messages", 11, is_number=True, sort="count", descends_first=True),
                 Column("Unlabelled", 9, is_number=True),
                 Column("Size", 7, is_number=True, sort="size", descends_first=True),
@@ -68,33 +70,39 @@ class GroupTable(Table):
             ]
         )
         self.set_count(len(groups))
-        selected = np.flatnonzero(np.isin(groups.keys, keys) & keeps_place)
+        if not len(groups):
+            return
+        if not keeps_place:
+            self.restore(np.array([0]), current=0, top=0)
+            return
+        selected = np.flatnonzero(np.isin(groups.keys, keys))
         if not len(selected):
-            selected = np.arange(len(groups))[min(row * keeps_place, len(groups) - 1) :][:1]
-        if len(selected):
-            self.restore(selected, row if row in selected else int(selected[0]), top * keeps_place)
+            selected = np.array([min(row, len(groups) - 1)])
+        self.restore(selected, row if row in selected else int(selected[0]), top)
 
     def _cell(self, row: int, column: int) -> Cell:
         if row not in self._asked:
             self._ask()
-        if not (self.groups and (group := self._described.get(int(self.groups.keys[row])))):
+        group = self._described.get(int(self.groups.keys[row])) if self.groups else None
+        if group is None:
             return Cell()
         commonest = next(iter(group.verdicts))
-        return (
-            Cell(group.name or group.address, aside=group.address * bool(group.name)),
+        cells = (
+            Cell(group.name or group.address, aside=group.address if group.name else ""),
             Cell(f"{group.count:,}"),
             Cell(f"{group.unlabelled:,}", "plain" if group.unlabelled else "soft"),
             Cell(byte_size(group.size), "soft"),
             Cell(
                 group.mix, "ring" if commonest == UNSURE else "dot", self._session.snapshot.catalog.colour_of(commonest)
             ),
-        )[column]
+        )
+        return cells[column]
 
     def _ask(self) -> None:
         if not (groups := self.groups):
             return
         in_view, snapshot = self.rows_in_view(), self._session.snapshot
-        self._asked = range(max(0, in_view.start - 20), min(len(groups), in_view.stop + 20))
+        self._asked = range(max(0, in_view.start - ROWS_READ_AHEAD), min(len(groups), in_view.stop + ROWS_READ_AHEAD))
         places = np.array(self._asked, np.intp)
         self._session.lanes.submit(
             Lane.READING,

@@ -24,12 +24,29 @@ from nbdesk.workspace.catalog import NO_DIGIT, RuleKind
 from nbdesk.workspace.wording import counted
 
 DRAGGED = "application/x-nbdesk-selection"
+LONGEST_RULE_CAPTION = 70  # characters
+LONGEST_BUTTON_CAPTION = 18
+BAR_MARGINS_AND_GAPS = 40  # pixels
+BUTTON_GAP = 6
 
 
 class _Offer(NamedTuple):
     name: str
     colour: str
     digit: int
+
+
+def _rule_scopes(message: Message) -> list[tuple[RuleKind, str]]:
+    """The sender, domain and mailing list for which a message lets a rule be made."""
+    _, at_sign, domain = message.sender_address.rpartition("@")
+    scopes: list[tuple[RuleKind, str]] = []
+    if at_sign:
+        scopes.append(("sender", message.sender_address))
+    if domain:
+        scopes.append(("domain", domain))
+    if message.mailing_list:
+        scopes.append(("list", message.mailing_list))
+    return scopes
 
 
 class Labeller(QObject):
@@ -53,7 +70,8 @@ class Labeller(QObject):
         self._undoer.in_turn(partial(self._label, name))
 
     def _label(self, name: str | None) -> None:
-        if len(ids := self._browser.table.selected_ids()) and not self._session.is_scored_only:
+        ids = self._browser.table.selected_ids()
+        if len(ids) and not self._session.is_scored_only:
             self._session.edit(lambda workspace: workspace.label(ids, name))
             self._browser.move_on()
 
@@ -62,33 +80,30 @@ class Labeller(QObject):
             data, drag = QMimeData(), QDrag(self._browser)
             data.setData(DRAGGED, b"")
             drag.setMimeData(data)
-            (badge := Text(counted(count, "message"), "note", wraps=False)).setStyleSheet(theme.sheet())
+            badge = Text(counted(count, "message"), "note", wraps=False)
+            badge.setStyleSheet(theme.sheet())
             drag.setPixmap(badge.grab())
             drag.exec(Qt.DropAction.CopyAction)
 
     def enable(self) -> None:
         will_have_selection = self._browser.table.selectionModel().hasSelection() or self._undoer.is_busy
-        can = will_have_selection and self._browser.isVisible() and not self._session.is_scored_only
+        can_label = will_have_selection and self._browser.isVisible() and not self._session.is_scored_only
         for action in (*self.by_class, self.clear, self.accept, self.new_class):
-            action.setEnabled(can)
+            action.setEnabled(can_label)
 
     def fill(self, menu: QMenu) -> None:
         menu.addActions([*self.by_class, self.new_class])
         menu.addSeparator()
         menu.addActions([self.accept, self.clear])
-        if not (message := self.message) or not self.clear.isEnabled():
+        if not self.message or not self.clear.isEnabled():
             return
         menu.addSeparator()
-        host = message.sender_address.rpartition("@")[2]
-        scopes: list[tuple[RuleKind, str]] = [("sender", message.sender_address * ("@" in message.sender_address))]
-        scopes += [("domain", host), ("list", message.mailing_list)]
-        for kind, value in scopes:
-            if value and self._session.snapshot.catalog.classes:
-                self._fill_rule(
-                    menu.addMenu(caption(f"Always sort {'list' if kind == 'list' else 'mail from'} {value} as", 70)),
-                    kind,
-                    value,
-                )
+        if not self._session.snapshot.catalog.classes:
+            return
+        for kind, value in _rule_scopes(self.message):
+            what = "list" if kind == "list" else "mail from"
+            submenu = menu.addMenu(caption(f"Always sort {what} {value} as", LONGEST_RULE_CAPTION))
+            self._fill_rule(submenu, kind, value)
 
     def _fill_rule(self, menu: QMenu, kind: RuleKind, value: str) -> None:
         def set_rule(name: str) -> Callable[[], None]:
@@ -147,7 +162,7 @@ class LabelBar(QFrame):
         super().__init__()
         self.buttons: list[QWidget] = []
         self.subject = Text("Label as", "soft", wraps=False)
-        self._labeller, self._row = labeller, row()
+        self._labeller, self._row = labeller, row(spacing=BUTTON_GAP)
         self._more = button("More…")
         self._more.setMenu(live_menu(QMenu(self), labeller.fill))
         styled(self, "foot").setLayout(
@@ -170,7 +185,7 @@ class LabelBar(QFrame):
         self.buttons = []
         for action in self._labeller.by_class[: len(digits.DIGITS)]:
             name = action.text().replace("&&", "&")
-            made = styled(button(f" {caption(name, 18)}", action.trigger), name=f"Label as {name}")
+            made = styled(button(f" {caption(name, LONGEST_BUTTON_CAPTION)}", action.trigger), name=f"Label as {name}")
             made.setIcon(action.icon())
             key = action.shortcut().toString()
             made.setToolTip(f"Press {key}" if key else "")
@@ -179,6 +194,7 @@ class LabelBar(QFrame):
         self._fit()
 
     def _fit(self) -> None:
-        room = self.width() - self.subject.sizeHint().width() - self._more.sizeHint().width() - 40
+        room = self.width() - self.subject.sizeHint().width() - self._more.sizeHint().width() - BAR_MARGINS_AND_GAPS
         for made in self.buttons:
-            made.setVisible((room := room - made.sizeHint().width() - 6) >= 0)
+            room -= made.sizeHint().width() + BUTTON_GAP
+            made.setVisible(room >= 0)

@@ -12,8 +12,9 @@ from PySide6.QtGui import QResizeEvent
 from nbdesk.arrays import Indices
 from nbdesk.bayes.model import NO_LABEL, Labels
 from nbdesk.gui.lanes import Lane
+from nbdesk.gui.piles import visible_among
 from nbdesk.gui.session import Session
-from nbdesk.gui.widgets.lazy_table import PADDING, Cell, Column, Table
+from nbdesk.gui.widgets.lazy_table import NO_ROW, PADDING, TAKES_THE_REST, Cell, Column, Table
 from nbdesk.workspace.catalog import UNSURE, Catalog
 from nbdesk.workspace.snapshot import Row, Snapshot
 from nbdesk.workspace.wording import local_time, percent, sender_of, title_of
@@ -26,34 +27,44 @@ COLUMNS = {
     "label": Column("Label", 2, sort="label"),
     "verdict": Column("Verdict", 8.5, sort="verdict"),
     "from": Column("From", 18, sort="from"),
-    "subject": Column("Subject", 0, sort="subject"),
-    "note": Column("Note", 0),
+    "subject": Column("Subject", TAKES_THE_REST, sort="subject"),
+    "note": Column("Note", TAKES_THE_REST),
     "date": Column("Date", 10.5, is_number=True, sort="date", descends_first=True),
 }
+MOST_LETTERS_OF_CLASS = 13
+MOST_VALUES_SHOWN = 20  # of a row of numbers
+ROWS_READ_AHEAD = 20  # on either side of those in view
+ROWS_SEARCHED_FOR_ANCHOR = 50
 
 
 def short_date(seconds: int | None) -> str:
     if seconds is None:
         return ""
     when = local_time(seconds)
-    return f"{when.day} {when:%b}" + f" {when.year}" * (when.year != datetime.now().year)
+    day = f"{when.day} {when:%b}"
+    return day if when.year == datetime.now().year else f"{day} {when.year}"
 
 
 def cells_of(row: Row, catalog: Catalog) -> dict[str, Cell]:
-    message, colour = row.message, catalog.colour_of(row.verdict)
-    verdict = Cell(row.verdict, "dot", colour, "rule" if row.decided_by else percent(row.confidence))
-    if row.verdict == UNSURE:
-        leaning = f"It leans to {row.predicted} ({percent(row.confidence)})." if row.predicted else ""
-        verdict = Cell(
-            UNSURE, "ring", catalog.colour_of(row.predicted), percent(row.confidence) * bool(leaning), tip=leaning
-        )
-    values = ", ".join(f"{value:g}" for value in islice(message.numbers.values(), 20))
+    message = row.message
+    title = title_of(message)
+    values = ", ".join(f"{value:g}" for value in islice(message.numbers.values(), MOST_VALUES_SHOWN))
     return {
-        "verdict": verdict,
+        "verdict": _verdict_cell(row, catalog),
         "from": Cell(message.sender_name or message.sender_address, tip=sender_of(message)),
-        "subject": Cell(title, aside=values) if (title := title_of(message)) else Cell("(no subject)", "soft"),
+        "subject": Cell(title, aside=values) if title else Cell("(no subject)", "soft"),
         "date": Cell(short_date(message.date), "soft"),
     }
+
+
+def _verdict_cell(row: Row, catalog: Catalog) -> Cell:
+    confidence = percent(row.confidence)
+    if row.verdict != UNSURE:
+        return Cell(row.verdict, "dot", catalog.colour_of(row.verdict), "rule" if row.decided_by else confidence)
+    colour = catalog.colour_of(row.predicted)
+    if not row.predicted:
+        return Cell(UNSURE, "ring", colour)
+    return Cell(UNSURE, "ring", colour, confidence, tip=f"It leans to {row.predicted} ({confidence}).")
 
 
 class MessageTable(Table):
@@ -71,16 +82,16 @@ class MessageTable(Table):
 
     @property
     def current_id(self) -> int | None:
-        return int(self.ids[row]) if (row := self.currentIndex().row()) >= 0 else None
+        row = self.currentIndex().row()
+        return None if row == NO_ROW else int(self.ids[row])
 
     def selected_ids(self) -> Indices:
         return self.ids[self.selected_rows()]
 
     def selected_verdicts(self) -> tuple[Indices, Callable[[], Labels]]:
         """The selection, and the work of finding its verdicts: as drawn, or else as scrolling would draw them."""
-        snapshot, ids = self._shown, self.selected_ids()
-        ids = ids[ids < len(snapshot.state.visible)]
-        ids = ids[snapshot.state.visible[ids]]
+        snapshot = self._shown
+        ids = visible_among(snapshot, self.selected_ids())
         in_view, drawn = self.rows_in_view(), {}
         for place in np.flatnonzero(np.isin(ids, self.ids[in_view.start : in_view.stop])):
             if cells := self._drawn(int(ids[place])):
@@ -99,25 +110,34 @@ class MessageTable(Table):
         columns = self._columns_for(keys)
         if columns == self.columns and np.array_equal(ids, self.ids):
             return
-        selected, current, top = self.selected_ids(), self.current_id or 0, self.verticalScrollBar().value()
-        places = np.full(max(self.ids.max(initial=0), ids.max(initial=0)) + 1, -1)
-        places[ids] = np.arange(len(ids))
-        in_view = places[self.ids[top : top + 50]]
-        anchor = int(np.argmax(in_view >= 0)) if (in_view >= 0).any() else None
+        row_of_id = np.full(max(self.ids.max(initial=0), ids.max(initial=0)) + 1, NO_ROW)
+        row_of_id[ids] = np.arange(len(ids))
+        selected = row_of_id[self.selected_ids()]
+        current = NO_ROW if self.current_id is None else int(row_of_id[self.current_id])
+        top = self._anchored_top(row_of_id) if keeps_place else 0
         self.set_count(0)
         self.ids, self._keys = ids, keys
         self.set_columns(columns)
         self.set_count(len(ids))
         self._make_room()
-        top = 0 if not (keeps_place and top) else top if anchor is None else int(in_view[anchor]) - anchor
-        self.restore(np.sort(places[selected][places[selected] >= 0]), int(places[current]), top)
-        if not keeps_place and places[current] >= 0:
+        self.restore(np.sort(selected[selected != NO_ROW]), current, top)
+        if not keeps_place and current != NO_ROW:
             self.scrollTo(self.currentIndex())
+
+    def _anchored_top(self, row_of_id: Indices) -> int:
+        """The scroll position at which the first message in view that stays listed does not move."""
+        top = self.verticalScrollBar().value()
+        if top == 0:  # At the very top, new mail comes into view.
+            return 0
+        for offset, id_ in enumerate(self.ids[top : top + ROWS_SEARCHED_FOR_ANCHOR]):
+            if row_of_id[id_] != NO_ROW:
+                return int(row_of_id[id_]) - offset
+        return top
 
     def reader(self, snapshot: Snapshot) -> Callable[[], Rows]:
         """The work of reading the rows in view, for a background lane."""
         in_view = self.rows_in_view()
-        margin = 20 * snapshot.is_rescored  # Rows that must be scored afresh cost more.
+        margin = ROWS_READ_AHEAD if snapshot.is_rescored else 0  # Rows that must be scored afresh cost more.
         ids = self.ids[max(0, in_view.start - margin) : in_view.stop + margin]
         return lambda: {
             row.id: cells_of(row, snapshot.catalog) for row in snapshot.rows(ids[ids < len(snapshot.state.labels)])
@@ -125,7 +145,10 @@ class MessageTable(Table):
 
     def take_rows(self, snapshot: Snapshot, rows: Rows) -> None:
         if snapshot is not self._shown or len(self._cache) > MOST_CACHED:
-            self._shown, self._stale, self._cache, self._asked = snapshot, self._cache, {}, set()
+            self._shown = snapshot
+            self._stale = self._cache
+            self._cache = {}
+            self._asked = set()
         self._cache |= rows
         self.redraw()
 
@@ -140,15 +163,19 @@ class MessageTable(Table):
         for index, key in reversed(list(enumerate(self._keys))):
             gives_way = key in ("date", "from") and sum(widths) > self.width()
             self.setColumnHidden(index, gives_way)
-            widths[index] *= not gives_way
+            if gives_way:
+                widths[index] = 0
 
     def _columns_for(self, keys: list[str]) -> list[Column]:
         """Labels and verdicts take as much room as the class names need."""
-        metrics, names = self.fontMetrics(), [found.name for found in self._session.snapshot.catalog.classes.values()]
-        longest = min(13, max(map(metrics.horizontalAdvance, [*names, UNSURE])) / metrics.horizontalAdvance("0"))
-        return [
-            replace(COLUMNS[key], width=COLUMNS[key].width + longest * (key in ("label", "verdict"))) for key in keys
-        ]
+        width_of = self.fontMetrics().horizontalAdvance
+        names = [mail_class.name for mail_class in self._session.snapshot.catalog.classes.values()]
+        widest = max(width_of(name) for name in [*names, UNSURE])
+        letters = min(MOST_LETTERS_OF_CLASS, widest / width_of("0"))
+        columns = dict(COLUMNS)
+        for key in ("label", "verdict"):
+            columns[key] = replace(columns[key], width=columns[key].width + letters)
+        return [columns[key] for key in keys]
 
     def _cell(self, row: int, column: int) -> Cell:
         id_, key, latest = int(self.ids[row]), self._keys[column], self._session.snapshot

@@ -15,7 +15,7 @@ from nbdesk.gui.why.panel import WhyPanel
 from nbdesk.gui.why.reader import Reader
 from nbdesk.gui.widgets.actions import pop_up
 from nbdesk.gui.widgets.focus import lead_keys
-from nbdesk.gui.widgets.layout import column, frame, split
+from nbdesk.gui.widgets.layout import Pane, column, frame, split
 from nbdesk.task import Task
 from nbdesk.workspace.explain.explanation import Explanation, explain
 
@@ -32,15 +32,24 @@ class MessagesTab(QFrame):
         self.labeller = Labeller(session, self.browser, self.undoer)
         self.label_bar = LabelBar(self.labeller)
         below = frame(column(self.reader, self.label_bar, spacing=0, grows=self.reader))
-        middle = split("list", Qt.Orientation.Vertical, (self.browser, 290, 2), (below, 330, 3))
-        self.setLayout(column(split("why", Qt.Orientation.Horizontal, (middle, 690, 3), (self.why, 400, 1))))
+        middle = split(
+            "list", Qt.Orientation.Vertical, Pane(self.browser, size=290, stretch=2), Pane(below, size=330, stretch=3)
+        )
+        self.setLayout(
+            column(
+                split(
+                    "why",
+                    Qt.Orientation.Horizontal,
+                    Pane(middle, size=690, stretch=3),
+                    Pane(self.why, size=400, stretch=1),
+                )
+            )
+        )
         self.label_bar.setHidden(session.is_scored_only)
         lead_keys(self, self.browser)
-        for table in () if session.is_scored_only else (self.browser.messages, self.browser.groups):
-            table.setDragEnabled(True)
-            table.dragged.connect(self.labeller.drag)
-            table.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
-            table.customContextMenuRequested.connect(self._show_menu)
+        if not session.is_scored_only:
+            self._let_tables_label()
+
         for signal in (self.browser.selection_changed, self.browser.pile_changed):
             signal.connect(lambda: self.label_bar.show_count(len(self.browser.table.selected_ids())))
         self.browser.selection_changed.connect(self._read)
@@ -53,24 +62,31 @@ class MessagesTab(QFrame):
     def hideEvent(self, _: QHideEvent) -> None:
         self.labeller.enable()
 
+    def _let_tables_label(self) -> None:
+        for table in (self.browser.messages, self.browser.groups):
+            table.setDragEnabled(True)
+            table.dragged.connect(self.labeller.drag)
+            table.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
+            table.customContextMenuRequested.connect(self._show_menu)
+
     def _read(self) -> None:
         """The rows in view and the explanation come from one snapshot, and are shown together."""
         snapshot, id_, model = self._session.snapshot, self.browser.table.current_id, self.why.model_to_explain()
         read_rows = self.browser.messages.reader(snapshot)
 
-        def work(_: Task) -> tuple[Rows, tuple[Explanation, Page] | None]:
+        def work(_: Task) -> tuple[Rows, Explanation | None, Page | None]:
             if id_ is None or not snapshot.state.visible[id_]:
-                return read_rows(), None
+                return read_rows(), None, None
             explanation = explain(snapshot, snapshot.message(id_), model)
             label = snapshot.catalog.name_of(int(snapshot.state.labels[id_]))
-            return read_rows(), (explanation, page_of(explanation, label))
+            return read_rows(), explanation, page_of(explanation, label)
 
-        def done(result: tuple[Rows, tuple[Explanation, Page] | None]) -> None:
-            rows, explained = result
+        def done(result: tuple[Rows, Explanation | None, Page | None]) -> None:
+            rows, explanation, page = result
             self.browser.messages.take_rows(snapshot, rows)
-            self.labeller.message = explained[0].message if explained else None
-            self.reader.show_page(explained[1] if explained else None)
-            self.why.show_explanation(snapshot, explained[0] if explained else None, id_)
+            self.labeller.message = explanation.message if explanation else None
+            self.reader.show_page(page)
+            self.why.show_explanation(snapshot, explanation, id_)
 
         self._session.lanes.submit(Lane.READING, work, done, key=self)
 

@@ -69,10 +69,11 @@ class Undoer(QObject):
         self._session.lanes.failed.emit(error)
 
     def _go_on(self, is_in_place: bool) -> None:
-        """Out of place, the waiting keys would label other mail than was meant."""
+        """Run the keys that waited. If the selection could not be put back, drop them: they would label other mail."""
         self.is_busy = False
         if not is_in_place:
             self._waiting.clear()
         while self._waiting and not self.is_busy:
-            self._waiting.popleft()()
+            command = self._waiting.popleft()
+            command()
         self.changed.emit()

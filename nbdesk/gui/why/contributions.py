@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QFrame
 
 from nbdesk.gui.why.tints import Pulls
 from nbdesk.gui.widgets.layout import column, frame
-from nbdesk.gui.widgets.lazy_table import PADDING, Cell, Column, Table
+from nbdesk.gui.widgets.lazy_table import PADDING, Cell, Column, Order, Table
 from nbdesk.workspace.explain.explanation import Explanation
 
 _NAMED_FIELDS = {"subject": "subject", "hidden": "hidden", "sender": "sender", "link": "link", "lean": "your lean"}
@@ -35,7 +35,7 @@ class Contributions(QFrame):
         self._pulls: Pulls | None = None
         self._names: list[str] = []
         self.table, self.total = Table("Contributions", self._cell), Table("Total", self._total_cell)
-        self.table.set_order("pull", True)
+        self.table.set_order(Order("pull", descending=True))
         self.table.setMouseTracking(True)
         self.table.viewport().installEventFilter(self)
         self.table.entered.connect(lambda index: self._point(index.row()))

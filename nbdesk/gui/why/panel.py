@@ -14,7 +14,7 @@ from nbdesk.gui.why.tinted_text import TintedText
 from nbdesk.gui.why.tints import Pulls
 from nbdesk.gui.why.word_card import WordCard
 from nbdesk.gui.widgets.controls import Choice, Empty, button, icon_button, offer_tab, tab_bar
-from nbdesk.gui.widgets.layout import STRETCH, clear, column, frame, row, scrolling, split
+from nbdesk.gui.widgets.layout import STRETCH, Pane, clear, column, frame, row, scrolling, split
 from nbdesk.gui.widgets.plain_text import Line, Text, caption
 from nbdesk.workspace.explain.counterfactual import fewest_removals
 from nbdesk.workspace.explain.explanation import Explanation
@@ -77,7 +77,12 @@ class WhyPanel(QStackedWidget):
             margins=(12, 8, 10, 4),
             spacing=7,
         )
-        evidence = split("word", Qt.Orientation.Vertical, (self._pages, 200, 1), (self.card, 270, 1))
+        evidence = split(
+            "word",
+            Qt.Orientation.Vertical,
+            Pane(self._pages, size=200, stretch=1),
+            Pane(self.card, size=270, stretch=1),
+        )
         self.card.hide()
         self.rival.setMaximumWidth(170)
         self.addWidget(self.empty)

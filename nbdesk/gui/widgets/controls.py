@@ -20,6 +20,10 @@ from nbdesk.gui.widgets.layout import STRETCH, Item, column
 from nbdesk.gui.widgets.plain_text import Text, caption
 from nbdesk.gui.widgets.roles import styled
 
+LONGEST_OPTION = 34  # characters
+ROOM_FOR_ARROW = 34  # pixels
+TOOL_ICON_SIZE = QSize(18, 18)
+
 
 class Choice(QComboBox):
     """Calls back only when the person chooses."""
@@ -40,11 +44,12 @@ class Choice(QComboBox):
             self.activated.connect(lambda _: chosen())
 
     def offer(self, options: Iterable[tuple[str, object]], value: object = None) -> None:
-        if (wanted := list(options)) != self._options:
+        wanted = list(options)
+        if wanted != self._options:
             self._options = wanted
             with QSignalBlocker(self):
                 self.clear()
-                self.addItems([caption(text, 34).replace("&&", "&") for text, _ in wanted])
+                self.addItems([caption(text, LONGEST_OPTION).replace("&&", "&") for text, _ in wanted])
             self.view().setMinimumWidth(super().sizeHint().width())
             self.updateGeometry()
         self.choose(value)
@@ -60,7 +65,7 @@ class Choice(QComboBox):
         """A quiet one has no frame to fill, and is as wide as what is chosen."""
         size = super().sizeHint()
         if self.property("role") == "quiet":
-            size.setWidth(self.fontMetrics().horizontalAdvance(self.currentText()) + 34)
+            size.setWidth(self.fontMetrics().horizontalAdvance(self.currentText()) + ROOM_FOR_ARROW)
         return size
 
     def minimumSizeHint(self) -> QSize:
@@ -97,7 +102,7 @@ def button(text: str, clicked: Callable[[], object] | None = None, role: str = "
 def tool(action: QAction, with_text: bool = False) -> QToolButton:
     made = styled(QToolButton(), name=action.iconText())
     made.setDefaultAction(action)
-    made.setIconSize(QSize(18, 18))
+    made.setIconSize(TOOL_ICON_SIZE)
     made.setToolButtonStyle(
         Qt.ToolButtonStyle.ToolButtonTextBesideIcon if with_text else Qt.ToolButtonStyle.ToolButtonIconOnly
     )
@@ -124,5 +129,6 @@ def tab_bar(name: str, titles: Iterable[str], role: str = "") -> QTabBar:
 
 
 def offer_tab(bar: QTabBar, index: int, is_offered: bool) -> None:
-    if bar.isTabVisible(index) != is_offered:  # Told what it knows, a hidden bar forgets that it must be laid out.
+    # On a hidden bar, a `setTabVisible` that changes nothing cancels the layout that an earlier call asked for.
+    if bar.isTabVisible(index) != is_offered:
         bar.setTabVisible(index, is_offered)

@@ -1,4 +1,4 @@
-"""Where the keys go."""
+"""The keyboard focus, and the order in which Tab moves it."""
 
 from collections.abc import Iterator
 from functools import cmp_to_key
@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QWidget
 
 
 def lead_keys(container: QWidget, to: QWidget) -> None:
-    """Like `setFocusProxy`, which would make Tab go round in circles."""
+    """Make `give_keys` pass the focus on to a child. Qt's `setFocusProxy` would make Tab go round in circles."""
     container.setProperty("keys_go_to", to)
 
 

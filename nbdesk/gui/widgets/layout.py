@@ -1,6 +1,7 @@
 """Rows, columns, frames, splitters and pages."""
 
 from collections.abc import Iterable
+from typing import NamedTuple
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import (
@@ -19,23 +20,32 @@ from PySide6.QtWidgets import (
 from nbdesk.gui.widgets.focus import give_keys, lead_keys
 from nbdesk.gui.widgets.roles import styled
 
-STRETCH = None
+STRETCH = None  # among the items of a row or a column: empty room that grows
 
 Item = QWidget | QLayout | None
 
 Margins = int | tuple[int, int, int, int]
 
 
+class Pane(NamedTuple):
+    widget: QWidget
+    size: int  # in pixels, at first
+    stretch: int  # its share of spare room
+
+
 def _filled(layout: QBoxLayout, items: Iterable[Item], margins: Margins, spacing: int, grows: Item) -> QBoxLayout:
-    layout.setContentsMargins(*((margins,) * 4 if isinstance(margins, int) else margins))
+    if isinstance(margins, int):
+        margins = (margins, margins, margins, margins)
+    left, top, right, bottom = margins
+    layout.setContentsMargins(left, top, right, bottom)
     layout.setSpacing(spacing)
     for item in items:
         if item is STRETCH:
             layout.addStretch(1)
         elif isinstance(item, QLayout):
-            layout.addLayout(item, item is grows)
+            layout.addLayout(item, stretch=1 if item is grows else 0)
         else:
-            layout.addWidget(item, item is grows)
+            layout.addWidget(item, stretch=1 if item is grows else 0)
     return layout
 
 
@@ -60,14 +70,14 @@ def scrolling(inside: QWidget) -> QScrollArea:
     return area
 
 
-def split(name: str, orientation: Qt.Orientation, *panes: tuple[QWidget, int, int]) -> QSplitter:
-    """Each pane with its size, and its share of spare room. The window remembers splitters by name."""
+def split(name: str, orientation: Qt.Orientation, *panes: Pane) -> QSplitter:
+    """The window remembers splitters by name."""
     splitter = QSplitter(orientation, handleWidth=1, childrenCollapsible=False)
     splitter.setObjectName(name)
-    for index, (pane, _, stretch) in enumerate(panes):
-        splitter.addWidget(pane)
-        splitter.setStretchFactor(index, stretch)
-    splitter.setSizes([size for _, size, _ in panes])
+    for index, pane in enumerate(panes):
+        splitter.addWidget(pane.widget)
+        splitter.setStretchFactor(index, pane.stretch)
+    splitter.setSizes([pane.size for pane in panes])
     splitter.splitterMoved.connect(lambda: splitter.setProperty("is_moved", True))
     return splitter
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 from PySide6.QtCore import (
@@ -36,7 +36,35 @@ from nbdesk.workspace.sanitise import one_line
 Index = QModelIndex | QPersistentModelIndex
 Role, Align = Qt.ItemDataRole, Qt.AlignmentFlag
 
+NO_ROW = -1  # as Qt has it
+TAKES_THE_REST = 0  # as the width of a column
+
+# In pixels.
 PADDING = 8
+ROW_PADDING = 10
+FOCUS_MARK_WIDTH = 2
+BAR_HEIGHT = 10
+DOT_SIZE = 7
+RING_WIDTH = 1.4
+ROOM_FOR_DOT = 15
+CHIP_PADDING = 6
+CHIP_MARGIN = 3
+CHIP_RADIUS = 5
+GAP_BEFORE_ASIDE = 6
+NARROWEST_ASIDE = 20
+
+# In characters.
+LONGEST_PAINTED = 200
+LONGEST_READ_OUT = 300
+LONGEST_WITHOUT_TIP = 20
+
+CHIP_OPACITY = 0.26
+MOST_ROWS_ANNOUNCED = 100  # to a screen reader, when the selection changes
+
+
+class Order(NamedTuple):
+    by: str = ""  # a column's `sort`; nothing where the rows stand as they were given
+    descending: bool = False
 
 
 @dataclass(frozen=True, slots=True)
@@ -52,7 +80,7 @@ class Cell:
 @dataclass(frozen=True)
 class Column:
     title: str
-    width: float  # in letters; 0 takes the room that is left
+    width: float  # in letters, or TAKES_THE_REST
     is_number: bool = False
     sort: str = ""  # what it is sorted by, if it can be
     descends_first: bool = False
@@ -75,17 +103,25 @@ class _Model(QAbstractTableModel):
         if role not in (Role.DisplayRole, Role.ToolTipRole) or not index.isValid():
             return None
         cell = self.table.cell_at(index.row(), index.column())
-        text = one_line(f"{cell.text[:300]} {cell.aside[:300]}")
-        return text if role == Role.DisplayRole else tip(cell.tip or text * (len(text) > 20))
+        text = one_line(f"{cell.text[:LONGEST_READ_OUT]} {cell.aside[:LONGEST_READ_OUT]}")
+        if role == Role.DisplayRole:
+            return text
+        if cell.tip:
+            return tip(cell.tip)
+        return tip(text) if len(text) > LONGEST_WITHOUT_TIP else ""
 
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = Role.DisplayRole) -> Any:
         if orientation == Qt.Orientation.Vertical or section >= len(self.columns):
             return None
         if role == Role.TextAlignmentRole:
             return (Align.AlignRight if self.columns[section].is_number else Align.AlignLeft) | Align.AlignVCenter
-        column, (sort, descending) = self.columns[section], self.table.order
-        arrow = (" ↓" if descending else " ↑") * (bool(sort) and column.sort == sort)
-        return one_line(column.title) + arrow if role == Role.DisplayRole else None
+        if role != Role.DisplayRole:
+            return None
+        column, order = self.columns[section], self.table.order
+        title = one_line(column.title)
+        if order.by and column.sort == order.by:
+            title += " ↓" if order.descending else " ↑"
+        return title
 
 
 class _Painter(QStyledItemDelegate):
@@ -102,8 +138,8 @@ class _Painter(QStyledItemDelegate):
             painter.fillRect(box, QColor(colours.selection))
         elif row == table.pointed_row:
             painter.fillRect(box, QColor(colours.hover))
-        if not index.column() and row == table.currentIndex().row() and table.hasFocus():
-            painter.fillRect(QRectF(box.left(), box.top(), 2, box.height()), QColor(colours.accent))
+        if index.column() == 0 and row == table.currentIndex().row() and table.hasFocus():
+            painter.fillRect(QRectF(box.left(), box.top(), FOCUS_MARK_WIDTH, box.height()), QColor(colours.accent))
         box.adjust(PADDING, 0, -PADDING, 0)
         if cell.look == "bar":
             self._bar(painter, box, cell)
@@ -114,37 +150,51 @@ class _Painter(QStyledItemDelegate):
         start, end = (box.left() + share * box.width() for share in cell.span)
         painter.fillRect(QRectF(start, box.top(), 1, box.height()), QColor(theme.colours.rule))
         if cell.colour:
-            painter.fillRect(QRectF(start, box.center().y() - 5, end - start, 10).normalized(), QColor(cell.colour))
+            painter.fillRect(
+                QRectF(start, box.center().y() - BAR_HEIGHT / 2, end - start, BAR_HEIGHT).normalized(),
+                QColor(cell.colour),
+            )
 
     def _words(self, painter: QPainter, box: QRectF, cell: Cell, is_number: bool) -> None:
+        """From left to right: a dot, the text, the aside. `box` shrinks to the room that is left."""
         colours, font = theme.colours, self.table.font()
         painter.setFont(theme.font_like(font, is_bold=True) if cell.look == "strong" else font)
-        metrics, middle = painter.fontMetrics(), box.center().y()
+        metrics = painter.fontMetrics()
         if cell.look in ("dot", "ring"):
-            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            painter.setPen(QPen(QColor(cell.colour or colours.faint), 1.4))
-            painter.setBrush(painter.pen().color() if cell.look == "dot" else Qt.BrushStyle.NoBrush)
-            painter.drawEllipse(QRectF(box.left() + 1, middle - 3.5, 7, 7))
-            box.adjust(15, 0, 0, 0)
-        aside = one_line(cell.aside[:200])
-        kept = min(metrics.horizontalAdvance(aside) + 6, box.width() / 3) if aside and cell.look != "plain" else 0
-        room = int(box.width() - kept - 12 * (cell.look == "chip"))
-        text = metrics.elidedText(one_line(cell.text[:200]), Qt.TextElideMode.ElideRight, room)
+            self._dot(painter, box, cell)
+            box.adjust(ROOM_FOR_DOT, 0, 0, 0)
+        aside = one_line(cell.aside[:LONGEST_PAINTED])
+        room = box.width()
+        if aside and cell.look != "plain":  # Only plain text may crowd out its aside.
+            room -= min(metrics.horizontalAdvance(aside) + GAP_BEFORE_ASIDE, box.width() / 3)
+        if cell.look == "chip":
+            room -= 2 * CHIP_PADDING
+        text = metrics.elidedText(one_line(cell.text[:LONGEST_PAINTED]), Qt.TextElideMode.ElideRight, int(room))
         width = metrics.horizontalAdvance(text)
         if cell.look == "chip":
-            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            painter.setPen(Qt.PenStyle.NoPen)
-            painter.setBrush(theme.tint(cell.colour, 0.26))
-            painter.drawRoundedRect(QRectF(box.left(), box.top() + 3, width + 12, box.height() - 6), 5, 5)
-            box.adjust(6, 0, 0, 0)
+            self._chip(painter, box, cell, width)
+            box.adjust(CHIP_PADDING, 0, 0, 0)
         painter.setPen(QColor(colours.soft if cell.look == "soft" else colours.text))
         painter.drawText(box, (Align.AlignRight if is_number else Align.AlignLeft) | Align.AlignVCenter, text)
-        box.adjust(width + 6, 0, 0, 0)
-        if aside and box.width() > 20:
+        box.adjust(width + GAP_BEFORE_ASIDE, 0, 0, 0)
+        if aside and box.width() > NARROWEST_ASIDE:
+            aside = metrics.elidedText(aside, Qt.TextElideMode.ElideRight, int(box.width()) + 2)
             painter.setPen(QColor(colours.soft))
-            painter.drawText(
-                box, Align.AlignVCenter, metrics.elidedText(aside, Qt.TextElideMode.ElideRight, int(box.width()) + 2)
-            )
+            painter.drawText(box, Align.AlignVCenter, aside)
+
+    def _dot(self, painter: QPainter, box: QRectF, cell: Cell) -> None:
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        painter.setPen(QPen(QColor(cell.colour or theme.colours.faint), RING_WIDTH))
+        painter.setBrush(painter.pen().color() if cell.look == "dot" else Qt.BrushStyle.NoBrush)
+        painter.drawEllipse(QRectF(box.left() + 1, box.center().y() - DOT_SIZE / 2, DOT_SIZE, DOT_SIZE))
+
+    def _chip(self, painter: QPainter, box: QRectF, cell: Cell, text_width: int) -> None:
+        chip = box.adjusted(0, CHIP_MARGIN, 0, -CHIP_MARGIN)
+        chip.setWidth(text_width + 2 * CHIP_PADDING)
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        painter.setPen(Qt.PenStyle.NoPen)
+        painter.setBrush(theme.tint(cell.colour, CHIP_OPACITY))
+        painter.drawRoundedRect(chip, CHIP_RADIUS, CHIP_RADIUS)
 
 
 def _row_ranges(selection: QItemSelection) -> list[range]:
@@ -160,8 +210,8 @@ class Table(QTableView):
         super().__init__(showGrid=False, wordWrap=False)
         self.setTabKeyNavigation(False)
         self.cell_at = cell_at
-        self.pointed_row = -1
-        self.order = ("", False)  # what it is sorted by, and whether descending
+        self.pointed_row = NO_ROW
+        self.order = Order()
         self.is_restoring = False  # true while the selection is being set, and not by the person
         self._model, self._pressed_at = _Model(self), QPoint()
         styled(self, name=name).setModel(self._model)
@@ -173,7 +223,7 @@ class Table(QTableView):
         rows, header = self.verticalHeader(), self.horizontalHeader()
         rows.hide()
         rows.setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
-        rows.setDefaultSectionSize(self.fontMetrics().height() + 10)
+        rows.setDefaultSectionSize(self.fontMetrics().height() + ROW_PADDING)
         for each in (rows, header):  # A header that shares the selection walks every selected row as it paints.
             each.setSelectionModel(QItemSelectionModel(self._model, each))
         header.setHighlightSections(False)
@@ -211,20 +261,22 @@ class Table(QTableView):
         self.is_restoring = False
         self.updateGeometries()
 
-    def set_order(self, sort: str, descending: bool) -> None:
-        self.order = sort, descending
+    def set_order(self, order: Order) -> None:
+        self.order = order
         self.horizontalHeader().viewport().update()
 
     def sort_by_column(self, section: int) -> None:
-        if (column := self.columns[section]).sort:
-            self.set_order(column.sort, not self.order[1] if column.sort == self.order[0] else column.descends_first)
+        """Sorting by the same column again turns the order round."""
+        column = self.columns[section]
+        if column.sort:
+            descending = not self.order.descending if column.sort == self.order.by else column.descends_first
+            self.set_order(Order(column.sort, descending))
             self.sort_changed.emit()
 
     def rows_in_view(self) -> range:
         first = max(self.rowAt(0), 0)
-        return range(
-            first, min(self.count, first + self.viewport().height() // self.verticalHeader().defaultSectionSize() + 2)
-        )
+        whole_rows = self.viewport().height() // self.verticalHeader().defaultSectionSize()
+        return range(first, min(self.count, first + whole_rows + 2))  # A row may show in part at either end.
 
     def selected_rows(self) -> Indices:
         """Read from ranges, since `selectedRows` makes an object for every row."""
@@ -236,7 +288,10 @@ class Table(QTableView):
     def restore(self, selected: Indices, current: int, top: int) -> None:
         """Set the selection and the scroll position, silently."""
         selection, last, flags = QItemSelection(), len(self.columns) - 1, QItemSelectionModel.SelectionFlag
-        for start, length in zip(*runs(selected - np.arange(len(selected))), strict=True):
+        starts, lengths = runs(
+            selected - np.arange(len(selected))
+        )  # Along consecutive rows, the difference is constant.
+        for start, length in zip(starts, lengths, strict=True):
             first = int(selected[start])
             selection.select(self._model.index(first, 0), self._model.index(first + int(length) - 1, last))
         self.is_restoring = True
@@ -270,7 +325,8 @@ class Table(QTableView):
 
     def selectionChanged(self, selected: QItemSelection, deselected: QItemSelection) -> None:
         """Qt's own version, and its accessibility events, list every cell of a selection."""
-        if sum(map(len, _row_ranges(selected) + _row_ranges(deselected))) < 100:
+        changed_rows = sum(len(rows) for rows in _row_ranges(selected) + _row_ranges(deselected))
+        if changed_rows < MOST_ROWS_ANNOUNCED:
             super().selectionChanged(selected, deselected)
         self.redraw()
         if not self.is_restoring:

@@ -11,16 +11,24 @@ from PySide6.QtWidgets import (
 from nbdesk.gui.widgets.roles import styled
 from nbdesk.workspace.sanitise import inert, one_line
 
+LONGEST_TIP = 1000  # characters
+LONGEST_LINE = 500
+
 
 def caption(text: str, most: int = 40) -> str:
     """For a button or a menu, where & would mark a shortcut."""
     line = one_line(text)
-    return (line if len(line) <= most else line[: most - 1] + "…").replace("&", "&&")
+    if len(line) > most:
+        line = line[: most - 1] + "…"
+    return line.replace("&", "&&")
 
 
 def tip(text: str) -> str:
     """Tooltips are always read as HTML."""
-    return f"<qt>{escape(inert(text[:1000])).replace(chr(10), '<br>')}</qt>" if text else ""
+    if not text:
+        return ""
+    html = escape(inert(text[:LONGEST_TIP])).replace("\n", "<br>")
+    return f"<qt>{html}</qt>"
 
 
 class Text(QLabel):
@@ -30,7 +38,7 @@ class Text(QLabel):
         super().__init__()
         self.setTextFormat(Qt.TextFormat.PlainText)
         self.setWordWrap(wraps)
-        self.setMinimumWidth(int(wraps))
+        self.setMinimumWidth(1 if wraps else 0)  # With 0, Qt works out a minimum from the text.
         self.setText(text)
         styled(self, role)
 
@@ -50,7 +58,7 @@ class Line(Text):
         self._cut = cut
 
     def setText(self, text: str) -> None:
-        super().setText(one_line(text[:500]))
+        super().setText(one_line(text[:LONGEST_LINE]))
         self.setToolTip(tip(text))
 
     def minimumSizeHint(self) -> QSize:

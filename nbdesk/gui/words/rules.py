@@ -6,7 +6,7 @@ from nbdesk.gui.dialogs import prompts
 from nbdesk.gui.session import Session
 from nbdesk.gui.widgets.controls import Choice, Empty, button
 from nbdesk.gui.widgets.layout import STRETCH, Pages, column, frame, row
-from nbdesk.gui.widgets.lazy_table import Cell, Column, Table
+from nbdesk.gui.widgets.lazy_table import TAKES_THE_REST, Cell, Column, Table
 from nbdesk.gui.widgets.plain_text import Text
 from nbdesk.gui.widgets.roles import styled
 
@@ -60,7 +60,7 @@ class Rules(QFrame):
             "No rules yet", "Click a word to ignore it or lean it toward a class, or add a rule for a sender."
         )
         self._pages = Pages(empty, self.table)
-        self.table.set_columns([Column("For", 0), Column("Class", 13)])
+        self.table.set_columns([Column("For", TAKES_THE_REST), Column("Class", 13)])
         self.add = button("Add…", lambda: prompts.show(RuleDialog(self, session)), "small")
         self.remove = button("Remove", self._remove, "small")
         head = row(Text("Your rules", "heading", wraps=False), STRETCH, self.add, self.remove, margins=(12, 8, 10, 6))

@@ -4,7 +4,7 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QFrame
 
 from nbdesk.gui.widgets.layout import clear, column, frame, row, scrolling
-from nbdesk.gui.widgets.lazy_table import Cell, Column, Table
+from nbdesk.gui.widgets.lazy_table import TAKES_THE_REST, Cell, Column, Table
 from nbdesk.gui.widgets.plain_text import Line
 from nbdesk.gui.widgets.roles import styled
 from nbdesk.workspace.catalog import Catalog
@@ -25,7 +25,7 @@ class _Chart(Table):
         self.horizontalHeader().hide()
         self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 5)
         self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self.set_columns([Column("Word", 17), Column("Strength", 0)])
+        self.set_columns([Column("Word", 17), Column("Strength", TAKES_THE_REST)])
         self.set_count(len(words))
         self.setFixedHeight(WORDS_A_CLASS * self.verticalHeader().defaultSectionSize() + 2)
         self.setMinimumWidth(215)

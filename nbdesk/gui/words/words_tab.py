@@ -11,8 +11,8 @@ from nbdesk.gui.session import Session
 from nbdesk.gui.why.word_card import WordCard
 from nbdesk.gui.widgets.controls import Choice, Empty, search_box
 from nbdesk.gui.widgets.focus import lead_keys
-from nbdesk.gui.widgets.layout import STRETCH, Pages, column, frame, row, split
-from nbdesk.gui.widgets.lazy_table import Cell, Column, Table
+from nbdesk.gui.widgets.layout import STRETCH, Pages, Pane, column, frame, row, split
+from nbdesk.gui.widgets.lazy_table import TAKES_THE_REST, Cell, Column, Order, Table
 from nbdesk.gui.widgets.plain_text import Text
 from nbdesk.gui.words.rules import Rules
 from nbdesk.gui.words.top_words import MOST_CLASSES, WORDS_A_CLASS, TopWords, word_cell
@@ -39,11 +39,25 @@ class WordsTab(QFrame):
         self.card, self.rules, self.empty = WordCard(session), Rules(session), Empty()
         self.search, self.size_text = search_box("Find a word"), Text(role="soft", wraps=False)
         self.favours = Choice("Only words that favour", chosen=self._relist, role="quiet")
-        self.table.set_order("strength", True)
+        self.table.set_order(Order("strength", descending=True))
         bar = frame(row(self.search, self.size_text, STRETCH, self.favours, margins=(10, 6, 6, 6), spacing=10), "foot")
         self._pages = Pages(self.empty, frame(column(self.top_words, bar, self.table, spacing=0, grows=self.table)))
-        side = split("rules", Qt.Orientation.Vertical, (self.card, 400, 2), (self.rules, 220, 1))
-        self.setLayout(column(split("words", Qt.Orientation.Horizontal, (self._pages, 690, 3), (side, 400, 1))))
+        side = split(
+            "rules",
+            Qt.Orientation.Vertical,
+            Pane(self.card, size=400, stretch=2),
+            Pane(self.rules, size=220, stretch=1),
+        )
+        self.setLayout(
+            column(
+                split(
+                    "words",
+                    Qt.Orientation.Horizontal,
+                    Pane(self._pages, size=690, stretch=3),
+                    Pane(side, size=400, stretch=1),
+                )
+            )
+        )
         lead_keys(self, self.search)
         self.card.hide()
         self.search.textChanged.connect(self._relist)
@@ -116,7 +130,7 @@ class WordsTab(QFrame):
             self._names = names if len(names) <= MOST_CLASS_COLUMNS else []
             self.table.set_columns(
                 [
-                    Column("Word", 0, sort="word"),
+                    Column("Word", TAKES_THE_REST, sort="word"),
                     Column("Favours", 12, sort="class"),
                     Column("Strength", 9, True, "strength", descends_first=True),
                     Column("Messages", 9.5, True, "messages", descends_first=True),
