@@ -38,20 +38,27 @@ def _form(heading: str, rows: dict[str, str]) -> QFormLayout:
     return form
 
 
+def _keys_in_menus(window: QMainWindow) -> dict[str, str]:
+    """Read from the menus, so that the list cannot go out of date. Single keys are in `IN_THE_LIST`."""
+    keys = {}
+    for title in window.menuBar().actions():
+        menu = title.menu()
+        if not isinstance(menu, QWidget):
+            continue
+        for action in menu.actions():
+            if len(action.shortcut().toString()) > 1:
+                key = action.shortcut().toString(QKeySequence.SequenceFormat.NativeText)
+                command, _, _ = action.text().replace("&", "").partition(":")  # as in "Undo: Label 3 messages"
+                keys[key] = command
+    return keys
+
+
 def show_keys(window: QMainWindow) -> None:
-    """The list is read from the menus, so it cannot go out of date."""
-    menus = [action.menu() for action in window.menuBar().actions()]
-    keys = {
-        action.shortcut().toString(QKeySequence.SequenceFormat.NativeText): action.text().replace("&", "").split(":")[0]
-        for menu in menus
-        if isinstance(menu, QWidget)
-        for action in menu.actions()
-        if len(action.shortcut().toString()) > 1
-    }
     dialog = prompts.Dialog(window, "")
     dialog.heading.hide()
     left = column(_form("In the list", IN_THE_LIST), _form("Search", SEARCH), STRETCH, spacing=18)
-    dialog.lay_out(row(left, _form("Anywhere", keys), spacing=36), buttons=(dialog.dismiss("Close"),))
+    right = _form("Anywhere", _keys_in_menus(window))
+    dialog.lay_out(row(left, right, spacing=36), buttons=(dialog.dismiss("Close"),))
     dialog.setMinimumWidth(dialog.sizeHint().width())
     prompts.show(dialog)
 

@@ -16,15 +16,15 @@ from nbdesk.workspace.export.targets import Exported, Format
 from nbdesk.workspace.models.model_file import CAUTION
 from nbdesk.workspace.wording import counted
 
-_PILING = "Messages go by their label, else their verdict, and unsure ones stand apart."
+_HOW_SORTED = "Messages go by their label, else their verdict, and unsure ones stand apart."
 FORMATS: dict[Format, tuple[str, str]] = {
     "mbox": (
         "An mbox file for each class",
-        "Thunderbird, Apple Mail and mutt can import these. " + _PILING,
+        "Thunderbird, Apple Mail and mutt can import these. " + _HOW_SORTED,
     ),
     "maildir": (
         "A Maildir for each class",
-        "For mutt, Dovecot and the like. " + _PILING,
+        "For mutt, Dovecot and the like. " + _HOW_SORTED,
     ),
     "csv": (
         "One CSV table",
@@ -35,11 +35,12 @@ FORMATS: dict[Format, tuple[str, str]] = {
 
 class ExportDialog(prompts.Dialog):
     def __init__(self, parent: QWidget, session: Session, listed: Indices) -> None:
-        super().__init__(parent, "Export", 480)
+        super().__init__(parent, "Export", width=480)
         self._parent, self._session, self._listed = parent, session, listed
         snapshot = session.snapshot
         scopes = [(f"All {counted(len(snapshot.state.ids), 'message')}", False)]
-        scopes += [(f"The {len(listed):,} in the list", True)] * (0 < len(listed) < len(snapshot.state.ids))
+        if 0 < len(listed) < len(snapshot.state.ids):
+            scopes.append((f"The {len(listed):,} in the list", True))
         self.scope, self._about = Choice("What to export", scopes), Text(role="soft")
         self.format = Choice("Format", [(text, form) for form, (text, _) in FORMATS.items()], self._describe)
         self.format.choose("csv" if all(source.headers for source in snapshot.catalog.sources) else "mbox")
@@ -51,18 +52,22 @@ class ExportDialog(prompts.Dialog):
         self._describe()
 
     def _describe(self) -> None:
-        self._about.setText(FORMATS[self.format.value][1])
+        _, about = FORMATS[self.format.value]
+        self._about.setText(about)
 
     def _choose_place(self) -> None:
         parent, session, form = self._parent, self._session, self.format.value
         ids = self._listed if self.scope.value else None
         if form == "csv":
             prompts.choose_new_file(
-                parent, "Export a table", "sorted.csv", lambda out: export(parent, session, out, form, ids, True)
+                parent,
+                "Export a table",
+                "sorted.csv",
+                lambda out: export(parent, session, out, form, ids, overwrite=True),
             )
         else:
             prompts.choose_folder(
-                parent, "Export into a folder", lambda out: export(parent, session, out, form, ids, False)
+                parent, "Export into a folder", lambda out: export(parent, session, out, form, ids, overwrite=False)
             )
 
 
@@ -81,7 +86,11 @@ def export(parent: QWidget, session: Session, out: Path, form: Format, ids: Indi
                 "mailboxes, and removes those of classes that are now empty or renamed."
             )
             prompts.confirm(
-                parent, "Replace what is there?", text, "Replace", lambda: export(parent, session, out, form, ids, True)
+                parent,
+                "Replace what is there?",
+                text,
+                "Replace",
+                lambda: export(parent, session, out, form, ids, overwrite=True),
             )
         elif not isinstance(error, Cancelled):
             session.lanes.failed.emit(error)

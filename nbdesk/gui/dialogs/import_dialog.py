@@ -28,6 +28,10 @@ Destination = Literal["add", "score", "new"]
 
 MOST_COLUMNS_SHOWN = 30
 ORIGINS = (("As listed below", "mapping"), ("One class for all", "one"), ("None", "none"))
+LONGEST_PREVIEW = 200  # characters of a message's text
+LONGEST_MEASURED = 80  # characters of a cell, when its column is sized
+WIDEST_COLUMN = 52  # letters
+TALLEST_MAPPING = 0.4  # as a share of the dialog's height
 
 
 @dataclass(frozen=True)
@@ -41,7 +45,9 @@ class Request:
 
 class ImportDialog(Dialog):
     def __init__(self, parent: QWidget, session: Session, paths: list[Path], then: Callable[[Request], object]) -> None:
-        super().__init__(parent, f"Import {paths[0].name if len(paths) == 1 else counted(len(paths), 'file')}", 720)
+        super().__init__(
+            parent, f"Import {paths[0].name if len(paths) == 1 else counted(len(paths), 'file')}", width=720
+        )
         self._session, self._paths, self._then = session, paths, then
         self._columns, self._rows = Columns(), list[tuple[str, ...]]()
         self.found, self.problem = Text("Looking…", "soft"), Text(role="note")
@@ -110,22 +116,27 @@ class ImportDialog(Dialog):
         if not (found.count or problem):
             self._failed(NbdeskError(f"{listing([path.name for path in self._paths])} holds no mail."))
             return
-        amount = "at least " * (not found.complete) + counted(found.count, "row" if table else "message")
-        self.found.show_if_any(f"Recognised as {listing(found.formats)}" + f": {amount}" * (not problem) + ".")
+        amount = counted(found.count, "row" if table else "message")
+        if not found.complete:
+            amount = f"at least {amount}"
+        recognised = f"Recognised as {listing(found.formats)}"
+        self.found.show_if_any(f"{recognised}." if problem else f"{recognised}: {amount}.")
         self.problem.show_if_any(problem)
         self._column_row.setVisible(table is not None)
         if table:
+            self._offer_columns(table)
             self._show_table(table)
         else:
             self._show_messages(found)
         self.mapping.show_survey(found, [known.name for known in self._session.snapshot.catalog.classes.values()])
-        self._map.setFixedHeight(min(self.mapping.sizeHint().height() + 14, self.height() * 2 // 5))
+        self._map.setFixedHeight(min(self.mapping.sizeHint().height() + 14, int(self.height() * TALLEST_MAPPING)))
         self._body.show()
         self._show_origin()
         self._offer_answers(bool(problem), is_text=not (table and table.columns.numbers))
         if is_first:
             enabled = [answer for answer in self.answers.values() if answer.isEnabled()]
-            (enabled[-1] if enabled else self.columns["text"]).setFocus()
+            next_step = enabled[-1] if enabled else self.columns["text"]
+            next_step.setFocus()
 
     def _offer_answers(self, is_unclear: bool, is_text: bool) -> None:
         """Numbers and text never share a workspace."""
@@ -136,30 +147,38 @@ class ImportDialog(Dialog):
             answer.setEnabled(is_possible[to] and not is_unclear)
 
     def _show_messages(self, found: Survey) -> None:
-        self._rows = [(m.sender_name or m.sender_address, m.subject, m.text[:200]) for m in found.preview]
+        self._rows = [
+            (message.sender_name or message.sender_address, message.subject, message.text[:LONGEST_PREVIEW])
+            for message in found.preview
+        ]
         self.preview.set_columns([Column("From", 20), Column("Subject", 32), Column("Text", TAKES_THE_REST)])
         self.preview.set_count(len(self._rows))
 
-    def _show_table(self, table: TablePreview) -> None:
+    def _offer_columns(self, table: TablePreview) -> None:
         names, chosen = [(name, name) for name in table.header], table.columns
-        whole = (
-            f"{len(chosen.numbers):,} columns of numbers" if chosen.numbers else " + ".join(chosen.text) or "Choose…"
-        )
-        self.columns["text"].offer(
-            [(whole, None)] * (len(chosen.text) != 1) + names, chosen.text[0] if len(chosen.text) == 1 else None
-        )
+        if len(chosen.text) == 1:
+            self.columns["text"].offer(names, chosen.text[0])
+        elif chosen.numbers:
+            self.columns["text"].offer([(f"{len(chosen.numbers):,} columns of numbers", None), *names])
+        else:
+            self.columns["text"].offer([(" + ".join(chosen.text) or "Choose…", None), *names])
         for role, value in (("subject", chosen.subject), ("label", chosen.label)):
-            self.columns[role].offer([("Choose…", None)] * (value is None) + [("None", ""), *names], value)
-        shown = [i for i, name in enumerate(table.header) if i < MOST_COLUMNS_SHOWN or name == chosen.label]
+            options: list[tuple[str, str | None]] = [("None", ""), *names]
+            if value is None:
+                options.insert(0, ("Choose…", None))
+            self.columns[role].offer(options, value)
+
+    def _show_table(self, table: TablePreview) -> None:
+        shown = [i for i, name in enumerate(table.header) if i < MOST_COLUMNS_SHOWN or name == table.columns.label]
         self.preview.set_count(0)
         self._rows = [tuple(cells[i] if i < len(cells) else "" for i in shown) for cells in table.rows]
-        widths = [
-            max(len(one_line(text[:80])) for text in texts)
-            for texts in zip([table.header[i] for i in shown], *self._rows, strict=True)
-        ]
-        self.preview.set_columns(
-            [Column(table.header[i], min(width + 1, 52)) for i, width in zip(shown, widths, strict=True)]
-        )
+        columns = []
+        for place, index in enumerate(shown):
+            title = table.header[index]
+            texts = [title] + [cells[place] for cells in self._rows]
+            longest = max(len(one_line(text[:LONGEST_MEASURED])) for text in texts)
+            columns.append(Column(title, min(longest + 1, WIDEST_COLUMN)))
+        self.preview.set_columns(columns)
         self.preview.set_count(len(self._rows))
 
     def _cell(self, index: int, column_index: int) -> Cell:
@@ -175,14 +194,21 @@ class ImportDialog(Dialog):
         self.one_class.setVisible(self.origin.value == "one")
         self._offer_spam()
 
+    def _class_names(self) -> list[str]:
+        """The classes that the import would give."""
+        if self.origin.value == "mapping":
+            return self.mapping.classes()
+        if self.origin.value == "one":
+            return [self.one_class.currentText().strip()]
+        return []
+
     def _offer_spam(self) -> None:
-        names = {"mapping": self.mapping.classes(), "one": [self.one_class.currentText().strip()], "none": []}[
-            self.origin.value
-        ]
+        names = self._class_names()
         chosen = self.spam.value if self.spam.value in names else next(filter(is_spam_name, names), "")
-        self.spam.offer(
-            [("none of these", "")] * (not is_spam_name(chosen)) + [(name, name) for name in names if name], chosen
-        )
+        options = [(name, name) for name in names if name]
+        if not is_spam_name(chosen):
+            options.insert(0, ("none of these", ""))
+        self.spam.offer(options, chosen)
         self._spam_row.setVisible(any(names))
 
     def _go(self, destination: Destination) -> None:

@@ -12,6 +12,7 @@ from nbdesk.mail.sources.survey import Place, Survey
 
 MOST_PLACES = 200  # Any more keep the class that was proposed.
 _HEADINGS = {"folder": "Folder", "tag": "Gmail label", "value": "Value"}
+LETTERS_OF_CLASS_BOX = 22
 
 
 def class_box(name: str, classes: list[str], chosen: str) -> QComboBox:
@@ -19,7 +20,7 @@ def class_box(name: str, classes: list[str], chosen: str) -> QComboBox:
     box.setEditable(True)
     box.setInsertPolicy(QComboBox.InsertPolicy.NoInsert)
     box.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
-    box.setMinimumContentsLength(22)
+    box.setMinimumContentsLength(LETTERS_OF_CLASS_BOX)
     box.addItems(["", *classes])
     box.setEditText(chosen)
     if line := box.lineEdit():
@@ -52,7 +53,7 @@ class LabelMapping(QFrame):
             Text("Class", "soft", wraps=False),
         )
         for index, place in enumerate(survey.places[:MOST_PLACES], 1):
-            count = f"{place.count:,}" + "+" * (not survey.complete)
+            count = f"{place.count:,}" if survey.complete else f"{place.count:,}+"
             if place.unread and place.name in survey.proposal.read_only:
                 count = f"{place.unread:,} unread stay unlabelled, of {count}"
             box = self.boxes[place] = class_box(f"Class for {place.name}", classes, proposed[place])

@@ -13,6 +13,9 @@ from nbdesk.gui.widgets.layout import STRETCH, Item, column, row
 from nbdesk.gui.widgets.plain_text import Text
 from nbdesk.gui.widgets.roles import styled
 
+LONGEST_TEXT = 3000  # characters
+NARROWEST_BUTTON = 84  # pixels
+
 
 class Dialog(QDialog):
     """A heading, what is asked, and a row of buttons of which the last is the default."""
@@ -29,7 +32,7 @@ class Dialog(QDialog):
         self.setLayout(column(self.heading, *items, foot, margins=18, spacing=10, grows=grows))
         for made in buttons:
             made.setAutoDefault(True)
-            made.setMinimumWidth(84)
+            made.setMinimumWidth(NARROWEST_BUTTON)
         buttons[-1].setDefault(True)
         self.resize(self.minimumWidth(), self.heightForWidth(self.minimumWidth()))  # Qt would guess from a narrow one.
 
@@ -48,7 +51,7 @@ def show(dialog: QDialog) -> None:
 
 
 def inform(parent: QWidget, heading: str, text: str) -> None:
-    dialog, body = Dialog(parent, heading), Text(text[:3000])
+    dialog, body = Dialog(parent, heading), Text(text[:LONGEST_TEXT])
     body.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
     dialog.lay_out(body, buttons=(dialog.dismiss("OK"),))
     show(dialog)
@@ -57,13 +60,14 @@ def inform(parent: QWidget, heading: str, text: str) -> None:
 def confirm(parent: QWidget, heading: str, text: str, verb: str, then: Callable[[], object]) -> None:
     """Enter cancels, since what is confirmed cannot be undone."""
     dialog = Dialog(parent, heading)
-    dialog.lay_out(Text(text), buttons=(dialog.answer(verb, then), cancel := dialog.dismiss()))
+    go_on, cancel = dialog.answer(verb, then), dialog.dismiss()
+    dialog.lay_out(Text(text), buttons=(go_on, cancel))
     cancel.setFocus()
     show(dialog)
 
 
 def ask_text(parent: QWidget, heading: str, name: str, text: str, then: Callable[[str], object]) -> None:
-    dialog, field = Dialog(parent, heading, 360), styled(QLineEdit(text), name=name)
+    dialog, field = Dialog(parent, heading, width=360), styled(QLineEdit(text), name=name)
     done = dialog.answer("OK", lambda: then(field.text()))
     done.setEnabled(bool(text))
     field.textChanged.connect(lambda typed: done.setEnabled(bool(typed.strip())))
@@ -85,7 +89,7 @@ def show_error(parent: QWidget, error: BaseException) -> None:
         return
     if parent.findChild(Dialog, "fault"):  # One is enough, should it happen on every repaint.
         return
-    dialog, details = Dialog(parent, "Something went wrong in nbdesk", 560), details_of(error)
+    dialog, details = Dialog(parent, "Something went wrong in nbdesk", width=560), details_of(error)
     dialog.setObjectName("fault")
     dialog.lay_out(
         Text("Your mail and labels are safe. These details hold none of your mail, and would help to mend the fault."),

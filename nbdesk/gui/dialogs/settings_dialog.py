@@ -23,12 +23,13 @@ SWITCHES = {
 
 class _Alpha(QDoubleSpinBox):
     def textFromValue(self, value: float) -> str:
+        """Without trailing zeros."""
         return super().textFromValue(value).rstrip("0").removesuffix(self.locale().decimalPoint())
 
 
 class SettingsDialog(Dialog):
     def __init__(self, parent: QWidget, session: Session) -> None:
-        super().__init__(parent, "Settings of the textbook models", 580)
+        super().__init__(parent, "Settings of the textbook models", width=580)
         self._session = session
         self.alpha = styled(
             _Alpha(decimals=6, minimum=SMALLEST_ALPHA, maximum=1 / SMALLEST_ALPHA, singleStep=0.1), name="Smoothing"
@@ -43,9 +44,10 @@ class SettingsDialog(Dialog):
         form.addRow("Smoothing, α", self.alpha)
         form.addRow("Fewest messages for a word", self.fewest)
         form.addRow("Snowball stemming", self.stemming)
-        *others, stopwords = self.switches.values()
-        for switch in others:
-            form.addRow(switch)
+        stopwords = self.switches["stopwords"]  # stands above its languages
+        for switch in self.switches.values():
+            if switch is not stopwords:
+                form.addRow(switch)
         self.lay_out(
             Text(
                 "These shape multinomial, Bernoulli and complement. Tuned needs no settings.",

@@ -70,13 +70,14 @@ class QualityTab(QFrame):
             return
         elif quality:
             self.state.setText(
-                "Labels or settings have changed since this test." * (quality.stamp != snapshot.state.stamp)
+                "" if quality.stamp == snapshot.state.stamp else "Labels or settings have changed since this test."
             )
         elif self._tried_on != snapshot.state.stamp:
             self.evaluate()
 
     def _show(self, found: tuple[Quality, list[Chart]]) -> None:
-        self.results.show_quality(*found)
+        quality, charts = found
+        self.results.show_quality(quality, charts)
         self._refresh()
 
     def _failed(self, error: Exception) -> None:

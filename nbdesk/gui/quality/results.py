@@ -8,18 +8,24 @@ from nbdesk.gui import theme
 from nbdesk.gui.piles import Pile
 from nbdesk.gui.session import Session
 from nbdesk.gui.widgets.layout import STRETCH, clear, column, frame
-from nbdesk.gui.widgets.lazy_table import Cell, Column, Table
+from nbdesk.gui.widgets.lazy_table import TAKES_THE_REST, Cell, Column, Table
 from nbdesk.gui.widgets.plain_text import Text
 from nbdesk.gui.widgets.roles import styled
 from nbdesk.workspace.quality.charts import Chart, svg
 from nbdesk.workspace.quality.quality import Quality
 
 MOST_ROWS_IN_VIEW = 14
+MOST_COLUMNS_WITHOUT_SCROLLING = 8
+SCROLL_BAR_HEIGHT = 12
+CHARTS_IN_A_ROW = 2
 
 
 def _fit_height(table: Table) -> None:
-    rows = min(table.count, MOST_ROWS_IN_VIEW) * table.verticalHeader().defaultSectionSize()
-    table.setFixedHeight(rows + table.horizontalHeader().sizeHint().height() + 12 * (len(table.columns) > 8))
+    height = table.horizontalHeader().sizeHint().height()
+    height += min(table.count, MOST_ROWS_IN_VIEW) * table.verticalHeader().defaultSectionSize()
+    if len(table.columns) > MOST_COLUMNS_WITHOUT_SCROLLING:
+        height += SCROLL_BAR_HEIGHT
+    table.setFixedHeight(height)
 
 
 class Results(QFrame):
@@ -51,13 +57,18 @@ class Results(QFrame):
     def show_quality(self, quality: Quality, charts: list[Chart]) -> None:
         for table in (self.models, self.matrix):
             table.set_count(0)
-        self.quality, self._charts, (header, self._figures) = quality, charts, quality.figures()
+        self.quality, self._charts = quality, charts
+        header, self._figures = quality.figures()
         self.method.setText(quality.evaluation.method)
-        widths = [0, 10, 16, *[10] * (len(header) - 3)]
+        widths = [TAKES_THE_REST, 10, 16]
+        widths += [10] * (len(header) - len(widths))
         self.models.set_columns(
-            [Column(title, width, bool(width)) for title, width in zip(header, widths, strict=True)]
+            [
+                Column(title, width, is_number=width != TAKES_THE_REST)
+                for title, width in zip(header, widths, strict=True)
+            ]
         )
-        self.matrix.set_columns([Column("", 22), *(Column(name, 11, True) for name in quality.names)])
+        self.matrix.set_columns([Column("", 22), *(Column(name, 11, is_number=True) for name in quality.names)])
         for table, count in ((self.models, len(self._figures)), (self.matrix, len(quality.names))):
             table.set_count(count)
             _fit_height(table)
@@ -79,9 +90,8 @@ class Results(QFrame):
             picture.load(svg(chart, theme.colours.text, theme.colours.rule).encode())
             picture.renderer().setAspectRatioMode(Qt.AspectRatioMode.KeepAspectRatio)
             picture.setMinimumHeight(picture.sizeHint().height())
-            self._grid.addWidget(
-                frame(column(picture, Text(chart.caption, "soft"), STRETCH, margins=14), "card"), index // 2, index % 2
-            )
+            card = frame(column(picture, Text(chart.caption, "soft"), STRETCH, margins=14), "card")
+            self._grid.addWidget(card, index // CHARTS_IN_A_ROW, index % CHARTS_IN_A_ROW)
 
     def _show_matrix(self) -> None:
         self._matrix_title.setText(f"Where {self._figures[self._chosen][0]} goes wrong")
@@ -93,17 +103,18 @@ class Results(QFrame):
     def _count(self, label: int, column_index: int) -> Cell:
         assert self.quality
         name = self.quality.names[label]
-        if not column_index:
+        if column_index == 0:
             return Cell(name, "dot", self._session.snapshot.catalog.colour_of(name))
-        count = self.quality.evaluation.results[self._chosen].confusion[label, column_index - 1]
-        return Cell(f"{count:,}", "strong" if count and label != column_index - 1 else "soft")
+        predicted = column_index - 1
+        count = self.quality.evaluation.results[self._chosen].confusion[label, predicted]
+        return Cell(f"{count:,}", "strong" if count and label != predicted else "soft")
 
     def _open(self, label: int, predicted: int) -> None:
-        if (
-            (quality := self.quality)
-            and predicted >= 0
-            and len(ids := quality.messages_in(self._chosen, label, predicted))
-        ):
+        quality = self.quality
+        if not quality or predicted < 0:
+            return
+        ids = quality.messages_in(self._chosen, label, predicted)
+        if len(ids):
             title = f"{quality.names[label]}, predicted {quality.names[predicted]}"
             note = f"Unseen, it was taken for {quality.names[predicted]}."
             self._session.wants_pile.emit(Pile("given", title=title, ids=ids, note=lambda _: note))

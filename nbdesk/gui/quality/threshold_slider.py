@@ -52,8 +52,9 @@ class ThresholdSlider(QFrame):
             self.slider.setValue(
                 min(range(len(STOPS)), key=lambda stop: abs(STOPS[stop] - catalog.settings.spam_threshold))
             )
-        if snapshot.is_up_to_date and self._made_for != (recipe := (snapshot.classifier.stamp, catalog.spam_numbers)):
-            self._made_for = recipe
+        made_for = (snapshot.classifier.stamp, catalog.spam_numbers)
+        if snapshot.is_up_to_date and self._made_for != made_for:
+            self._made_for = made_for
             self._session.lanes.submit(Lane.THRESHOLD_COSTS, partial(threshold_costs, snapshot), self._take, key=self)
         self._describe()
 

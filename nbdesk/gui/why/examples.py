@@ -16,6 +16,8 @@ from nbdesk.gui.widgets.plain_text import Line, Text, caption
 from nbdesk.workspace.snapshot import Row
 from nbdesk.workspace.wording import title_of
 
+LONGEST_LABEL = 14  # characters
+
 
 def class_menu(session: Session, parent: QWidget, chosen: Callable[[str | None], object], none_text: str) -> QMenu:
     def fill(menu: QMenu) -> None:
@@ -38,7 +40,7 @@ class Examples(QWidget):
         """Each row with a remark."""
         clear(self._list)
         for found, remark in rows:
-            label = button(caption(found.label or "no label", 14))
+            label = button(caption(found.label or "no label", LONGEST_LABEL))
             label.setIcon(theme.dot(self._session.snapshot.catalog.colour_of(found.label) or theme.colours.faint))
             label.setProperty("role", "small")
             label.setToolTip("Relabel")

@@ -1,5 +1,6 @@
 """The verdict in a sentence, what each model says, and the evidence one step further in."""
 
+from enum import IntEnum
 from functools import partial
 
 from PySide6.QtCore import Qt, Signal
@@ -15,6 +16,7 @@ from nbdesk.gui.why.tints import Pulls
 from nbdesk.gui.why.word_card import WordCard
 from nbdesk.gui.widgets.controls import Choice, Empty, button, icon_button, offer_tab, tab_bar
 from nbdesk.gui.widgets.layout import STRETCH, Pane, clear, column, frame, row, scrolling, split
+from nbdesk.gui.widgets.lazy_table import NO_ROW
 from nbdesk.gui.widgets.plain_text import Line, Text, caption
 from nbdesk.workspace.explain.counterfactual import fewest_removals
 from nbdesk.workspace.explain.explanation import Explanation
@@ -25,6 +27,17 @@ from nbdesk.workspace.snapshot import Snapshot
 from nbdesk.workspace.wording import percent
 
 VIEWS = ("Contributions", "What would change it", "Similar")
+MOST_ROWS_COPIED = 30
+LONGEST_OPINION = 12  # characters
+MARK_SIZE = 22
+
+
+class Evidence(IntEnum):
+    """In the order of `VIEWS`."""
+
+    CONTRIBUTIONS = 0
+    WHAT_WOULD_CHANGE_IT = 1
+    SIMILAR = 2
 
 
 class WhyPanel(QStackedWidget):
@@ -33,33 +46,34 @@ class WhyPanel(QStackedWidget):
     def __init__(self, session: Session, text: TintedText, when_empty: tuple[str, str]) -> None:
         super().__init__()
         self.explanation: Explanation | None = None
-        self._session, self.text, self._when_empty = session, text, when_empty
+        self._session, self.text = session, text
+        self._empty_heading, self._empty_advice = when_empty
         self._snapshot = session.snapshot
         self._id: int | None = None
         self._model: str | None = None  # where it is not the chosen one
         self._word: tuple[str, str] | None = None  # the token and field on the card
         self.model_buttons: dict[str, QPushButton] = {}
-        self.empty, self.mark, self.headline = (
-            Empty(*when_empty),
-            Text(wraps=False),
-            Line("", "title", Qt.TextElideMode.ElideMiddle),
-        )
+        self.empty = Empty(self._empty_heading, self._empty_advice)
+        self.mark = Text(wraps=False)
+        self.headline = Line("", "title", Qt.TextElideMode.ElideMiddle)
         self.sentence, self.label_note, self.notes = Text(), Text(role="soft"), Text(role="note")
         self.rival = Choice("Why not another class?", chosen=self._compare, role="quiet")
         self.views, self._pages = tab_bar("Evidence", VIEWS), QStackedWidget()
         self.contributions, self.flip, self.similar = Contributions(), Text(), Examples(session)
         self.card, self._models = WordCard(session), row()
         self._lay_out()
-        offer_tab(self.views, 2, not session.is_scored_only)  # Its labelled messages are in the other window.
+        offer_tab(
+            self.views, Evidence.SIMILAR, not session.is_scored_only
+        )  # Its labelled messages are in the other window.
         self.views.currentChanged.connect(self._show_view)
-        self.card.closed.connect(lambda: self._choose(-1))
+        self.card.closed.connect(lambda: self._choose_word(NO_ROW))
         self.watch(text)
         self.contributions.pointed.connect(lambda index: self.text.point_at(index, self.contributions.table.hasFocus()))
-        self.contributions.chosen.connect(self._choose)
+        self.contributions.chosen.connect(self._choose_word)
 
     def watch(self, text: TintedText) -> None:
         text.pointed.connect(self.contributions.point_at)
-        text.chosen.connect(self._choose)
+        text.chosen.connect(self._choose_word)
 
     def _lay_out(self) -> None:
         similar_note = Text("The labelled messages most like this one. A wrong label here is a likely cause.", "soft")
@@ -73,7 +87,10 @@ class WhyPanel(QStackedWidget):
         copy = icon_button("copy", "Copy the explanation", self.copy, self)
         head = column(
             row(self.mark, self.headline, self.rival, copy, spacing=4, grows=self.headline),
-            *(self.sentence, self.label_note, self._models, self.notes),
+            self.sentence,
+            self.label_note,
+            self._models,
+            self.notes,
             margins=(12, 8, 10, 4),
             spacing=7,
         )
@@ -86,9 +103,9 @@ class WhyPanel(QStackedWidget):
         self.card.hide()
         self.rival.setMaximumWidth(170)
         self.addWidget(self.empty)
-        self.addWidget(
-            frame(column(head, row(self.views, STRETCH, margins=(4, 0, 0, 0)), evidence, spacing=0, grows=evidence))
-        )
+        tabs = row(self.views, STRETCH, margins=(4, 0, 0, 0))
+        self._explained = frame(column(head, tabs, evidence, spacing=0, grows=evidence))
+        self.addWidget(self._explained)
         self.setMinimumWidth(self.views.sizeHint().width() + 50)
 
     def model_to_explain(self) -> str | None:
@@ -96,7 +113,8 @@ class WhyPanel(QStackedWidget):
         snapshot = self._session.snapshot
         if self._model is None or self._model not in snapshot.catalog.shown_models[1:] or snapshot.needs():
             return None
-        if not ((trained := snapshot.trained(self._model)) and trained.is_calibrated):
+        trained = snapshot.trained(self._model)
+        if not (trained and trained.is_calibrated):
             self._session.calibrate(self._model)
         return self._model if trained and trained.calibration else None
 
@@ -104,12 +122,14 @@ class WhyPanel(QStackedWidget):
         is_same = id_ == self._id and self.explanation is not None
         self._snapshot, self.explanation, self._id = snapshot, explanation, id_
         if not (explanation and explanation.prediction.predicted):
-            heading = "No verdict yet" if snapshot.needs() else "Learning…"
-            self.empty.say(*((heading, explanation.sentence()) if explanation else self._when_empty))
+            if explanation:
+                self.empty.say("No verdict yet" if snapshot.needs() else "Learning…", explanation.sentence())
+            else:
+                self.empty.say(self._empty_heading, self._empty_advice)
             self.setCurrentWidget(self.empty)
             self.text.show_pulls(None)
             return
-        self.setCurrentIndex(1)
+        self.setCurrentWidget(self._explained)
         rivals = [(f"Why not {name}?", name) for name in explanation.ranking[1:]]
         self.rival.offer([("Why not…?", None), *rivals], self.rival.value if is_same else None)
         self.rival.setVisible(len(rivals) > 1)
@@ -117,24 +137,29 @@ class WhyPanel(QStackedWidget):
         self._show_models(explanation)
         self._compare(keeps_place=is_same)
         rows = [(found.token, found.field) for found in explanation.rows]
-        self._choose(rows.index(self._word) if is_same and self._word in rows else -1, reveals=False)
+        self._choose_word(rows.index(self._word) if is_same and self._word in rows else NO_ROW, reveals=False)
 
     def copy(self) -> None:
         if self.explanation:
-            QApplication.clipboard().setText(inert(self.explanation.as_text(self.rival.value, most_rows=30)))
+            QApplication.clipboard().setText(
+                inert(self.explanation.as_text(self.rival.value, most_rows=MOST_ROWS_COPIED))
+            )
             self._session.noticed.emit("Copied the explanation.")
 
     def _show_verdict(self, explanation: Explanation) -> None:
         catalog, prediction = self._snapshot.catalog, explanation.prediction
-        self.mark.setPixmap(theme.dot(catalog.colour_of(prediction.verdict) or theme.colours.faint).pixmap(22, 22))
+        self.mark.setPixmap(
+            theme.dot(catalog.colour_of(prediction.verdict) or theme.colours.faint).pixmap(MARK_SIZE, MARK_SIZE)
+        )
         self.headline.setText(explanation.headline)
         self.notes.show_if_any("\n".join(explanation.notes()))
         label = catalog.name_of(int(self._snapshot.state.labels[self._id])) if self._id else None
         disagrees = label is not None and label != prediction.verdict
-        self.label_note.show_if_any(f"Its label is {label}, and a label outranks any verdict." * disagrees)
+        self.label_note.show_if_any(f"Its label is {label}, and a label outranks any verdict." if disagrees else "")
 
     def _show_models(self, explanation: Explanation) -> None:
-        if list(self.model_buttons) != (names := self._snapshot.catalog.shown_models):
+        names = self._snapshot.catalog.shown_models
+        if list(self.model_buttons) != names:
             clear(self._models)
             self.model_buttons = {name: button("", partial(self._explain_with, name), "model") for name in names}
             for name, made in self.model_buttons.items():
@@ -144,7 +169,8 @@ class WhyPanel(QStackedWidget):
                 self._models.addWidget(made, 1)
         for name, made in self.model_buttons.items():
             opinion = explanation.opinions.get(name, "…")
-            made.setText(f"{name.title()}\n{caption(opinion, 12) if self._snapshot.is_trained(name) else 'refitting…'}")
+            says = caption(opinion, LONGEST_OPINION) if self._snapshot.is_trained(name) else "refitting…"
+            made.setText(f"{name.title()}\n{says}")
             made.setIcon(theme.dot(self._snapshot.catalog.colour_of(opinion) or theme.colours.faint))
             made.setChecked(name == explanation.model)
 
@@ -153,7 +179,9 @@ class WhyPanel(QStackedWidget):
         self.model_changed.emit()
 
     def _compare(self, keeps_place: bool = False) -> None:
-        if (explanation := self.explanation) and (pulls := Pulls.of(explanation, self.rival.value)):
+        explanation = self.explanation
+        pulls = Pulls.of(explanation, self.rival.value) if explanation else None
+        if explanation and pulls:
             self.sentence.setText(explanation.sentence(self.rival.value))
             self.contributions.show_rows(explanation, pulls, keeps_place)
             self.text.show_pulls(pulls)
@@ -163,7 +191,7 @@ class WhyPanel(QStackedWidget):
         view, explanation = self.views.currentIndex(), self.explanation
         self._pages.setCurrentIndex(view)
         submit = self._session.lanes.submit
-        if explanation and view == 1:
+        if explanation and view == Evidence.WHAT_WOULD_CHANGE_IT:
             self.flip.setText("Trying…")
             never = "Taking words out would not change it: the sender, the headers or the prior decide."
             submit(
@@ -172,7 +200,7 @@ class WhyPanel(QStackedWidget):
                 lambda flip: self.flip.setText(str(flip or never)),
                 key=self,
             )
-        elif explanation and view == 2:
+        elif explanation and view == Evidence.SIMILAR:
             self.similar.show_rows([])
             submit(
                 Lane.LOOKUPS,
@@ -181,9 +209,9 @@ class WhyPanel(QStackedWidget):
                 key=self,
             )
 
-    def _choose(self, index: int, reveals: bool = True) -> None:
+    def _choose_word(self, index: int, reveals: bool = True) -> None:
         explanation = self.explanation
-        if not explanation or index < 0 or not explanation.rows[index].is_token:
+        if not explanation or index == NO_ROW or not explanation.rows[index].is_token:
             self._word = None
             self.card.hide()
             return

@@ -14,13 +14,17 @@ from nbdesk.gui.widgets.plain_text import Line
 from nbdesk.gui.widgets.roles import styled
 from nbdesk.workspace.sanitise import one_line
 
+LEGEND_SCALE = 0.9
+LEGEND_PADDING = 6  # pixels above and below
+LEGEND_STRENGTH = 0.45  # of the tints in the legend
+
 
 class Legend(QWidget):
     def __init__(self, text: TintedText) -> None:
         super().__init__()
         self._text = text
-        styled(self, name="Key to the tints").setFont(theme.font_like(self.font(), 0.9))
-        self.setFixedHeight(self.fontMetrics().height() + 12)
+        styled(self, name="Key to the tints").setFont(theme.font_like(self.font(), LEGEND_SCALE))
+        self.setFixedHeight(self.fontMetrics().height() + 2 * LEGEND_PADDING)
         text.retinted.connect(self.update)
 
     def paintEvent(self, _: QPaintEvent) -> None:
@@ -34,10 +38,16 @@ class Legend(QWidget):
             painter.fillRect(0, 0, self.width(), 1, QColor(theme.colours.rule))
             left = 12.0
             for index, key in enumerate(keys):
-                box = QRectF(left, 6, self.fontMetrics().horizontalAdvance(key) + 8, self.height() - 12)
-                painter.setRenderHint(QPainter.RenderHint.Antialiasing, index < 2)
-                if index < 2:
-                    paint_tint(painter, box, pulls.colours[index], 0.45, is_against=bool(index))
+                box = QRectF(
+                    left,
+                    LEGEND_PADDING,
+                    self.fontMetrics().horizontalAdvance(key) + 8,
+                    self.height() - 2 * LEGEND_PADDING,
+                )
+                is_class = index < len(pulls.names)
+                painter.setRenderHint(QPainter.RenderHint.Antialiasing, is_class)
+                if is_class:
+                    paint_tint(painter, box, pulls.colours[index], LEGEND_STRENGTH, is_against=index > 0)
                 painter.setPen(QColor(theme.colours.text))
                 painter.drawText(box, Qt.AlignmentFlag.AlignCenter, key)
                 paint_idle(painter, box.adjusted(3, 0, -3, 0), key, theme.colours.base)
@@ -56,6 +66,7 @@ class Reader(QFrame):
         self._strip.hide()
 
     def show_page(self, page: Page | None) -> None:
-        self.text.show_page(page := page or NO_PAGE)
+        page = page or NO_PAGE
+        self.text.show_page(page)
         self.unsubscribe.setText(f"To unsubscribe: {page.unsubscribe}")
         self._strip.setVisible(bool(page.unsubscribe))

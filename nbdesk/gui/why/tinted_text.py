@@ -9,26 +9,37 @@ from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent, QPen, QTex
 from PySide6.QtWidgets import QPlainTextEdit
 
 from nbdesk.gui import theme
-from nbdesk.gui.why.page import NO_PAGE, Page, with_short_lines
+from nbdesk.gui.why.page import NO_PAGE, ROW, START, Page, with_short_lines
 from nbdesk.gui.why.tints import Pulls
+from nbdesk.gui.widgets.lazy_table import NO_ROW
 from nbdesk.gui.widgets.plain_text import tip
 from nbdesk.gui.widgets.roles import styled
 
 FAINTEST_OUTLINED = 0.08
+FAINTEST_FILL, FILL_RANGE = 0.03, 0.52  # opacities, from no pull to the strongest
+FAINTEST_OUTLINE, OUTLINE_RANGE = 0.35, 0.6
+FILL_GAMMA = 0.8  # Below 1, so that weak pulls still show.
+STOPWORD_FADE = 0.48
+CORNER_RADIUS = 3
+TEXT_SCALE = 1.08
+SUBJECT_SCALE = 1.2
+HEADER_SCALE = 0.95
 
 
 def paint_tint(painter: QPainter, box: QRectF, colour: str, strength: float, is_against: bool) -> None:
     """A word that pulls against the prediction is outlined too, so that the meaning does not rest on colour."""
     is_outlined = is_against and strength > FAINTEST_OUTLINED
-    painter.setPen(QPen(theme.tint(colour, 0.35 + 0.6 * strength), 1) if is_outlined else Qt.PenStyle.NoPen)
-    painter.setBrush(theme.tint(colour, 0.03 + 0.52 * strength**0.8))
-    painter.drawRoundedRect(box, 3, 3)
+    painter.setPen(
+        QPen(theme.tint(colour, FAINTEST_OUTLINE + OUTLINE_RANGE * strength), 1) if is_outlined else Qt.PenStyle.NoPen
+    )
+    painter.setBrush(theme.tint(colour, FAINTEST_FILL + FILL_RANGE * strength**FILL_GAMMA))
+    painter.drawRoundedRect(box, CORNER_RADIUS, CORNER_RADIUS)
 
 
 def paint_idle(painter: QPainter, box: QRectF, use: str, ground: str) -> None:
     """Over a word that adds nothing: a stopword fades, an unknown word is dotted, an ignored one is struck out."""
     if use == "stopword":
-        painter.fillRect(box.adjusted(1, 0, -1, 0), theme.tint(ground, 0.48))
+        painter.fillRect(box.adjusted(1, 0, -1, 0), theme.tint(ground, STOPWORD_FADE))
     elif use in ("unknown", "ignored"):
         height = box.bottom() if use == "unknown" else box.center().y() + 1
         painter.setPen(
@@ -38,7 +49,7 @@ def paint_idle(painter: QPainter, box: QRectF, use: str, ground: str) -> None:
 
 
 class TintedText(QPlainTextEdit):
-    pointed = Signal(int)  # a row of the explanation, or -1
+    pointed = Signal(int)  # a row of the explanation, or NO_ROW
     chosen = Signal(int)
     retinted = Signal()
 
@@ -47,15 +58,16 @@ class TintedText(QPlainTextEdit):
         self.setMouseTracking(True)
         self.page = NO_PAGE
         self.pulls: Pulls | None = None
-        self.pointed_row = -1
-        styled(self, name=name).setFont(theme.font_like(self.font(), 1.08))
+        self.pointed_row = NO_ROW
+        styled(self, name=name).setFont(theme.font_like(self.font(), TEXT_SCALE))
         self.document().setDocumentMargin(12)
         self.setUndoRedoEnabled(is_editable)
         self.setAcceptDrops(False)
 
     def show_page(self, page: Page) -> None:
         """The same text keeps its scroll position."""
-        is_same, self.page = page.text == self.page.text, page
+        is_same = page.text == self.page.text
+        self.page = page
         self.show_pulls(None)
         if self.isReadOnly() and not is_same:
             self.setCurrentCharFormat(QTextCharFormat())
@@ -63,13 +75,13 @@ class TintedText(QPlainTextEdit):
             self._style()
 
     def show_pulls(self, pulls: Pulls | None) -> None:
-        self.pulls = pulls and pulls.among(self.page.marks[:, 2])
+        self.pulls = pulls.among(self.page.marks[:, ROW]) if pulls else None
         self.retinted.emit()
         self.viewport().update()
 
     def point_at(self, row: int, reveals: bool = False) -> None:
         self.pointed_row = row
-        starts = self.page.marks[self.page.marks[:, 2] == row, 0]
+        starts = self.page.marks[self.page.marks[:, ROW] == row, START]
         if reveals and self.isReadOnly() and len(starts) and all(row != shown for shown, _ in self.boxes()):
             cursor = self.textCursor()
             cursor.setPosition(int(starts[0]))
@@ -78,21 +90,34 @@ class TintedText(QPlainTextEdit):
         self.viewport().update()
 
     def boxes(self) -> Iterator[tuple[int, QRectF]]:
-        """The row and the outline of each word in view."""
-        block, marks, bottom = self.firstVisibleBlock(), self.page.marks, self.viewport().height()
-        starts, corner = marks[:, 0].copy(), self.contentOffset()
-        while block.isValid() and (origin := self.blockBoundingGeometry(block).topLeft() + corner).y() < bottom:
-            layout, at = block.layout(), block.position()
-            for line in map(layout.lineAt, range(layout.lineCount())):
-                first, top, height = at + line.textStart(), origin.y() + line.y(), line.height()
-                last = first + line.textLength()
-                low, high = np.searchsorted(starts, (first, last)).tolist()
-                for start, end, row in marks[max(low - 1, 0) : high].tolist() if -height < top < bottom else ():
-                    if end > first:
-                        left, right = sorted(
-                            cursor_x(line, place - at) for place in (max(start, first), min(end, last))
-                        )
-                        yield row, QRectF(origin.x() + left - 1, top + 1, right - left + 2, height - 2)
+        """The row and the outline of each word in view. A word that wraps has a box on each line."""
+        marks = self.page.marks
+        starts = marks[:, START].copy()  # contiguous, or each search would copy it
+        for line, origin, block_start in self._lines_in_view():
+            first = block_start + line.textStart()
+            last = first + line.textLength()
+            top, height = origin.y() + line.y(), line.height()
+            low, high = np.searchsorted(starts, (first, last)).tolist()
+            low = max(low - 1, 0)  # The word before may run on into this line.
+            for start, end, row in marks[low:high].tolist():
+                if end > first:
+                    start_x = cursor_x(line, max(start, first) - block_start)
+                    end_x = cursor_x(line, min(end, last) - block_start)
+                    left, right = sorted((start_x, end_x))  # Some scripts run from right to left.
+                    yield row, QRectF(origin.x() + left - 1, top + 1, right - left + 2, height - 2)
+
+    def _lines_in_view(self) -> Iterator[tuple[QTextLine, QPointF, int]]:
+        """Each line, with where its paragraph starts in the viewport and in the text."""
+        block, bottom, offset = self.firstVisibleBlock(), self.viewport().height(), self.contentOffset()
+        while block.isValid():
+            origin = self.blockBoundingGeometry(block).topLeft() + offset
+            if origin.y() >= bottom:
+                return
+            layout, block_start = block.layout(), block.position()
+            for index in range(layout.lineCount()):
+                line = layout.lineAt(index)
+                if -line.height() < origin.y() + line.y() < bottom:
+                    yield line, origin, block_start
             block = block.next()
 
     def paintEvent(self, event: QPaintEvent) -> None:
@@ -110,8 +135,9 @@ class TintedText(QPlainTextEdit):
                     paint_idle(painter, box, pulls.rows[row].use, theme.colours.base)
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             painter.setPen(QPen(QColor(theme.colours.text), 1.5))
-            for box in (box for row, box in boxes if row == self.pointed_row):
-                painter.drawRoundedRect(box.adjusted(-1, -0.5, 1, 0.5), 3, 3)
+            for row, box in boxes:
+                if row == self.pointed_row:
+                    painter.drawRoundedRect(box.adjusted(-1, -0.5, 1, 0.5), CORNER_RADIUS, CORNER_RADIUS)
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         super().mouseMoveEvent(event)
@@ -121,11 +147,11 @@ class TintedText(QPlainTextEdit):
         super().mouseReleaseEvent(event)
         self._point(self._row_at(event.position()))
         is_click = event.button() == Qt.MouseButton.LeftButton and not self.textCursor().hasSelection()
-        if is_click and self.isReadOnly() and self.pointed_row >= 0:
+        if is_click and self.isReadOnly() and self.pointed_row != NO_ROW:
             self.chosen.emit(self.pointed_row)
 
     def leaveEvent(self, _: QEvent) -> None:
-        self._point(-1)
+        self._point(NO_ROW)
 
     def changeEvent(self, event: QEvent) -> None:
         super().changeEvent(event)
@@ -136,13 +162,13 @@ class TintedText(QPlainTextEdit):
         self.insertPlainText(with_short_lines(source.text()))
 
     def _row_at(self, place: QPointF) -> int:
-        return next((row for row, box in self.boxes() if box.contains(place)), -1) if self.pulls else -1
+        return next((row for row, box in self.boxes() if box.contains(place)), NO_ROW) if self.pulls else NO_ROW
 
     def _point(self, row: int) -> None:
         if row != self.pointed_row:
             self.point_at(row)
-            self.setToolTip(tip(self.pulls.describe(row)) if self.pulls and row >= 0 else "")
-            is_link = row >= 0 and self.isReadOnly()
+            self.setToolTip(tip(self.pulls.describe(row)) if self.pulls and row != NO_ROW else "")
+            is_link = row != NO_ROW and self.isReadOnly()
             self.viewport().setCursor(Qt.CursorShape.PointingHandCursor if is_link else Qt.CursorShape.IBeamCursor)
             self.pointed.emit(row)
 
@@ -152,9 +178,9 @@ class TintedText(QPlainTextEdit):
             cursor.setPosition(start)
             cursor.setPosition(end, QTextCursor.MoveMode.KeepAnchor)
             look.setFont(
-                theme.font_like(self.font(), 1.2, is_bold=True)
+                theme.font_like(self.font(), SUBJECT_SCALE, is_bold=True)
                 if style == "subject"
-                else theme.font_like(self.font(), 0.95)
+                else theme.font_like(self.font(), HEADER_SCALE)
             )
             if style == "soft":
                 look.setForeground(QColor(theme.colours.soft))
@@ -162,4 +188,5 @@ class TintedText(QPlainTextEdit):
 
 
 def cursor_x(line: QTextLine, place: int) -> float:
+    """PySide's `cursorToX` gives the place too, though its type stub does not say so."""
     return cast(tuple[float, int], line.cursorToX(place))[0]

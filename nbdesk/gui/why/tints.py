@@ -29,7 +29,9 @@ class Pulls:
         if not (predicted and rival):
             return None
         values = np.array([row.pull(predicted, rival) for row in explanation.rows])
-        largest = np.abs(values[[row.is_token for row in explanation.rows]]).max(initial=0) or np.abs(values).max() or 1
+        is_token = [row.is_token for row in explanation.rows]
+        largest_of_tokens = np.abs(values[is_token]).max(initial=0)
+        largest = largest_of_tokens or np.abs(values).max() or 1  # It is divided by, so never 0.
         colour_of = explanation.classifier.catalog.colour_of
         return Pulls(explanation.rows, values, largest, (predicted, rival), (colour_of(predicted), colour_of(rival)))
 
@@ -42,13 +44,13 @@ class Pulls:
         return replace(self, largest=np.abs(self.values[rows]).max(initial=0) or 1)
 
     def colour(self, row: int) -> str:
-        return self.colours[int(self.values[row] < 0)]
+        predicted, rival = self.colours
+        return rival if self.values[row] < 0 else predicted
 
     def describe(self, row: int) -> str:
-        found, value = self.rows[row], self.values[row]
-        what = f"{found.wording[0].upper()}{found.wording[1:]}"
-        return (
-            f"{what} is {USES[found.use]}."
-            if found.use in USES
-            else f"{what} pulls {abs(value):.3g} toward {self.names[int(value < 0)]}."
-        )
+        contribution, value = self.rows[row], self.values[row]
+        what = contribution.wording[0].upper() + contribution.wording[1:]
+        if contribution.use in USES:
+            return f"{what} is {USES[contribution.use]}."
+        predicted, rival = self.names
+        return f"{what} pulls {abs(value):.3g} toward {rival if value < 0 else predicted}."

@@ -24,11 +24,15 @@ from nbdesk.workspace.wording import counted, quoted
 MOST_CLASSES = 8
 MOST_EXAMPLES = 6
 _PLACES = {"body": "in the text", "subject": "in the subject", "hidden": "hidden", "link": "link", "sender": "sender"}
+DOT_SIZE = 14
+LONGEST_LEAN_CAPTION = 20  # characters
+DECIMALS_SHOWN = 3
 
 
 def _examples(snapshot: Snapshot, detail: WordDetail) -> list[Row]:
     """The newest of each class in turn, the rarest class first: a stray label is likeliest there."""
-    ids, labels = detail.taught_by[::-1], snapshot.state.labels[detail.taught_by[::-1]]
+    ids = detail.taught_by[::-1]
+    labels = snapshot.state.labels[ids]
     by_class = sorted((ids[labels == number] for number in np.unique(labels)), key=len)
     turns = [some[turn] for turn in range(MOST_EXAMPLES) for some in by_class if turn < len(some)]
     return list(snapshot.rows(np.array(turns[:MOST_EXAMPLES], np.intp)))
@@ -62,21 +66,30 @@ class WordCard(QFrame):
             detail = find(task)
             return detail, _examples(snapshot, detail)
 
-        self._session.lanes.submit(Lane.LOOKUPS, work, lambda found: self._show(snapshot, *found), key=self)
+        def done(found: tuple[WordDetail, list[Row]]) -> None:
+            detail, examples = found
+            self._show_head(snapshot, detail)
+            self._show_figures(snapshot, detail)
+            self._show_examples(detail, examples)
 
-    def _show(self, snapshot: Snapshot, detail: WordDetail, examples: list[Row]) -> None:
+        self._session.lanes.submit(Lane.LOOKUPS, work, done, key=self)
+
+    def _show_head(self, snapshot: Snapshot, detail: WordDetail) -> None:
         self.detail, catalog, field = detail, snapshot.catalog, detail.field.name.lower()
         self.title.setText(quoted(detail.title))
         self.place.setText(_PLACES.get(field, ""))
         self.ignore.setText("Count again" if self._is_ignored() else "Ignore")
         leaning = next((catalog.name_of(lean.class_number) for lean in catalog.leans if lean.word == detail.word), None)
-        self.lean.setText(caption(f"Leans to {leaning}", 20) if leaning else "Lean toward…")
+        self.lean.setText(caption(f"Leans to {leaning}", LONGEST_LEAN_CAPTION) if leaning else "Lean toward…")
         self.ignore.setHidden(self._session.is_scored_only)
         self.lean.setHidden(self._session.is_scored_only or catalog.content != "text")
+
+    def _show_figures(self, snapshot: Snapshot, detail: WordDetail) -> None:
+        catalog = snapshot.catalog
         clear(self._figures)
         for found in sorted(detail.classes, key=lambda found: -(found.probability or 0))[:MOST_CLASSES]:
             mark = Text(wraps=False)
-            mark.setPixmap(theme.dot(catalog.colour_of(found.name)).pixmap(14, 14))
+            mark.setPixmap(theme.dot(catalog.colour_of(found.name)).pixmap(DOT_SIZE, DOT_SIZE))
             title, figures = Line(found.name, "heading"), Line(found.figures)
             title.setMaximumWidth(140)
             self._figures.addLayout(row(mark, title, figures, spacing=5, grows=figures))
@@ -86,10 +99,13 @@ class WordCard(QFrame):
             self._figures.addWidget(Text(f"Its probability in each class, under {detail.model}.", "soft"))
         for name, by_class in detail.parts:
             toward = max(by_class, key=lambda other: by_class[other])
-            if round(by_class[toward], 3):
+            if round(by_class[toward], DECIMALS_SHOWN):
                 self._figures.addWidget(Text(f"Tuned gives {toward} {figure(by_class[toward])} for {name}."))
-        self.taught.show_if_any(f"Taught by {counted(len(detail.taught_by), 'message')}" * bool(len(detail.taught_by)))
-        self.show_all.setVisible(len(detail.taught_by) > 1)
+
+    def _show_examples(self, detail: WordDetail, examples: list[Row]) -> None:
+        count = len(detail.taught_by)
+        self.taught.show_if_any(f"Taught by {counted(count, 'message')}" if count else "")
+        self.show_all.setVisible(count > 1)
         self.examples.show_rows([(found, "") for found in examples])
 
     def _is_ignored(self) -> bool:

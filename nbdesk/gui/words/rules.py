@@ -24,11 +24,12 @@ EXAMPLES = {
     "lean": "invoice",
     "ignore": "regards",
 }
+ASIDES = {"lean": "lean", "ignore": "word", "list": "mailing list"}  # Other kinds go by their own name.
 
 
 class RuleDialog(prompts.Dialog):
     def __init__(self, parent: QFrame, session: Session) -> None:
-        super().__init__(parent, "Add a rule", 520)
+        super().__init__(parent, "Add a rule", width=520)
         self.kind = Choice("Kind of rule", [(text, kind) for kind, text in KINDS.items()], self._adapt)
         self.value = styled(QLineEdit(), name="Address, domain, list or word")
         self.target = Choice("Class", [(found.name, found.name) for found in session.snapshot.catalog.classes.values()])
@@ -56,10 +57,10 @@ class Rules(QFrame):
         self._session = session
         self._rows: list[tuple[str, str, str | None]] = []
         self.table = Table("Your rules", self._cell)
-        empty = Empty(
+        self._empty = Empty(
             "No rules yet", "Click a word to ignore it or lean it toward a class, or add a rule for a sender."
         )
-        self._pages = Pages(empty, self.table)
+        self._pages = Pages(self._empty, self.table)
         self.table.set_columns([Column("For", TAKES_THE_REST), Column("Class", 13)])
         self.add = button("Add…", lambda: prompts.show(RuleDialog(self, session)), "small")
         self.remove = button("Remove", self._remove, "small")
@@ -71,10 +72,11 @@ class Rules(QFrame):
 
     def _refresh(self) -> None:
         catalog = self._session.snapshot.catalog
-        if (rows := catalog.instructions()) != self._rows:
+        rows = catalog.instructions()
+        if rows != self._rows:
             self._rows = rows
             self.table.set_count(len(rows))
-        self._pages.setCurrentIndex(int(bool(rows)))
+        self._pages.setCurrentWidget(self.table if rows else self._empty)
         is_editable = not self._session.is_scored_only
         self.add.setEnabled(is_editable and bool(catalog.classes) and catalog.content == "text")
         self.remove.setEnabled(is_editable and self.table.selectionModel().hasSelection())
@@ -82,7 +84,7 @@ class Rules(QFrame):
     def _cell(self, index: int, column_index: int) -> Cell:
         kind, value, name = self._rows[index]
         if column_index == 0:
-            return Cell(value, aside={"lean": "lean", "ignore": "word", "list": "mailing list"}.get(kind, kind))
+            return Cell(value, aside=ASIDES.get(kind, kind))
         return Cell(name, "dot", self._session.snapshot.catalog.colour_of(name)) if name else Cell("ignored", "soft")
 
     def _remove(self) -> None:

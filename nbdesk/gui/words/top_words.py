@@ -3,7 +3,7 @@
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QFrame
 
-from nbdesk.gui.widgets.layout import clear, column, frame, row, scrolling
+from nbdesk.gui.widgets.layout import STRETCH, clear, column, frame, row, scrolling
 from nbdesk.gui.widgets.lazy_table import TAKES_THE_REST, Cell, Column, Table
 from nbdesk.gui.widgets.plain_text import Line
 from nbdesk.gui.widgets.roles import styled
@@ -12,10 +12,11 @@ from nbdesk.workspace.explain.vocabulary import Word
 
 WORDS_A_CLASS = 8
 MOST_CLASSES = 24
+ROW_PADDING = 5  # pixels
 
 
 def word_cell(word: Word) -> Cell:
-    return Cell(word.word, aside=word.field * (word.field not in ("body", "column")))
+    return Cell(word.word, aside="" if word.field in ("body", "column") else word.field)
 
 
 class _Chart(Table):
@@ -23,7 +24,7 @@ class _Chart(Table):
         super().__init__(f"Most telling words for {name}", self._cell)
         self.words, self._colour, self._largest = words, colour, largest
         self.horizontalHeader().hide()
-        self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 5)
+        self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + ROW_PADDING)
         self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.set_columns([Column("Word", 17), Column("Strength", TAKES_THE_REST)])
         self.set_count(len(words))
@@ -32,9 +33,9 @@ class _Chart(Table):
 
     def _cell(self, index: int, column_index: int) -> Cell:
         word = self.words[index]
-        return (
-            Cell("", "bar", self._colour, span=(0, word.strength / self._largest)) if column_index else word_cell(word)
-        )
+        if column_index == 0:
+            return word_cell(word)
+        return Cell("", "bar", self._colour, span=(0, word.strength / self._largest))
 
 
 class TopWords(QFrame):
@@ -46,7 +47,7 @@ class TopWords(QFrame):
         self._row = row(margins=(4, 0, 8, 0), spacing=8)
         area = scrolling(frame(self._row))
         area.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        area.setFixedHeight((WORDS_A_CLASS + 1) * (self.fontMetrics().height() + 5) + 18)
+        area.setFixedHeight((WORDS_A_CLASS + 1) * (self.fontMetrics().height() + ROW_PADDING) + 18)
         styled(self, "page").setLayout(column(area, margins=(0, 10, 0, 0)))
 
     def show_words(self, catalog: Catalog, by_class: dict[str, list[Word]]) -> None:
@@ -57,4 +58,4 @@ class TopWords(QFrame):
             for signal in (chart.clicked, chart.activated):
                 signal.connect(lambda index, chart=chart: self.chosen.emit(chart.words[index.row()]))
             title = row(Line(f"Most telling for {name}", "heading"), margins=(8, 0, 0, 0))
-            self._row.addLayout(column(title, chart, None, spacing=4), 1)
+            self._row.addLayout(column(title, chart, STRETCH, spacing=4), 1)

@@ -1,5 +1,7 @@
 """The Words tab."""
 
+from functools import partial
+
 import numpy as np
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QShowEvent
@@ -12,7 +14,7 @@ from nbdesk.gui.why.word_card import WordCard
 from nbdesk.gui.widgets.controls import Choice, Empty, search_box
 from nbdesk.gui.widgets.focus import lead_keys
 from nbdesk.gui.widgets.layout import STRETCH, Pages, Pane, column, frame, row, split
-from nbdesk.gui.widgets.lazy_table import TAKES_THE_REST, Cell, Column, Order, Table
+from nbdesk.gui.widgets.lazy_table import NO_ROW, TAKES_THE_REST, Cell, Column, Order, Table
 from nbdesk.gui.widgets.plain_text import Text
 from nbdesk.gui.words.rules import Rules
 from nbdesk.gui.words.top_words import MOST_CLASSES, WORDS_A_CLASS, TopWords, word_cell
@@ -20,9 +22,33 @@ from nbdesk.task import Task
 from nbdesk.text.keys import Field
 from nbdesk.workspace.explain.vocabulary import Vocabulary, Word
 from nbdesk.workspace.explain.word_detail import word_detail
+from nbdesk.workspace.snapshot import Snapshot
 from nbdesk.workspace.wording import counted
 
 MOST_CLASS_COLUMNS = 4
+FEWEST_LETTERS_OF_CLASS, MOST_LETTERS_OF_CLASS = 6, 10
+WORDS_READ_BEFORE, WORDS_READ_AFTER = 40, 60  # around a row that is asked for
+
+_Gathered = tuple[Vocabulary, dict[str, list[Word]]]  # with each class's most telling words
+
+
+def _gather(snapshot: Snapshot, task: Task) -> _Gathered:
+    vocabulary = Vocabulary.of(snapshot, task)
+    top_words = {}
+    for number in vocabulary.source.classes[:MOST_CLASSES].tolist():
+        name = snapshot.catalog.classes[number].name
+        if words := vocabulary.most_telling(name, WORDS_A_CLASS):
+            top_words[name] = words
+    return vocabulary, top_words
+
+
+def _class_column(name: str) -> Column:
+    return Column(name, min(max(FEWEST_LETTERS_OF_CLASS, len(name)), MOST_LETTERS_OF_CLASS), is_number=True)
+
+
+def _class_cell(amount: float) -> Cell:
+    """Large amounts get more digits, so that they show in full and not with an exponent."""
+    return Cell(f"{amount:,.3g}" if amount < 100 else f"{amount:,.7g}", "soft")
 
 
 class WordsTab(QFrame):
@@ -41,7 +67,8 @@ class WordsTab(QFrame):
         self.favours = Choice("Only words that favour", chosen=self._relist, role="quiet")
         self.table.set_order(Order("strength", descending=True))
         bar = frame(row(self.search, self.size_text, STRETCH, self.favours, margins=(10, 6, 6, 6), spacing=10), "foot")
-        self._pages = Pages(self.empty, frame(column(self.top_words, bar, self.table, spacing=0, grows=self.table)))
+        self._listing = frame(column(self.top_words, bar, self.table, spacing=0, grows=self.table))
+        self._pages = Pages(self.empty, self._listing)
         side = split(
             "rules",
             Qt.Orientation.Vertical,
@@ -72,43 +99,30 @@ class WordsTab(QFrame):
 
     def _refresh(self) -> None:
         """The vocabulary is gathered only while it is in view."""
-        snapshot = self._session.snapshot
         if not self.isVisible():
             return
+        snapshot = self._session.snapshot
+        catalog = snapshot.catalog
         self._choose(self._word)
-        is_ready = snapshot.is_recounted and (
-            snapshot.catalog.content == "text" or snapshot.is_trained(snapshot.catalog.model())
-        )
+        is_ready = snapshot.is_recounted and (catalog.content == "text" or snapshot.is_trained(catalog.model()))
+        made_for = (snapshot.model_source.stamp, catalog.classes, catalog.model())
         if snapshot.needs() or (self._vocabulary is None and not is_ready):
             self.empty.say("No words yet", snapshot.needs() or "The models are learning.")
-            self._pages.setCurrentIndex(0)
+            self._pages.setCurrentWidget(self.empty)
             self._made_for = None
             self._choose(None)
-        elif is_ready and self._made_for != (
-            recipe := (snapshot.model_source.stamp, snapshot.catalog.classes, snapshot.catalog.model())
-        ):
-            self._made_for = recipe
+        elif is_ready and self._made_for != made_for:
+            self._made_for = made_for
             self.empty.say("Gathering the words…")
+            gather = partial(_gather, snapshot)
+            self._session.lanes.submit(Lane.WORDS, gather, self._show, key=self, title="Gathering the words")
 
-            def gather(task: Task) -> tuple[Vocabulary, dict[str, list[Word]]]:
-                vocabulary = Vocabulary.of(snapshot, task)
-                names = [
-                    snapshot.catalog.classes[number].name
-                    for number in vocabulary.source.classes[:MOST_CLASSES].tolist()
-                ]
-                return vocabulary, {
-                    name: words for name in names if (words := vocabulary.most_telling(name, WORDS_A_CLASS))
-                }
-
-            self._session.lanes.submit(
-                Lane.WORDS, gather, lambda found: self._show(*found), key=self, title="Gathering the words"
-            )
-
-    def _show(self, vocabulary: Vocabulary, telling: dict[str, list[Word]]) -> None:
+    def _show(self, gathered: _Gathered) -> None:
+        vocabulary, top_words = gathered
         catalog = vocabulary.snapshot.catalog
-        self.top_words.show_words(catalog, telling)
+        self.top_words.show_words(catalog, top_words)
         self.favours.offer(
-            [("Any class", None), *((f"Favouring {c.name}", c.name) for c in catalog.classes.values())],
+            [("Any class", None), *((f"Favouring {found.name}", found.name) for found in catalog.classes.values())],
             self.favours.value,
         )
         self._list(vocabulary, keeps_place=True)
@@ -121,7 +135,8 @@ class WordsTab(QFrame):
         text, favours, order = self.search.text(), self.favours.value, self.table.order
 
         def done(places: Indices) -> None:
-            top, catalog = self.table.verticalScrollBar().value() * keeps_place, vocabulary.snapshot.catalog
+            top = self.table.verticalScrollBar().value() if keeps_place else 0
+            catalog = vocabulary.snapshot.catalog
             earlier = vocabulary if self._vocabulary is None else self._vocabulary
             chosen = earlier.keys[self._places[self.table.selected_rows()]]
             self.table.set_count(0)
@@ -132,43 +147,45 @@ class WordsTab(QFrame):
                 [
                     Column("Word", TAKES_THE_REST, sort="word"),
                     Column("Favours", 12, sort="class"),
-                    Column("Strength", 9, True, "strength", descends_first=True),
-                    Column("Messages", 9.5, True, "messages", descends_first=True),
-                    *(Column(name, min(max(6, len(name)), 10), True) for name in self._names),
+                    Column("Strength", 9, is_number=True, sort="strength", descends_first=True),
+                    Column("Messages", 9.5, is_number=True, sort="messages", descends_first=True),
+                    *(_class_column(name) for name in self._names),
                 ]
             )
             self.table.set_count(len(places))
             selected = np.flatnonzero(np.isin(vocabulary.keys[places], chosen))
-            self.table.restore(selected, int(selected[0]) if len(selected) else -1, top)
+            self.table.restore(selected, int(selected[0]) if len(selected) else NO_ROW, top)
             self.size_text.setText(counted(len(places), "word"))
-            self._pages.setCurrentIndex(1)
+            self._pages.setCurrentWidget(self._listing)
 
         self._session.lanes.submit(
-            Lane.WORDS, lambda _: vocabulary.sort(vocabulary.find(text, favours), *order), done, key=self.table
+            Lane.WORDS,
+            lambda _: vocabulary.sort(vocabulary.find(text, favours), order.by, order.descending),
+            done,
+            key=self.table,
         )
 
     def _word_at(self, index: int) -> Word | None:
         if self._vocabulary is None or index < 0:
             return None
         if index not in self._words:
-            self._words = dict(
-                enumerate(self._vocabulary.words(self._places[max(0, index - 40) : index + 60]), max(0, index - 40))
-            )
+            first = max(0, index - WORDS_READ_BEFORE)
+            words = self._vocabulary.words(self._places[first : index + WORDS_READ_AFTER])
+            self._words = dict(enumerate(words, first))
         return self._words[index]
 
     def _cell(self, index: int, column_index: int) -> Cell:
-        if not (word := self._word_at(index)):
+        word = self._word_at(index)
+        if not word:
             return Cell()
-        return (
+        cells = [
             word_cell(word),
             Cell(word.favours, "dot", self._session.snapshot.catalog.colour_of(word.favours)),
             Cell(f"{word.strength:.3f}"),
             Cell(f"{word.messages:,}"),
-            *(
-                Cell(f"{word.by_class[name]:,.{3 if word.by_class[name] < 100 else 7}g}", "soft")
-                for name in self._names
-            ),
-        )[column_index]
+        ]
+        cells += [_class_cell(word.by_class[name]) for name in self._names]
+        return cells[column_index]
 
     def _choose(self, word: Word | None) -> None:
         self._word, snapshot = word, self._session.snapshot
