@@ -15,6 +15,9 @@ class Record(Struct, frozen=True, gc=False):
     label: str | None = None  # the row's label cell, stripped
     cells: tuple[str, ...] = ()  # the original row
     copy: int = 0  # how many rows of equal content stand before it in its table
+    marks: int = 0  # the container's other marks; see `Mark`
+    is_partial: bool = False  # its attachments were left on the server; its header block is the original's
+    alias: bytes | None = None  # a name by which its source can tell it again without reading it
 
 
 class Skipped(Struct, frozen=True, gc=False):
