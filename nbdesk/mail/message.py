@@ -4,10 +4,16 @@ from msgspec import Struct
 
 
 class Link(Struct, frozen=True, gc=False, array_like=True):
-    """A link in HTML. Addresses written out in plain text stay in the text."""
+    """A link in HTML. Addresses written out in plain text stay in the text.
 
-    host: str  # lower case
+    Workspaces store these fields by position, so a new one goes last and has a default.
+    """
+
+    host: str  # of the target, in lower case
     text: str
+    target: str = ""  # out of any wrapper such as Safe Links; cut at `links.MAX_TARGET_CHARS`
+    start: int = 0  # `Message.text[start:end]` is the link; that is empty for an image or a hidden link
+    end: int = 0
 
 
 class Authentication(Struct, frozen=True, gc=False, array_like=True):

@@ -92,3 +92,12 @@ def shown(record):
 
 def filed(path):
     return [(record.folder, shown(record).subject) for record in records(path)]
+
+
+def part(media_type, body, *headers):
+    return "\n".join([f"Content-Type: {media_type}", *headers, "", body])
+
+
+def multipart(subtype, *parts, boundary="b"):
+    body = "".join(f"--{boundary}\n{one}\n" for one in parts)
+    return part(f"multipart/{subtype}; boundary={boundary}", f"{body}--{boundary}--\n")

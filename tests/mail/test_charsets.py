@@ -1,6 +1,6 @@
 import pytest
 
-from nbdesk.mail.charsets import decode
+from nbdesk.mail.charsets import decode, decode_for_identity
 
 
 @pytest.mark.parametrize(
@@ -58,3 +58,28 @@ def test_what_cannot_be_read_is_marked():
 @pytest.mark.parametrize("declared", [None, "iso-2022-jp-2"])
 def test_an_invalid_escape_does_not_stop_the_text(declared):
     assert decode(b"\x1b$B!!\x1b(Bstart \x1b.J\x1bN\x08 end", declared).endswith(" end")
+
+
+@pytest.mark.parametrize(
+    ("text", "codec"),
+    [
+        ("José", "iso-8859-1"), ("Viel Spaß", "iso-8859-1"), ("Spaß“", "cp1252"), ("CAFÉ”", "cp1252"), ("Её", "cp1251"),
+        ("谢谢", "gbk"), ("没", "gbk"), ("QQ一", "gbk"), ("치킨", "euc-kr"), ("男女", "euc-jp"), ("też", "iso-8859-2"),
+    ],
+)  # fmt: skip
+def test_a_short_text_that_is_valid_as_declared_is_read_as_declared(text, codec):
+    assert decode(text.encode(codec), codec) == text
+
+
+@pytest.mark.parametrize("declared", ["iso-8859-1", "cp1251", "gbk"])
+@pytest.mark.parametrize("text", ["José", "谢谢", "Привет", "it’s", "Über"])
+def test_a_short_text_that_is_plainly_utf8_is_read_so(text, declared):
+    assert decode(text.encode(), declared) == text
+
+
+def test_an_undeclared_text_keeps_a_last_letter_that_could_start_utf8():
+    assert decode("Un bon café".encode("cp1252")) == "Un bon café"
+
+
+def test_text_by_which_mail_is_identified_is_read_as_it_first_was():
+    assert decode_for_identity(b"Jos\xe9", "cp1252") == "Jos\ufffd"

@@ -1,44 +1,45 @@
-"""What a person sees of a message's parts: text, links and the names of attachments."""
-
-import re
+"""Which of a message's parts a person sees, and what they add up to: text, links and the names of attachments."""
 
 from nbdesk.errors import NbdeskError
-from nbdesk.mail.charsets import codec_for, decode
-from nbdesk.mail.message import Link
 from nbdesk.mail.mime.headers import decode_parameter, decode_value, head_start, parameters
-from nbdesk.mail.mime.html import read_html
 from nbdesk.mail.mime.parts import Part, read_part, subparts
+from nbdesk.mail.mime.plain_text import is_page_source
+from nbdesk.mail.mime.prose import NO_PROSE, Prose, joined, with_alternative
+from nbdesk.mail.mime.text_parts import MAX_TEXT_BYTES, TextReader, is_last_resort, is_text
+from nbdesk.mail.streams import MAX_MESSAGE_BYTES
 
 MAX_MIME_DEPTH = 50
 MAX_MIME_PARTS = 5000
-MAX_TEXT_BYTES = 4 << 20  # of a message's text parts together, as they were sent; the rest is cut
 MAX_NAME_CHARS = 255  # of an attachment's name
+MAX_CONTAINERS = 10  # S/MIME and TNEF parts that are opened in one message; later ones are only attachments
 
 _FOOTER_CHARS = 600  # an alternative with less text than this may be a mere footer or notice
 _MESSAGES = ("message/rfc822", "message/global", "message/news")
-_REPORTS = ("message/delivery-status", "message/disposition-notification", "message/feedback-report")
-_NOT_PROSE = ("text/calendar", "text/directory", "text/rtf", "text/vcard", "text/x-vcard", "text/rfc822-headers")
-_HTML = ("text/html", "text/x-amp-html", "text/watch-html", "text/enriched", "text/richtext")
-_HTML_START = re.compile(r"\s*+<(?:!doctype html|html|head|body)\b", re.I)
-_META_CHARSET = re.compile(rb"""charset=["']?([\w-]++)""", re.I)
-_STUFFED_SPACE = re.compile(r"^ ", re.M)
-_WORD = re.compile(r"\w+")
+_SMIME = ("application/pkcs7-mime", "application/x-pkcs7-mime")
+_TNEF = ("application/ms-tnef", "application/vnd.ms-tnef")
 
 
 class Body:
     """Reads the parts of one message."""
 
     def __init__(self, message: Part) -> None:
-        self.hidden_texts: list[str] = []
-        self.links: list[Link] = []
-        self.attachments: list[str] = []
-        self.markup: list[str] = []
-        self.charset = message.charset  # the first one declared
-        self._attached_texts: list[Part] = []
+        self._texts = TextReader()
+        self._names = self._texts.attachments
+        self._last_resorts: list[Part] = []  # read only if nothing else gives text
+        self._winmail_bodies: list[Prose] = []
         self._parts_left = MAX_MIME_PARTS
-        self._bytes_left = MAX_TEXT_BYTES
+        self._containers_left = MAX_CONTAINERS
+        self.markup = self._texts.markup
+        self.charset = message.charset  # the first one declared
         self._note(message)
-        self.text = self._read(message, 0) or _join([self._read_text(part) for part in self._attached_texts])
+        prose = self._read(message, 0)
+        for body in self._winmail_bodies:  # A plain part beside one is mostly its copy.
+            prose = with_alternative(prose, body)
+        if not prose.text:
+            prose = joined([prose, *map(self._texts.read_part, self._last_resorts)])
+        self.text, self.links = prose.text, prose.links
+        self.hidden_text = "\n\n".join(filter(None, self._texts.hidden_texts))
+        self.attachments = tuple([name[:MAX_NAME_CHARS] for name in self._names])
 
     def _note(self, part: Part) -> None:
         self._parts_left -= 1
@@ -47,43 +48,57 @@ class Body:
         self.markup += part.media_type, part.charset, part.encoding
         self.charset = self.charset or part.charset
 
-    def _read(self, part: Part, depth: int) -> str:
+    def _read(self, part: Part, depth: int) -> Prose:
         if depth > MAX_MIME_DEPTH:
             raise NbdeskError(f"MIME parts nested more than {MAX_MIME_DEPTH} deep")
         kind = part.media_type
         if kind.startswith("multipart/"):
             return self._read_multipart(part, depth)
         disposition = part.fields.get("content-disposition", "")
-        name = self._file_name(part, disposition) if disposition or len(part.parameters) > bool(part.charset) else ""
+        name = self._file_name(part, disposition)
+        if name or not kind.startswith("text/"):
+            contents = self._read_container(part, name.lower(), depth)
+            if contents is not None:
+                return contents
         if name:
-            self.attachments.append(name[:MAX_NAME_CHARS])
+            self._names.append(name)
         if kind in _MESSAGES or name.lower().endswith(".eml"):
             return self._read_forwarded(part, depth)
-        if (kind.startswith("text/") and kind not in _NOT_PROSE) or kind in _REPORTS:
-            if not (name and disposition.lower().startswith("attachment")):
-                return self._read_text(part)
-            self._attached_texts.append(part)
-        return ""
+        if is_text(kind):
+            is_attached = name and disposition.lower().startswith("attachment")
+            if not (is_attached or is_last_resort(kind)):
+                return self._texts.read_part(part)
+            self._last_resorts.append(part)
+        return NO_PROSE
 
-    def _read_multipart(self, multipart: Part, depth: int) -> str:
+    def _read_multipart(self, multipart: Part, depth: int) -> Prose:
         parts = []
         for part in subparts(multipart):
             self._note(part)
             parts.append(part)
         if not parts:
-            return self._read_text(multipart)
-        if multipart.media_type != "multipart/alternative":
-            return _join([self._read(part, depth + 1) for part in parts])
-        text = ""
-        parts.reverse()  # of equals, the last is the best
-        for part in sorted(parts, key=_preference):
-            if len(text) < _FOOTER_CHARS:
-                text = _merge(text, self._read(part, depth + 1))
-            elif not part.media_type.startswith("text/"):
-                self._read(part, depth + 1)  # for its attachments
-        return text
+            return self._texts.read_part(multipart)
+        if multipart.media_type == "multipart/alternative":
+            return self._read_alternatives(parts, depth + 1)
+        return joined([self._read(part, depth + 1) for part in parts])
 
-    def _read_forwarded(self, part: Part, depth: int) -> str:
+    def _read_alternatives(self, parts: list[Part], depth: int) -> Prose:
+        parts.reverse()  # Of equals, the last is the best.
+        best, *others = sorted(parts, key=_preference)
+        shown = self._read(best, depth)
+        for part in others:
+            if len(shown.text) < _FOOTER_CHARS:
+                alternative = self._read(part, depth)
+                is_copy_of_source = _is_rich(best) and not _is_rich(part) and is_page_source(alternative.text)
+                if not is_copy_of_source:
+                    shown = with_alternative(shown, alternative)
+                elif not shown.text and "<" in alternative.text:
+                    shown = joined([shown, self._texts.read_html(alternative.text)])
+            elif not part.media_type.startswith("text/"):
+                self._read(part, depth)  # for its attachments
+        return shown
+
+    def _read_forwarded(self, part: Part, depth: int) -> Prose:
         raw, start, end = part.raw, part.start, part.end
         if part.encoding in ("base64", "quoted-printable"):
             raw = part.body(MAX_TEXT_BYTES)
@@ -95,49 +110,52 @@ class Body:
             for name in ("from", "subject")
             if name in message.fields
         ]
-        return _join(["\n".join(heading), self._read(message, depth + 1)])
+        return joined([Prose("\n".join(heading)), self._read(message, depth + 1)])
 
-    def _read_text(self, part: Part) -> str:
-        data = part.body(self._bytes_left)
-        self._bytes_left = max(self._bytes_left - (part.end - part.start), 0)
-        is_html = part.media_type in _HTML
-        charset = part.charset
-        if is_html and not codec_for(charset) and (meta := _META_CHARSET.search(data, 0, 1024)):
-            charset = meta[1].decode().lower().replace("utf-16", "utf-8")  # what can be read as ASCII is no UTF-16
-        text = decode(data, charset).replace("\0", "")
-        if "\r" in text:
-            text = text.replace("\r\n", "\n").replace("\r", "\n")
-        if is_html or ("content-type" not in part.fields and _HTML_START.match(text)):
-            page = read_html(text)
-            self.hidden_texts.append(page.hidden_text)
-            self.links += page.links
-            self.markup += page.tags
-            return page.text
-        if part.parameters.get("delsp", "").lower() == "yes":  # RFC 3676: lines may be broken within a word
-            text = _STUFFED_SPACE.sub("", text).replace(" \n", "")
-        return text.lstrip("\n").rstrip()
+    def _read_container(self, part: Part, name: str, depth: int) -> Prose | None:
+        """None for a part that is no container, or that cannot be opened. Gateways often lose the media type."""
+        is_smime = part.media_type in _SMIME or name == "smime.p7m"
+        is_tnef = part.media_type in _TNEF or name == "winmail.dat"
+        if not (is_smime or is_tnef) or not self._containers_left:
+            return None
+        self._containers_left -= 1
+        data = part.body(MAX_MESSAGE_BYTES)
+        return self._read_signed(data, depth) if is_smime else self._read_winmail(data)
+
+    def _read_signed(self, data: bytes, depth: int) -> Prose | None:
+        from nbdesk.mail.mime.smime import signed_content
+
+        content = signed_content(data)
+        if content is None:
+            return None
+        inner = read_part(content, 0, len(content))
+        self._note(inner)
+        return self._read(inner, depth + 1)
+
+    def _read_winmail(self, data: bytes) -> Prose | None:
+        from nbdesk.mail.mime.tnef import read_tnef
+
+        contents = read_tnef(data)
+        if contents is None:
+            return None
+        self._names += contents.attachments
+        self._winmail_bodies.append(self._texts.read_decoded(contents.body, contents.media_type))
+        return NO_PROSE
 
     def _file_name(self, part: Part, disposition: str) -> str:
         name = decode_parameter(parameters(disposition), "filename", self.charset) if "=" in disposition else ""
-        is_named = not name and any(key.startswith("name") for key in part.parameters)
-        return decode_parameter(part.parameters, "name", self.charset) if is_named else name
+        if name or not any(key.startswith("name") for key in part.parameters):
+            return name
+        return decode_parameter(part.parameters, "name", self.charset)
 
 
-def _join(texts: list[str]) -> str:
-    return "\n\n".join(filter(None, texts))
+def _is_rich(alternative: Part) -> bool:
+    """HTML is often wrapped in a multipart with its images."""
+    return alternative.media_type == "text/html" or alternative.media_type.startswith("multipart/")
 
 
 def _preference(alternative: Part) -> int:
-    """Mail programs show HTML, often wrapped in a multipart with its images, before plain text."""
-    kind = alternative.media_type
-    return 0 if kind == "text/html" or kind.startswith("multipart/") else 1 if kind == "text/plain" else 2
-
-
-def _merge(shown: str, alternative: str) -> str:
-    """Add an alternative only if most of its words are new."""
-    if not shown or not alternative:
-        return shown or alternative
-    words = set(_WORD.findall(" ".join(word for word in alternative.lower().split() if "://" not in word)))
-    if 2 * len(words.difference(_WORD.findall(shown.lower()))) <= len(words):
-        return shown
-    return alternative if shown in alternative else _join([shown, alternative])
+    """Mail programs show HTML before plain text, and that before any other kind."""
+    if _is_rich(alternative):
+        return 0
+    return 1 if alternative.media_type == "text/plain" else 2

@@ -42,6 +42,7 @@ _PARAMETER = re.compile(
     r"""(?:"((?>(?:[^"\\]++|\\.?)*))"?|([^;]*+))"""  # a quoted value, closed or not, or a bare one
 )
 _QUOTED_PAIR = re.compile(r'\\([\\"])')
+_MIME_HEADER = re.compile(rb"(?:[!-9;-~]++:.*+\n(?:[ \t].*+\n)*+){0,50}?content-[a-z-]++:", re.I)
 _MOST_STRAY_CRS = 2  # in the first line of a message whose lines do end in line feeds
 
 
@@ -55,6 +56,11 @@ def with_line_feeds(raw: bytes) -> bytes:
 def _first_line_feed(raw: bytes) -> int:
     found = raw.find(b"\n")
     return found if found >= 0 else len(raw)
+
+
+def starts_with_mime_header(data: bytes) -> bool:
+    """Whether the data starts with header fields, of which one describes its content."""
+    return bool(_MIME_HEADER.match(data))
 
 
 def head_start(raw: bytes) -> int:

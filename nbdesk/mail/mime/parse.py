@@ -1,12 +1,11 @@
 """A raw message, however broken, as a person would see it."""
 
 import re
-from datetime import date
-from email.utils import parsedate_tz
 
 from nbdesk.mail.message import Message
 from nbdesk.mail.mime.authentication import read_authentication
 from nbdesk.mail.mime.body import Body
+from nbdesk.mail.mime.dates import seconds_since_1970
 from nbdesk.mail.mime.filter_headers import is_evidence, other_verdict
 from nbdesk.mail.mime.headers import Fields, decode_value, head_start, with_line_feeds
 from nbdesk.mail.mime.parts import read_part
@@ -16,7 +15,6 @@ from nbdesk.mail.mime.unsubscribe import usable_address
 MAX_HEADER_CHARS = 200  # of each value in `Message.headers`
 
 _BRACKETED = re.compile(r"<([^<>]++)>")
-_EPOCH = date(1970, 1, 1).toordinal()
 
 
 def parse(content: bytes | Message) -> Message:
@@ -37,9 +35,9 @@ def parse(content: bytes | Message) -> Message:
         recipients=", ".join(filter(None, recipients)),
         date=_date(fields),
         text=body.text,
-        hidden_text="\n\n".join(filter(None, body.hidden_texts)),
-        links=tuple(body.links),
-        attachments=tuple(body.attachments),
+        hidden_text=body.hidden_text,
+        links=body.links,
+        attachments=body.attachments,
         markup=tuple(dict.fromkeys(filter(None, body.markup))),
         headers={name: value[:MAX_HEADER_CHARS] for name, value in fields.items() if is_evidence(name)},
         mailing_list=_list_id(fields["list-id"]) if "list-id" in fields else "",
@@ -53,21 +51,8 @@ def parse(content: bytes | Message) -> Message:
 
 def _date(fields: Fields) -> int | None:
     """When the message was written or, failing that, first received."""
-    written = _seconds_since_1970(fields.get("date", ""))
-    return _seconds_since_1970(fields.get("received", "").rpartition(";")[2]) if written is None else written
-
-
-def _seconds_since_1970(value: str) -> int | None:
-    """None unless the value names a real moment that every platform can show."""
-    try:
-        if not (moment := parsedate_tz(value[:100])):
-            return None
-        year, month, day, hour, minute, second = moment[:6]
-        seconds = (date(year, month, day).toordinal() - _EPOCH) * 86400 + hour * 3600 + minute * 60 + second
-    except (ValueError, OverflowError, IndexError):
-        return None
-    seconds -= moment[9] or 0
-    return seconds if 0 <= seconds < 1 << 32 else None
+    written = seconds_since_1970(fields.get("date", ""))
+    return seconds_since_1970(fields.get("received", "").rpartition(";")[2]) if written is None else written
 
 
 def _list_id(value: str) -> str:

@@ -7,9 +7,9 @@ from enum import IntEnum
 from msgspec import Struct
 
 from nbdesk.mail import compose
-from nbdesk.mail.charsets import decode
-from nbdesk.mail.mime.body import MAX_TEXT_BYTES
-from nbdesk.mail.outlook.rtf import read_rtf
+from nbdesk.mail.charsets import charset_of_code_page, decode_for_identity
+from nbdesk.mail.mime.text_parts import MAX_TEXT_BYTES
+from nbdesk.mail.rtf import read_rtf
 
 
 class Tag(IntEnum):
@@ -59,10 +59,6 @@ _OTHER_CLASSES = {"appointment": "appointment", "contact": "contact", "distlist"
 _FIELD = re.compile(r"^([!-9;-~]++):.*+(?>(?:\n[ \t].*+)*)", re.M)
 _MEDIA_TYPE = re.compile(r"(?!multipart/|message/)[\w.+-]{1,40}/[\w.+-]{1,80}", re.A | re.I)
 
-# Windows' numbers for the charsets of Internet mail, other than its own code pages.
-_CHARSETS = {1200: "utf-16-le", 20866: "koi8-r", 21866: "koi8-u", 38598: "iso-8859-8", 51932: "euc-jp", 51949: "euc-kr"}
-_CHARSETS |= {52936: "hz", 54936: "gb18030", 65001: "utf-8", **dict.fromkeys([50220, 50221, 50222], "iso-2022-jp")}
-_CHARSETS |= {28590 + part: f"iso-8859-{part}" for part in range(1, 16)}
 # The code pages other than 1252, by a locale's number or by its low byte, which is the language.
 _LOCALE_CODE_PAGES = {
     locale: code_page
@@ -94,7 +90,10 @@ class Properties(dict[int, tuple[int, bytes]]):
     def text(self, charset: str | None, *tags: Tag) -> str:
         """The first of these that is not empty. `charset` is that of text that is not in Unicode."""
         for kind, data in filter(None, map(self.get, tags)):
-            text = decode(data, "utf-16-le") if kind == _UNICODE else decode(data.rstrip(b"\0"), charset)
+            if kind == _UNICODE:
+                text = decode_for_identity(data, "utf-16-le")
+            else:
+                text = decode_for_identity(data.rstrip(b"\0"), charset)
             if text := text.replace("\0", ""):
                 return text
         return ""
@@ -128,7 +127,7 @@ class Item(Struct, frozen=True):
         if locale and not code_page:
             of_language = _LOCALE_CODE_PAGES.get(locale & _LANGUAGE_BITS, _WESTERN_CODE_PAGE)
             code_page = _LOCALE_CODE_PAGES.get(locale, of_language)
-        return _charset_name(code_page)
+        return charset_of_code_page(code_page)
 
     def _head(self, charset: str | None) -> bytes:
         """The headers that the message arrived with, and any main ones that they lack."""
@@ -169,7 +168,7 @@ class Item(Struct, frozen=True):
 
     def _body(self, charset: str | None) -> bytes:
         properties = self.properties
-        internet_charset = _charset_name(properties.number(Tag.INTERNET_CODE_PAGE))
+        internet_charset = charset_of_code_page(properties.number(Tag.INTERNET_CODE_PAGE))
         is_as_sent = Tag.HTML in properties and properties[Tag.HTML][0] == _BINARY
         bodies = [
             (properties.text(charset, Tag.BODY), "plain"),
@@ -178,10 +177,6 @@ class Item(Struct, frozen=True):
         bodies = [(text, subtype) for text, subtype in bodies if text.strip()]
         bodies = bodies or [read_rtf(self.rtf()[:MAX_TEXT_BYTES])]
         return compose.multipart("alternative", [compose.text_part(text, subtype) for text, subtype in bodies])
-
-
-def _charset_name(code_page: int) -> str | None:
-    return _CHARSETS.get(code_page, f"cp{code_page}") if code_page else None
 
 
 def _address(properties: Properties, charset: str | None, *tags: Tag) -> str:

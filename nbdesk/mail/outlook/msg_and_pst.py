@@ -7,6 +7,7 @@ from typing import Any, BinaryIO
 from nbdesk.errors import NbdeskError
 from nbdesk.mail.outlook.mapi import Item, Properties, Tag
 from nbdesk.mail.record import Record, Skipped
+from nbdesk.mail.rtf import expanded
 
 MAX_ATTACHED_DEPTH = 20  # of messages attached to messages; deeper ones keep only their names
 
@@ -92,14 +93,13 @@ def _msg_properties(file: Any, storage: Any, path: list[str], header_size: int) 
 
 
 def _expand_rtf(properties: Properties) -> bytes:
-    import compressed_rtf
-
     if Tag.RTF_COMPRESSED not in properties:
         return b""
-    try:
-        return bytes(compressed_rtf.decompress(properties[Tag.RTF_COMPRESSED][1]))
-    except Exception as error:  # the library raises nothing narrower
-        raise NbdeskError(_DAMAGED) from error
+    _, compressed = properties[Tag.RTF_COMPRESSED]
+    rtf = expanded(compressed)
+    if rtf is None:
+        raise NbdeskError(_DAMAGED)
+    return rtf
 
 
 def _pst_folders(root: Any, top: int) -> Iterator[Record | Skipped]:

@@ -15,6 +15,7 @@ _THUNDERBIRD = (
     "snap/thunderbird/common/.thunderbird",
     ".var/app/org.mozilla.Thunderbird/.thunderbird",
     ".var/app/org.mozilla.thunderbird_esr/.thunderbird",
+    ".var/app/net.thunderbird.Thunderbird/.thunderbird",  # Fedora's Flatpak
     "AppData/Roaming/Thunderbird",
     "Library/Thunderbird",
 )

@@ -6,6 +6,8 @@ from collections.abc import Container
 
 from msgspec import Struct
 
+from nbdesk.mail.sources.modified_utf7 import decoded_name
+
 _OWN_DIRECTORIES = re.compile(
     r"__MACOSX|__pycache__|.*\.(mozmsgs|noindex)|MailData|courierimapkeywords|courierimaphieracl"
     r"|\.(git|hg|svn|notmuch|imap|ipynb_checkpoints|Trashes|Spotlight-V100|fseventsd)"
@@ -26,7 +28,8 @@ _COMPRESSED_SUFFIX = re.compile(r"(?<=.)\.(gz|xz|bz2)$", re.IGNORECASE)
 _CONTAINER_SUFFIX = re.compile(r"\.(mbox|mbx|mbs|mmdf|pst|ost|zip|tar|t[gx]z|tbz2?)(\.|$)", re.IGNORECASE)
 _MESSAGE_NAME = re.compile(r"^\d|\d{3}|\.(emlx?|txt|msg)$", re.IGNORECASE)
 _UUID_CHARS = 36
-_IMAP_UTF7 = re.compile(r"&([A-Za-z0-9+,]*)-")
+_HASH_BUCKET = re.compile(r"[0-9a-f]{2}")
+_DOTTED_PATH = re.compile(r"\.|(?:INBOX|\[Gmail]|\[Google Mail])\.", re.IGNORECASE)
 
 
 class Location(Struct, frozen=True):
@@ -56,7 +59,7 @@ class Location(Struct, frozen=True):
         """The folder of the messages in a file that holds many."""
         if self.name == "mbox":  # Apple Mail's export
             return self.folder
-        return "/".join((*_folders(self.directories, self.name), _stem(self.name)))
+        return "/".join((*_folders(self.directories, self.name), decoded_name(_stem(self.name))))
 
     @property
     def is_named_like_a_message(self) -> bool:
@@ -121,23 +124,27 @@ def legible(name: str) -> str:
 def _in_maildir(directories: tuple[str, ...], name: str) -> bool:
     if directories[-1:] == ("new",):  # may also be a class of plain files
         return bool(_MAILDIR_NAME.match(name)) or not (_OTHER_SUFFIX.search(name) or _MAILBOX_SUFFIX.search(name))
-    return directories[-1:] == ("cur",)
+    return directories[-1:] == ("cur",) or _in_hash_bucket(directories)
+
+
+def _in_hash_bucket(directories: tuple[str, ...]) -> bool:
+    """Evolution spreads an account's mail over directories such as folders/INBOX/subfolders/Bills/cur/3f."""
+    return directories[-2:-1] == ("cur",) and bool(_HASH_BUCKET.fullmatch(directories[-1]))
 
 
 def _folders(directories: tuple[str, ...], name: str) -> list[str]:
     parts = list(directories)
-    if _in_maildir(directories, name):
+    if _in_hash_bucket(directories):
+        parts = [part for part in parts[:-2] if part not in ("folders", "subfolders")]
+    elif _in_maildir(directories, name):
         parts.pop()
-        if parts and parts[-1].startswith("."):  # Maildir++ spells Work/Bills as .Work.Bills
-            parts[-1:] = _IMAP_UTF7.sub(_from_utf7, parts[-1]).split(".")
+        # Maildir++ spells Work/Bills as .Work.Bills, and OfflineIMAP spells INBOX/Junk as INBOX.Junk.
+        if parts and _DOTTED_PATH.match(parts[-1]):
+            parts[-1:] = parts[-1].split(".")
     elif name.endswith(".emlx") and any(map(_MAILBOX_SUFFIX.search, parts)):
         while not _MAILBOX_SUFFIX.search(parts[-1]):
             parts.pop()
-    return [_MAILBOX_SUFFIX.sub("", part) for part in parts if part]
-
-
-def _from_utf7(match: re.Match[str]) -> str:
-    return legible(f"+{match[1].replace(',', '/')}-".encode().decode("utf-7", "replace")) if match[1] else "&"
+    return [decoded_name(_MAILBOX_SUFFIX.sub("", part)) for part in parts if part]
 
 
 def _stem(name: str) -> str:

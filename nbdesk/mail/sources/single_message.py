@@ -2,7 +2,7 @@
 
 import re
 
-from nbdesk.mail.charsets import decode
+from nbdesk.mail.charsets import decode_for_identity
 from nbdesk.mail.message import Message
 from nbdesk.mail.record import Record, Skipped
 from nbdesk.mail.sources import mbox
@@ -60,6 +60,6 @@ def read_message(raw: bytes, at: Location) -> Record | Skipped:
 
 def read_note(content: bytes, at: Location) -> Record:
     """The file's name is no subject: it often gives the class away."""
-    text = decode(content).replace("\r\n", "\n").replace("\r", "\n")
+    text = decode_for_identity(content).replace("\r\n", "\n").replace("\r", "\n")
     subject = _NOTE_SUBJECT.match(text)
     return Record(Message(subject[1].strip() if subject else "", text=text, size=len(content)), at.folder)

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 
 from msgspec import Struct
 
-from nbdesk.mail.charsets import decode
+from nbdesk.mail.charsets import decode_for_identity
 from nbdesk.mail.streams import BLOCK_BYTES, Unreadable
 
 if TYPE_CHECKING:
@@ -71,7 +71,7 @@ def _lines(blocks: Iterable[bytes]) -> Iterator[list[str]]:
 
 
 def _split(data: bytes) -> list[str]:
-    return io.StringIO(decode(data).replace("\0", ""), newline="").readlines()
+    return io.StringIO(decode_for_identity(data).replace("\0", ""), newline="").readlines()
 
 
 def _best_trial(lines: list[str], separator: str) -> _Trial:

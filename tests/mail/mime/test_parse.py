@@ -11,19 +11,12 @@ from hypothesis import strategies as st
 
 from nbdesk.errors import NbdeskError
 from nbdesk.mail.message import Link, Message
-from nbdesk.mail.mime.body import MAX_MIME_DEPTH, MAX_MIME_PARTS, MAX_TEXT_BYTES
+from nbdesk.mail.mime.body import MAX_MIME_DEPTH, MAX_MIME_PARTS
 from nbdesk.mail.mime.parse import parse
+from nbdesk.mail.mime.text_parts import MAX_TEXT_BYTES
+from tests.mail.making import multipart, part
 
 FILES = Path(__file__).parents[1] / "files" / "messages"
-
-
-def part(media_type, body, *headers):
-    return "\n".join([f"Content-Type: {media_type}", *headers, "", body])
-
-
-def multipart(subtype, *parts, boundary="b"):
-    body = "".join(f"--{boundary}\n{one}\n" for one in parts)
-    return part(f"multipart/{subtype}; boundary={boundary}", f"{body}--{boundary}--\n")
 
 
 def read(text):
@@ -229,7 +222,10 @@ def test_all_inline_text_and_forwarded_messages_are_read():
     message = read(multipart("mixed", html, part("message/rfc822", inner), encoded, part("text/plain", "Footer")))
     forwarded = "From: Ana <ana@example.com>\nSubject: Café\n\nInner text"
     assert message.text == f"Top\n\n{forwarded}\n\n{forwarded}\n\nFooter"
-    assert (message.links, message.hidden_text) == ((Link("example.com", "Top"),), "secret")
+    assert (message.links, message.hidden_text) == (
+        (Link("example.com", "Top", "http://example.com/", 0, 3),),
+        "secret",
+    )
     assert {"multipart/mixed", "text/html", "base64", "a", "p"} <= set(message.markup)
 
 

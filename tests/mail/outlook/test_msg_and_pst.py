@@ -106,7 +106,10 @@ def test_a_msg_becomes_the_same_mail_every_time():
     assert (record.folder, record.is_read, record) == ("Saved", True, msg(inner, **values))
     assert (message.subject, message.sender_name, message.sender_address) == ("Café", "Ana Ruiz", "ana@example.com")
     assert (message.recipients, message.date) == ("Théo <theo@example.com>", 60)
-    assert (message.text, message.links) == ("Привет\n\nSubject: Old\n\nInner text", (Link("example.com", "Привет"),))
+    assert (message.text, message.links) == (
+        "Привет\n\nSubject: Old\n\nInner text",
+        (Link("example.com", "Привет", "http://example.com/", 0, 6),),
+    )
     assert message.attachments == ("Menü.pdf", "Old")
     assert b"\nJVBERg==\n" in record.content
 

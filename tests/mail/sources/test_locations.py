@@ -45,3 +45,26 @@ def test_loose_files_take_their_folders_name_in_natural_order(tmp_path):
     assert filed(tmp_path) == [("2024", "boxed"), ("mh", "two"), ("mh", "ten"), ("spam", "one")]
     assert filed(tmp_path / "mh") == [("mh", "two"), ("mh", "ten")]
     assert filed(tmp_path / "mh/2") == [("mh", "two")]
+
+
+@pytest.mark.parametrize(
+    ("path", "folder"),
+    [
+        ("Vertr&AOQ-ge/cur/1", "Verträge"),
+        ("INBOX.&BCEEPwQwBDw-/cur/1", "INBOX/Спам"),
+        ("[Gmail].Spam/new/1709629203.M3.host", "[Gmail]/Spam"),
+        ("example.com/cur/1", "example.com"),
+        ("&U,BTFw-/Q&-A/1.eml", "台北/Q&A"),
+        ("R&D-2024/Sales&Services-EU/SALES&SERVICES-EU/1.eml", "R&D-2024/Sales&Services-EU/SALES&SERVICES-EU"),
+        ("folders/INBOX/cur/0a/101", "INBOX"),
+        ("folders/INBOX/subfolders/Bills/cur/3f/7", "INBOX/Bills"),
+    ],
+)
+def test_a_folder_has_the_name_that_its_mail_program_shows(tmp_path, path, folder):
+    write(tmp_path, {path: mail("a")})
+    assert filed(tmp_path) == [(folder, "a")]
+
+
+def test_thunderbirds_mailbox_files_are_named_in_modified_utf7_too(tmp_path):
+    write(tmp_path, {"Entw&APw-rfe.sbd/Gel&APY-scht": mailbox("a", "b")})
+    assert filed(tmp_path) == [("Entwürfe/Gelöscht", "a"), ("Entwürfe/Gelöscht", "b")]

@@ -49,6 +49,16 @@ class _Group(Struct):
     stand_ins: int = 1  # how many bytes follow a \u for readers that lack Unicode
 
 
+def expanded(compressed: bytes) -> bytes | None:
+    """RTF out of the form in which Outlook stores it (MS-OXRTFCP). None if that is damaged."""
+    import compressed_rtf
+
+    try:
+        return bytes(compressed_rtf.decompress(compressed))
+    except Exception:  # the library raises nothing narrower
+        return None
+
+
 def read_rtf(rtf: bytes) -> tuple[str, str]:
     """The body, and its subtype: "html" or "plain"."""
     is_html = b"\\fromhtml" in rtf[:_HEADER_BYTES]

@@ -1,6 +1,6 @@
 import pytest
 
-from nbdesk.mail.outlook.rtf import read_rtf
+from nbdesk.mail.rtf import read_rtf
 
 
 @pytest.mark.parametrize(

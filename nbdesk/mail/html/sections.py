@@ -1,0 +1,52 @@
+"""Parses a page, by the rules that browsers follow.
+
+On crafted pages those rules take quadratic time, in any parser. So a huge page is parsed a section at a time, and each
+section first opens again the elements that the one before left open.
+"""
+
+import re
+from collections.abc import Iterator
+from html import escape
+
+import turbohtml
+from turbohtml import Document, Element, Node
+
+TAGS_A_SECTION = 8000
+
+_MOST_REOPENED_CHARS = 50_000
+_SECTION = re.compile(rf"[^<]*+(?:<[^<]*+){{0,{TAGS_A_SECTION}}}+")
+_EMPTY_COMMENT = "<!>"  # The parser puts it in whichever element is still open.
+
+
+def parse_sections(source: str) -> Iterator[Document]:
+    """Ordinary mail has one."""
+    if source.count("<") <= TAGS_A_SECTION:
+        yield _parse(source)
+        return
+    reopening = ""
+    for found in _SECTION.finditer(source):
+        if found[0]:
+            is_last = found.end() == len(source)
+            section = _parse(reopening + found[0] + ("" if is_last else _EMPTY_COMMENT))
+            reopening = _open_tags(section)
+            yield section
+
+
+def _parse(source: str) -> Document:
+    return turbohtml.parse(source, allow_declarative_shadow_roots=False)
+
+
+def _open_tags(section: Document) -> str:
+    """The start tags of the elements around a section's last node."""
+    tags = []
+    room = _MOST_REOPENED_CHARS
+    node: Node = section
+    while len(node):
+        node = node[len(node) - 1]
+        if isinstance(node, Element) and node.source_line is not None:  # The parser will imply the others again.
+            attributes = "".join(f' {name}="{escape(node.attr(name) or "")}"' for name in node.attrs)
+            tags.append(f"<{node.tag}{attributes}>")
+            room -= len(tags[-1])
+            if room < 0:
+                return "".join(tags[:-1])
+    return "".join(tags)
