@@ -13,8 +13,10 @@ from nbdesk.mail.message import Message
 from nbdesk.store import messages
 from nbdesk.store.database import Database, advance, counter, refusal, select_ids
 from nbdesk.task import Task
+from nbdesk.text.spelling import with_folded_words
 
 MESSAGES_A_TRANSACTION = 1000
+SPELLING = 1  # Raise it when words are indexed in another spelling: the index is then built again.
 
 T = TypeVar("T")
 
@@ -26,8 +28,11 @@ class _DamagedIndex(NbdeskError):
     pass
 
 
-def _spaced(text: str) -> str:
-    return text if text.isascii() else _UNSPACED.sub(lambda run: f" {' '.join(run[0])} ", text)
+def _as_indexed(text: str) -> str:
+    """Words are folded as the model folds them. SQLite sees to case and accents."""
+    if text.isascii():
+        return text
+    return _UNSPACED.sub(lambda run: f" {' '.join(run[0])} ", with_folded_words(text))
 
 
 def searched_texts(message: Message) -> dict[str, str]:
@@ -49,7 +54,7 @@ class SearchIndex:
 
     def matching(self, words: str, column: str | None, is_prefix: bool) -> Indices:
         """The messages indexed so far that hold this phrase. It is quoted, so nothing in it is an operator."""
-        phrase = '"' + _spaced(words).replace('"', '""').replace("\0", " ") + ('"*' if is_prefix else '"')
+        phrase = '"' + _as_indexed(words).replace('"', '""').replace("\0", " ") + ('"*' if is_prefix else '"')
 
         def search() -> Indices:
             with self._index.reading() as db:
@@ -97,6 +102,17 @@ class SearchIndex:
                 "CREATE VIRTUAL TABLE IF NOT EXISTS search USING fts5(subject, sender, list, body, content = '',"
                 " columnsize = 0, tokenize = 'unicode61 remove_diacritics 2')",
             )
+            self._drop_other_spellings()
+
+    def _drop_other_spellings(self) -> None:
+        with self._index.reading() as index:
+            if counter(index, "spelling") == SPELLING:
+                return
+        with self._index.writing(durable=False) as index:
+            if counter(index, "spelling") != SPELLING:  # unless another process was quicker
+                index.execute("INSERT INTO search (search) VALUES ('delete-all')")
+                index.execute("DELETE FROM counters")
+                advance(index, "spelling", SPELLING)
 
     def _index_some(self, task: Task) -> bool:
         """Whether there was anything to do."""
@@ -107,7 +123,7 @@ class SearchIndex:
             task.report("Indexing for search", done / last)
             ids = range(done + 1, min(done + MESSAGES_A_TRANSACTION, last) + 1)
             found = messages.read(db, ids)
-        rows = [(id_, *map(_spaced, searched_texts(message).values())) for id_, message in found.items()]
+        rows = [(id_, *map(_as_indexed, searched_texts(message).values())) for id_, message in found.items()]
         with self._index.writing(durable=False) as index:
             if counter(index, "messages") == done:  # unless another thread or process was quicker
                 index.executemany(

@@ -11,18 +11,19 @@ import numpy as np
 from nbdesk.arrays import Indices, ranges, starts_of
 from nbdesk.mail.message import Message
 from nbdesk.text.block import Block, Words
+from nbdesk.text.disguises import ENCLOSED_LETTERS, FILLERS, INVISIBLE
 from nbdesk.text.evidence import FACTS, PROSE
 from nbdesk.text.keys import Field
 from nbdesk.text.spelling import words_of
 from nbdesk.text.string_array import LINE_FEED, Numbering, StringArray
 
-VERSION = 3  # Raise it when tokens change: workspaces then tokenize their stored messages again.
+VERSION = 4  # Raise it when tokens change: workspaces then tokenize their stored messages again.
 MOST_REMEMBERED = 750_000  # chunks and words; bounds a worker's memory
 MOST_BYTES_A_CALL = 500_000  # NLTK gives up on a call that takes five seconds
 
 # These are patterns of the `regex` engine, which NLTK uses. [A--B] is the characters of A that are not in B.
 _UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
-_LETTER = rf"[[\p{{L}}\p{{M}}\p{{N}}]--[{_UNSPACED}]]"
+_LETTER = rf"[[\p{{L}}\p{{M}}\p{{N}}{ENCLOSED_LETTERS}]--[{_UNSPACED}{INVISIBLE}{FILLERS}]]"
 _SIGN = r"[\p{Sc}!%\p{So}]"  # currency signs and emoji
 _MARK = rf"[[\p{{P}}\p{{S}}]--{_SIGN}]"
 _PATTERN = "(?V1)" + "|".join(
@@ -30,7 +31,7 @@ _PATTERN = "(?V1)" + "|".join(
         r"\n",  # parts the chunks when many are tokenized in one call
         r"(?:[hH][tT][tT][pP][sS]?://|www\.)[^\s\x00-\x1f<>\"']++",  # a web address
         r"[a-zA-Z0-9]++(?![^\x00-&(-\x7f])|[\u4e00-\u9fff](?!\p{M})",  # short cuts through the next two lines
-        rf"{_LETTER}++(?:['’\u00ad\u200b-\u200d]{_LETTER}++)*+",
+        rf"{_LETTER}++(?:(?:['’]|[{INVISIBLE}]++){_LETTER}++)*+",
         rf"[{_UNSPACED}]\p{{M}}*+",  # scripts without spaces give a token a character
         _SIGN,
         rf"(?!(?<={_LETTER}).{_LETTER}){_MARK}++",  # punctuation, but for one mark within a word: "e-mail"

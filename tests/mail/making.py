@@ -1,6 +1,7 @@
 """Builds small sources, and reads them back."""
 
 import io
+import struct
 import tarfile
 import zipfile
 from pathlib import Path
@@ -15,6 +16,7 @@ from nbdesk.mail.sources.walk import files
 from nbdesk.mail.tables.columns import Columns
 
 SOURCES = Path(__file__).parent / "files" / "sources"
+SECTOR, END, FREE = 512, 0xFFFFFFFE, 0xFFFFFFFF
 
 
 def mail(subject, body="Hello.\n", headers=""):
@@ -101,3 +103,45 @@ def part(media_type, body, *headers):
 def multipart(subtype, *parts, boundary="b"):
     body = "".join(f"--{boundary}\n{one}\n" for one in parts)
     return part(f"multipart/{subtype}; boundary={boundary}", f"{body}--{boundary}--\n")
+
+
+def compound_file(tree):
+    """A small compound file (MS-CFB) of nested dicts. All streams lie in the mini stream, and siblings in a chain."""
+    entries, small, small_table = [], bytearray(), []
+
+    def chain(table, count):
+        start = len(table)
+        table += [*range(start + 1, start + count), END] if count else []
+        return start if count else END
+
+    def add(name, value, sibling):
+        entry = {"name": name, "sibling": sibling, "child": FREE, "kind": 1, "start": 0, "size": 0}
+        entries.append(entry)
+        number = len(entries) - 1
+        if isinstance(value, dict):
+            for inner in value.items():
+                entry["child"] = add(*inner, entry["child"])
+        else:
+            entry |= {"kind": 2, "start": chain(small_table, -(-len(value) // 64)), "size": len(value)}
+            small.extend(value + bytes(-len(value) % 64))
+        return number
+
+    def store(data):
+        sectors.extend(data + bytes(-len(data) % SECTOR))
+        return chain(table, -(-len(data) // SECTOR))
+
+    def packed(numbers):
+        return struct.pack(f"<{len(numbers)}I", *numbers) + b"\xff" * (-4 * len(numbers) % SECTOR)
+
+    def directory_entry(name, sibling, child, kind, start, size):
+        encoded = name.encode("utf-16-le")
+        return struct.pack("<64sHBB3I36xIQ", encoded, len(encoded) + 2, kind, 1, FREE, sibling, child, start, size)
+
+    add("Root Entry", tree, FREE)
+    sectors, table = bytearray(), [0xFFFFFFFD]
+    entries[0] |= {"kind": 5, "start": store(small), "size": len(small)}
+    small_start = store(packed(small_table))
+    directory = store(b"".join(directory_entry(**entry) for entry in entries))
+    counts = 0, 1, directory, 0, 4096, small_start, -(-len(small_table) // 128), END, 0, 0
+    header = struct.pack("<8s16x5H6x10I", bytes.fromhex("d0cf11e0a1b11ae1"), 0x3E, 3, 0xFFFE, 9, 6, *counts)
+    return header.ljust(SECTOR, b"\xff") + packed(table) + sectors

@@ -135,3 +135,19 @@ def test_blocks_keep_their_tokens_when_joined_cut_and_stored():
 )
 def test_evidence_is_named_in_plain_words(field, word, expected):
     assert describe(field, word) == expected
+
+
+def test_a_disguised_word_is_one_token_and_has_the_plain_words_key():
+    disguises = ["ver\u2062ify", "ve\u200c\u200crify", "veri\u034ffy", "vеrіfy", "ᴠᴇʀɪꜰʏ", "ⓥⓔⓡⓘⓕⓨ", "v̶e̶r̶i̶f̶y̶"]
+    block = tokenize([Message(text=" \u034f\u200c ".join(disguises))])
+    assert written(block) == disguises
+    assert block.keys.tolist() == hashes(["verify"]).tolist() * len(disguises)
+
+
+def test_a_domain_with_a_look_alike_letter_does_not_share_the_real_ones_key():
+    assert len(set(tokenize([Message(text="https://bank.example https://bаnk.example")]).keys.tolist())) == 2
+
+
+def test_a_wrapped_address_in_plain_text_stands_as_the_domain_that_it_leads_to():
+    text = "https://www.google.com/url?q=https%3A%2F%2Fshop.example.net%2F www.google.com"
+    assert words(text) == ["example.net", "google.com"]

@@ -1,11 +1,13 @@
-"""Zip, tar, gzip, xz and bzip2, unpacked as streams."""
+"""Zip, tar, gzip, xz, bzip2 and zstd, unpacked as streams."""
 
 import io
 import lzma
 import re
+import sys
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from types import ModuleType
 from typing import IO, TYPE_CHECKING, BinaryIO, cast
 
 from nbdesk.mail.charsets import decode
@@ -24,6 +26,7 @@ Member = tuple[str, Iterator[bytes]]  # its path in the archive; its blocks, to 
 _GZIP = re.compile(rb"\x1f\x8b\x08")
 _XZ = re.compile(rb"\xfd7zXZ\x00")
 _BZIP2 = re.compile(rb"BZh[1-9](1AY&SY|\x17rE8P)")  # then the mark of a block, or of the end
+_ZSTD = re.compile(rb"\x28\xb5\x2f\xfd|[\x50-\x5f]\x2a\x4d\x18")  # a frame, or one that is to be skipped
 _TAR_MAGIC = slice(257, 263)
 _ZIP_ENCRYPTED, _ZIP_UTF8_NAME = 0x1, 0x800  # among a member's flags
 
@@ -51,7 +54,7 @@ class Allowance:
 
 
 def is_compressed(head: bytes) -> bool:
-    return bool(_GZIP.match(head) or _XZ.match(head) or _BZIP2.match(head))
+    return bool(_GZIP.match(head) or _XZ.match(head) or _BZIP2.match(head) or _ZSTD.match(head))
 
 
 def is_tar(head: bytes) -> bool:
@@ -63,11 +66,8 @@ def is_zip(head: bytes) -> bool:
 
 
 def decompressed(stream: IO[bytes], head: bytes) -> Iterator[bytes]:
-    import bz2
-    import gzip
-
-    library = gzip if _GZIP.match(head) else bz2 if _BZIP2.match(head) else lzma
-    with _unpacking(), library.open(stream) as unpacked:
+    library, faults = _library_for(head)
+    with _unpacking(*faults), library.open(stream) as unpacked:
         yield from iter(lambda: unpacked.read1(BLOCK_BYTES), b"")  # `read` would lose what precedes a fault
 
 
@@ -107,6 +107,17 @@ def zip_members(archive: "ZipFile") -> Iterator[Member]:
             yield _zip_name(member), blocks(member)
 
 
+def read_from_zip(archive: "ZipFile", path: str, limit: int) -> bytes:
+    """The start of a member; empty if there is none of that path, or it cannot be read."""
+    from zipfile import BadZipFile
+
+    try:
+        with _unpacking(BadZipFile, KeyError, RuntimeError), archive.open(path) as content:
+            return content.read(limit)
+    except Unreadable:
+        return b""
+
+
 @contextmanager
 def seekable(stream: BinaryIO) -> Iterator[BinaryIO]:
     """The stream, or a temporary copy of it, for formats that keep their index at the end."""
@@ -120,6 +131,22 @@ def seekable(stream: BinaryIO) -> Iterator[BinaryIO]:
             copy.write(block)
         copy.seek(0)
         yield cast(BinaryIO, copy)
+
+
+def _library_for(head: bytes) -> tuple[ModuleType, list[type[Exception]]]:
+    """The module that unpacks this, and the errors that only it raises."""
+    import bz2
+    import gzip
+
+    if _ZSTD.match(head):
+        if sys.version_info >= (3, 14):
+            from compression import zstd
+        else:
+            from backports import zstd
+        return zstd, [zstd.ZstdError]
+    if _GZIP.match(head):
+        return gzip, []
+    return (bz2 if _BZIP2.match(head) else lzma), []
 
 
 def _zip_name(member: "ZipInfo") -> str:

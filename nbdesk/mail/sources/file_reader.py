@@ -1,25 +1,34 @@
 """The records in one file. A file is recognised by its content."""
 
 import io
+import posixpath
 import re
 from collections.abc import Iterable, Iterator
+from functools import partial
 from itertools import chain, islice
-from typing import BinaryIO, cast
+from pathlib import Path
+from typing import TYPE_CHECKING, BinaryIO, cast
 
 from nbdesk.errors import NbdeskError
 from nbdesk.mail.identity import is_deleted, looks_like_message
 from nbdesk.mail.record import Record, Skipped
-from nbdesk.mail.sources import archives, mbox, single_message
+from nbdesk.mail.sources import archives, mbox, proton, single_message
 from nbdesk.mail.sources.locations import Location, is_housekeeping, legible
 from nbdesk.mail.sources.walk import SourceFile, cause_of
 from nbdesk.mail.streams import BOM, HEAD_BYTES, TOO_LARGE, Unreadable, blocks_of, resaved, stream_of, whole
+from nbdesk.mail.tables import workbooks
 from nbdesk.mail.tables.columns import AmbiguousColumns, Columns
+from nbdesk.mail.tables.json_lines import is_json_lines, json_lines_table
 from nbdesk.mail.tables.table import Table, delimited_table
-from nbdesk.mail.tables.workbooks import is_workbook, workbook_table
+
+if TYPE_CHECKING:
+    from zipfile import ZipFile
 
 Found = Iterator[Record | Skipped]
 
 _NOT_MAIL = "neither mail nor a table"
+_OLM = "an Outlook for Mac archive, which nbdesk does not read; drag the messages from Outlook to a folder instead"
+_OLM_DIRECTORY = "com.microsoft.__Messages/"
 _OLE = b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1"  # starts an Outlook .msg, and any old Office document
 _PST = b"!BDN"
 _TABLE_SUFFIXES = (".csv", ".tsv", ".tab")
@@ -45,6 +54,8 @@ class FileReader:
         self._refusal: NbdeskError | None = None  # of a table in an archive; it stands if nothing else is read
         self._allowance = archives.Allowance(lambda: self.position)
         self._disk: BinaryIO | None = None
+        # Reads a file that lies beside the file, or the member of an archive, that is being read.
+        self._read_beside: proton.ReadBeside = partial(_read_beside_file, file.path)
 
     @property
     def header(self) -> tuple[str, ...]:
@@ -83,7 +94,7 @@ class FileReader:
                 raise Unreadable(f"packed more than {archives.MAX_DEPTH} times over")
             return self._unpack(stream, head, at, is_source, depth + 1)
         if head.startswith((_OLE, _PST)):
-            return self._outlook(stream, head, at)
+            return self._office(stream, head, at, is_source)
         if text := resaved(stream, head):
             stream, head = text, text.peek(HEAD_BYTES)
         if b"\r" in head and b"\n" not in head:  # classic Mac OS
@@ -108,19 +119,34 @@ class FileReader:
             yield from self._members(archives.tar_members(stream), at, is_source, depth)
         else:
             with archives.seekable(stream) as file, archives.open_zip(file) as archive:
-                if is_workbook(archive.namelist()):
-                    members = (map(self._allowance.spend, blocks) for _, blocks in archives.zip_members(archive))
-                    table = workbook_table(file, members, at.path)
-                    yield from self._rows(table, at, is_source)
-                elif {"[Content_Types].xml", "mimetype"}.intersection(archive.namelist()):  # an office document
-                    raise Unreadable(_NOT_MAIL)
-                else:
-                    yield from self._members(archives.zip_members(archive), at, is_source, depth)
+                yield from self._zip(file, archive, at, is_source, depth)
 
-    def _members(self, members: Iterator[archives.Member], archive: Location, is_source: bool, depth: int) -> Found:
+    def _zip(self, file: BinaryIO, archive: "ZipFile", at: Location, is_source: bool, depth: int) -> Found:
+        """Workbooks and other documents are zips too."""
+        names = archive.namelist()
+        format = workbooks.zipped_format(names, archives.read_from_zip(archive, "mimetype", HEAD_BYTES))
+        if format:
+            members = ((name, map(self._allowance.spend, blocks)) for name, blocks in archives.zip_members(archive))
+            return self._rows(workbooks.zipped_table(file, format, members, at.path), at, is_source)
+        if "[Content_Types].xml" in names or "mimetype" in names:
+            raise Unreadable(_NOT_MAIL)
+        if any(_OLM_DIRECTORY in name for name in names):
+            raise Unreadable(_OLM)
+        return self._members(archives.zip_members(archive), at, is_source, depth, archive)
+
+    def _members(
+        self,
+        members: Iterator[archives.Member],
+        archive: Location,
+        is_source: bool,
+        depth: int,
+        index: "ZipFile | None" = None,
+    ) -> Found:
+        """Only a zip has an `index`, by which a member can be read out of turn."""
         seen: set[str] = set()
         for path, blocks in members:
             at = archive.member(path, is_source)
+            self._read_beside = partial(_read_beside_member, index, path)
             if is_housekeeping(at.directories, at.name) or (self.skimming and at.is_loose_in(seen)):
                 continue
             try:
@@ -133,19 +159,23 @@ class FileReader:
             except Unreadable as error:
                 yield Skipped(at.path, str(error))
 
-    def _outlook(self, stream: io.BufferedReader, head: bytes, at: Location) -> Found:
+    def _office(self, stream: io.BufferedReader, head: bytes, at: Location, is_source: bool) -> Found:
+        with archives.seekable(stream) as file:
+            table = workbooks.xls_table(file, at.path) if head.startswith(_OLE) else None
+            yield from self._rows(table, at, is_source) if table else self._outlook(file, head, at)
+
+    def _outlook(self, file: BinaryIO, head: bytes, at: Location) -> Found:
         from nbdesk.mail.outlook.msg_and_pst import read_msg, read_pst
 
-        with archives.seekable(stream) as file:
-            try:
-                if head.startswith(_OLE):
-                    self.format = "Outlook message"
-                    yield from read_msg(file, at.folder)
-                else:
-                    self.format = "Outlook data file"
-                    yield from read_pst(file)
-            except NbdeskError as error:
-                raise Unreadable(str(error)) from error
+        try:
+            if head.startswith(_OLE):
+                self.format = "Outlook message"
+                yield from read_msg(file, at.folder)
+            else:
+                self.format = "Outlook data file"
+                yield from read_pst(file)
+        except NbdeskError as error:
+            raise Unreadable(str(error)) from error
 
     def _mbox(self, stream: io.BufferedReader, head: bytes, at: Location) -> Found:
         self.format, self.resumable = "mbox", stream is self._disk
@@ -168,10 +198,13 @@ class FileReader:
             yield single_message.read_emlx(whole(blocks_of(stream)), at)
         elif looks_like_message(head) or (at.in_maildir and is_text):
             self.format = "Maildir" if at.in_maildir else "message"
-            yield single_message.read_message(whole(blocks_of(stream)), at)
+            found = single_message.read_message(whole(blocks_of(stream)), at)
+            yield proton.filed(found, at, self._read_beside) if isinstance(found, Record) else found
         elif is_text and not is_source and single_message.is_note(head, at.name):
             self.format = "plain text"
             yield single_message.read_note(whole(blocks_of(stream)), at)
+        elif is_json_lines(head, at.suffix):
+            yield from self._rows(json_lines_table(blocks_of(stream), at.path), at, is_source)
         elif not is_text or _NOT_A_TABLE.match(head.removeprefix(BOM)):
             raise Unreadable(_NOT_MAIL)
         else:
@@ -190,6 +223,22 @@ class FileReader:
             unclear = isinstance(error, AmbiguousColumns)
             raise Unreadable("a table whose columns are unclear" if unclear else "a table of other columns") from error
         return table.records(at.path)
+
+
+def _read_beside_file(path: Path, name: str) -> bytes:
+    beside = path.with_name(name)
+    try:
+        if not beside.is_file():
+            return b""
+        with beside.open("rb") as file:
+            return file.read(proton.MAX_METADATA_BYTES)
+    except OSError:
+        return b""
+
+
+def _read_beside_member(index: "ZipFile | None", path: str, name: str) -> bytes:
+    beside = posixpath.join(posixpath.dirname(path), name)
+    return archives.read_from_zip(index, beside, proton.MAX_METADATA_BYTES) if index else b""
 
 
 def _is_text(head: bytes) -> bool:

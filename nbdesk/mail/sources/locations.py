@@ -16,16 +16,16 @@ _OWN_FILES = re.compile(
     r"\..*|~\$.*|.*\.(msf|plist|emlxpart|toc|lock|cmeta|ev-summary(-meta)?|ibex\.index(\.data)?|sqlite(-\w+)?)"
     r"|(msgFilterRules|popstate|rules|virtualFolders|hostinfo)\.dat|(filterlog|junklog|archive_browser)\.html"
     r"|table_of_contents|maildirfolder|maildirsize|subscriptions|dovecot[-.].*|courier(imap|pop3).*"
-    r"|folders\.db|feed(s|items)\.json|Thumbs\.db|desktop\.ini",
+    r"|.*\.metadata\.json|labels\.json|folders\.db|feed(s|items)\.json|Thumbs\.db|desktop\.ini",
     re.IGNORECASE,
 )
 _MAILDIR_NAME = re.compile(r"\d{9,}[._]")  # It starts with the time of delivery, in seconds.
 # As in "…:2,FS". Windows allows no ":" in names, so programs there write another mark.
 _MAILDIR_FLAGS = re.compile(r"[^\w.,=]2,([A-Za-z]*)(?:\.eml)?$|_2,([A-Z]*)$")
 _MAILBOX_SUFFIX = re.compile(r"(?<=.)\.(mbox|mbx|mbs|mmdf|imapmbox|sbd)$", re.IGNORECASE)
-_OTHER_SUFFIX = re.compile(r"(?<=.)\.(txt|eml|pst|ost|zip|tar|tgz|txz|tbz2?)$", re.IGNORECASE)
-_COMPRESSED_SUFFIX = re.compile(r"(?<=.)\.(gz|xz|bz2)$", re.IGNORECASE)
-_CONTAINER_SUFFIX = re.compile(r"\.(mbox|mbx|mbs|mmdf|pst|ost|zip|tar|t[gx]z|tbz2?)(\.|$)", re.IGNORECASE)
+_OTHER_SUFFIX = re.compile(r"(?<=.)\.(txt|eml|pst|ost|zip|tar|tgz|txz|tzst|tbz2?)$", re.IGNORECASE)
+_COMPRESSED_SUFFIX = re.compile(r"(?<=.)\.(gz|xz|bz2|zst)$", re.IGNORECASE)
+_CONTAINER_SUFFIX = re.compile(r"\.(mbox|mbx|mbs|mmdf|pst|ost|zip|tar|t[gx]z|tzst|tbz2?)(\.|$)", re.IGNORECASE)
 _MESSAGE_NAME = re.compile(r"^\d|\d{3}|\.(emlx?|txt|msg)$", re.IGNORECASE)
 _UUID_CHARS = 36
 _HASH_BUCKET = re.compile(r"[0-9a-f]{2}")

@@ -119,6 +119,11 @@ class ColumnProfile:
         values_recur = self.class_count * 2 <= len(self.filled)
         return values_recur or (len(self.sample) <= _FEW_ROWS and not self.is_prose)
 
+    @property
+    def names_classes(self) -> bool:
+        """Whether it holds a few values in words, however long, that each come several times."""
+        return not self.is_numeric and 1 < self.class_count <= min(FEW, len(self.filled) / 3)
+
     def repeats(self, label: "ColumnProfile") -> bool:
         """Whether the label alone settles this column's value."""
         if not 1 < len(self.distinct) <= 3 * label.class_count or self.class_count < 2:

@@ -75,7 +75,7 @@ def lay_out(columns: list[ColumnProfile], chosen: Columns, file: str) -> Layout:
         take, ("subject", "sender", "sender name", "recipients", "date")
     )
     if not chosen.text and not numbers:
-        text = _text(free, file)
+        text = _text(_without_class_names(free), file)
     subject_is_text = subject is not None and (subject.is_prose or not _mostly_numbers(free))
     of_numbers = bool(numbers) or not (text or subject_is_text)
     free = [column for column in free if column not in text]
@@ -83,6 +83,8 @@ def lay_out(columns: list[ColumnProfile], chosen: Columns, file: str) -> Layout:
     if len(labels) > 1 and chosen.label is None:
         raise AmbiguousColumns(f"Choose the label column of {file}: it could be {_listed(labels, 'or')}.")
     label = labels[0] if labels and chosen.label != "" else None
+    if label and chosen.label is None:
+        label = _spelled_out(label, free)
     if not of_numbers:
         if subject and "subject" not in picked and any(subject.classes == column.classes for column in labels):
             subject = None
@@ -105,6 +107,35 @@ def _pick(columns: list[ColumnProfile], name: str, file: str) -> ColumnProfile:
     if not found:
         raise NbdeskError(f"{file} has no column “{name}”; it has {_listed(columns, 'and')}.")
     return found[0]
+
+
+def _without_class_names(free: list[ColumnProfile]) -> list[ColumnProfile]:
+    """Long names of classes read as prose. They are no text as long as another column can be the evidence."""
+    labels = [column for column in free if column.role == "label"]
+    others = [column for column in free if not _holds_class_names(column, labels)]
+    has_evidence = any(column.is_prose for column in others) or _has_measurements(others)
+    return others if has_evidence else free
+
+
+def _holds_class_names(column: ColumnProfile, labels: list[ColumnProfile]) -> bool:
+    """A few texts that recur are still texts under a text's name, or if another column gives their classes."""
+    if not column.names_classes or (column.role == "text" and headings.is_exact(column.heading)):
+        return False
+    return not labels or any(column.repeats(label) for label in labels)
+
+
+def _has_measurements(columns: list[ColumnProfile]) -> bool:
+    numbers = [column for column in columns if column.is_numeric and not column.is_id and column.role is None]
+    return len(numbers) > 1 or any(not column.is_categorical for column in numbers)
+
+
+def _spelled_out(label: ColumnProfile, free: list[ColumnProfile]) -> ColumnProfile:
+    """Where the label is a number and another column gives each number a name, the names are the label."""
+    if not label.is_numeric or len(label.filled) < 2 * label.class_count:
+        return label
+    names = [column for column in free if not (column.is_numeric or column.holds_addresses or column.is_stray)]
+    names = [column for column in names if len(column.filled) >= len(label.filled)]
+    return next((column for column in names if column.repeats(label) and label.repeats(column)), label)
 
 
 def _text(free: list[ColumnProfile], file: str) -> list[ColumnProfile]:
@@ -141,10 +172,14 @@ def _labels(free: list[ColumnProfile], width: int, of_numbers: bool) -> list[Col
     found = found or [column for column in few if column.role == "kind" and column.class_count > 1]
     found = found or [column for column in few if {"spam", "ham"} & set(column.classes)]
     found = found or [column for column in few if not column.is_numeric and _may_be_label(column, width)]
-    if not found and of_numbers:
+    long_names = [column for column in usable if column.role in (None, "kind", "text") and column.names_classes]
+    long_names = [column for column in long_names if not column.holds_addresses and not column.is_stray]
+    if not found and of_numbers and long_names:
+        found = long_names
+    elif not found and of_numbers:
         found = _label_among_numbers(few, usable) if width < _WIDE or not any(one.heading for one in few) else []
     elif not found:
-        found = [column for column in few if _may_be_label(column, width)]
+        found = [column for column in few if _may_be_label(column, width)] or long_names
     found = sorted(found, key=lambda column: (column.is_numeric, -column.class_count, -column.length))
     return found[:1] + [column for column in found[1:] if not _is_code_for(column, found[0])]
 

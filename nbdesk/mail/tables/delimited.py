@@ -42,7 +42,7 @@ class _Trial(Struct, frozen=True):
 
 def read_rows(blocks: Iterable[bytes]) -> tuple[str, float, Iterator[list[str]]]:
     """The separator, how steadily it parts the lines (from 0 to 1), and the rows."""
-    batches = _lines(blocks)
+    batches = batches_of_lines(blocks)
     lines = next(batches)
     declared = _SEPARATOR_LINE.fullmatch(lines[0]) if lines else None
     if declared and declared[1] not in '"\r':
@@ -56,8 +56,8 @@ def read_rows(blocks: Iterable[bytes]) -> tuple[str, float, Iterator[list[str]]]
     return best.dialect.separator, best.steadiness, rows
 
 
-def _lines(blocks: Iterable[bytes]) -> Iterator[list[str]]:
-    """Batches of whole lines. None is short unless the file is, since a few bytes do not show their encoding."""
+def batches_of_lines(blocks: Iterable[bytes]) -> Iterator[list[str]]:
+    """No batch is short unless the file is, since a few bytes do not show their encoding."""
     held = b""
     for block in blocks:
         end = held.rfind(b"\n") + 1

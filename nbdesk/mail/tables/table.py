@@ -25,7 +25,15 @@ _FENCE = re.compile(r"```\w*")
 class Table:
     """Rows under a header. Columns are judged by the first rows; the rest is streamed."""
 
-    def __init__(self, format: str, rows: Iterator[Row], separator: str, left_out: Sequence[Skipped] = ()) -> None:
+    def __init__(
+        self,
+        format: str,
+        rows: Iterator[Row],
+        separator: str,
+        left_out: Sequence[Skipped] = (),
+        header: Sequence[str] = (),
+    ) -> None:
+        """Unless a `header` is given, it is looked for among the rows."""
         self.format = format
         self._left_out = left_out
         self.layout = Layout()
@@ -35,9 +43,12 @@ class Table:
         sample = _sample(rows)
         if not any(map(_is_filled, sample)):
             raise Unreadable("empty")
-        start, self.has_header = headings.find_header(sample)
-        self._heading = sample[start] if self.has_header else []
-        first_row = start + 1 if self.has_header else start
+        if header:
+            self._heading, first_row = list(header), 0
+        else:
+            start, is_header = headings.find_header(sample)
+            self._heading, first_row = (sample[start], start + 1) if is_header else ([], start)
+        self.has_header = bool(self._heading)
         self._first_number = first_row + 1  # People count rows from 1.
         self._sample = sample[first_row:]
         rows_below = self.sample

@@ -1,6 +1,6 @@
-"""Excel workbooks."""
+"""Workbooks of Excel (.xlsx and .xls) and of LibreOffice (.ods)."""
 
-import re
+import struct
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import count
 from typing import BinaryIO
@@ -9,21 +9,55 @@ from nbdesk.mail.record import Skipped
 from nbdesk.mail.streams import Unreadable
 from nbdesk.mail.tables.table import Table
 
-MAX_SHEET_CELLS = 30_000_000
+EXCEL, OPEN_DOCUMENT = "Excel workbook", "OpenDocument spreadsheet"
 
-_CELL = re.compile(rb""" r=["']([A-Z]*)(\d+)["']""")
-
-
-def is_workbook(members: list[str]) -> bool:
-    return "xl/workbook.xml" in members
+_ODS_TYPE = b"application/vnd.oasis.opendocument.spreadsheet"
+_XLS_STREAMS = ("Workbook", "Book")  # since Excel 97, and before
+_PASSWORD = "protected by a password"
 
 
-def workbook_table(file: BinaryIO, members: Iterable[Iterable[bytes]], where: str) -> Table:
+def zipped_format(members: list[str], mimetype: bytes) -> str | None:
+    """Which kind of workbook a zip is, given its members' names and what its member "mimetype" holds."""
+    if "xl/workbook.xml" in members:
+        return EXCEL
+    if "xl/workbook.bin" in members:
+        raise Unreadable("a binary workbook (.xlsb), which has to be saved as .xlsx first")
+    return OPEN_DOCUMENT if mimetype.startswith(_ODS_TYPE) else None
+
+
+def zipped_table(file: BinaryIO, format: str, members: Iterable[tuple[str, Iterable[bytes]]], where: str) -> Table:
+    from nbdesk.mail.tables import sheet_extents
+
+    for name, blocks in members:
+        if format == OPEN_DOCUMENT and name == "content.xml":
+            sheet_extents.check_ods_content(blocks)
+        else:
+            sheet_extents.check_xlsx_part(blocks)
+    return _largest_sheet(file, format, where)
+
+
+def xls_table(file: BinaryIO, where: str) -> Table | None:
+    """None for a compound file of any other kind, such as an Outlook message."""
+    import olefile
+
+    from nbdesk.mail.tables import sheet_extents
+
+    try:
+        with olefile.OleFileIO(file) as compound:
+            if compound.exists("EncryptedPackage"):
+                raise Unreadable(_PASSWORD)
+            streams = [compound.openstream(name).read() for name in _XLS_STREAMS if compound.exists(name)]
+    except (OSError, ValueError, IndexError, OverflowError, RecursionError, struct.error):  # all olefile's
+        return None
+    for records in streams:
+        sheet_extents.check_xls(records)
+    return _largest_sheet(file, EXCEL, where) if streams else None
+
+
+def _largest_sheet(file: BinaryIO, format: str, where: str) -> Table:
     """The visible sheet with the most cells. Unlike other formats, a workbook is held in memory."""
-    from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
+    from python_calamine import CalamineError, CalamineWorkbook, PasswordError, SheetVisibleEnum
 
-    for blocks in members:
-        _check_extent(blocks)
     file.seek(0)
     try:
         with CalamineWorkbook.from_filelike(file) as workbook:
@@ -34,6 +68,8 @@ def workbook_table(file: BinaryIO, members: Iterable[Iterable[bytes]], where: st
                     filled.append(sheet.name)
                     if not largest or sheet.height * sheet.width > largest.height * largest.width:
                         largest = sheet
+    except PasswordError as error:
+        raise Unreadable(_PASSWORD) from error
     except BaseException as error:
         if not (isinstance(error, CalamineError) or _is_conversion_failure(error)):
             raise
@@ -41,7 +77,7 @@ def workbook_table(file: BinaryIO, members: Iterable[Iterable[bytes]], where: st
     if not largest:
         raise Unreadable("empty")
     skipped = [Skipped(f"{where}, sheet {name}", "not the largest sheet") for name in filled if name != largest.name]
-    return Table("Excel workbook", _spelled_rows(largest.iter_rows(), where, skipped), ",", skipped)
+    return Table(format, _spelled_rows(largest.iter_rows(), where, skipped), ",", skipped)
 
 
 def _spelled_rows(rows: Iterator[Sequence[object]], where: str, skipped: list[Skipped]) -> Iterator[list[str]]:
@@ -62,27 +98,6 @@ def _spelled_rows(rows: Iterator[Sequence[object]], where: str, skipped: list[Sk
 def _is_conversion_failure(error: BaseException) -> bool:
     """A panic in calamine's Rust arrives as a PanicException, which is no Exception and cannot be imported."""
     return isinstance(error, OverflowError | ValueError) or type(error).__name__ == "PanicException"
-
-
-def _check_extent(blocks: Iterable[bytes]) -> None:
-    """calamine allots every cell up to the farthest, so one stray cell in a far corner would end the process."""
-    height = width = 1
-    before = b""
-    for block in blocks:
-        if found := _CELL.findall(before + block):
-            letters, digits = zip(*found, strict=True)
-            height = max(height, *(int(number[:12]) for number in set(digits)))
-            width = max(width, *map(_column_number, set(letters)))
-        if height * width > MAX_SHEET_CELLS:
-            raise Unreadable(f"a workbook with a sheet that spans more than {MAX_SHEET_CELLS // 10**6} million cells")
-        before = block[-32:]
-
-
-def _column_number(letters: bytes) -> int:
-    number = 0
-    for letter in letters[:12]:
-        number = number * 26 + letter - ord("A") + 1
-    return number
 
 
 def _spelled(value: object) -> str:

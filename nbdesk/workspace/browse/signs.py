@@ -11,6 +11,7 @@ from nbdesk.store import messages
 from nbdesk.store.database import Database
 from nbdesk.store.search import searched_texts
 from nbdesk.task import Task
+from nbdesk.text.spelling import with_folded_words
 
 MESSAGES_AT_ONCE = 1000
 
@@ -46,7 +47,7 @@ def _holds(message: Message, wanted: str, column: str | None) -> bool:
 
 
 def _comparable(text: str) -> str:
-    text = " ".join(text.casefold().split())
+    text = " ".join(with_folded_words(text).casefold().split())
     if text.isascii():
         return text
     return unicodedata.normalize("NFC", _ACCENTS.sub("", unicodedata.normalize("NFD", text)))

@@ -1,6 +1,8 @@
 import bz2
 import gzip
+import importlib
 import lzma
+import sys
 
 import pytest
 
@@ -10,6 +12,8 @@ from nbdesk.mail.sources.file_reader import FileReader
 from nbdesk.mail.sources.walk import files
 from nbdesk.mail.tables.columns import AmbiguousColumns
 from tests.mail.making import SOURCES, filed, mail, mailbox, read, reasons, records, tarred, write, zipped
+
+zstd = importlib.import_module("compression.zstd" if sys.version_info >= (3, 14) else "backports.zstd")
 
 
 @pytest.mark.parametrize(("suffix", "library"), [("gz", gzip), ("xz", lzma), ("bz2", bz2)])
@@ -55,3 +59,16 @@ def test_nesting_and_expansion_have_limits(tmp_path, monkeypatch):
         read(tmp_path / "deep")
     with pytest.raises(NbdeskError, match="200th"):
         read(tmp_path / "bomb")
+
+
+def test_dovecot_may_compress_a_maildirs_files_with_zstd(tmp_path):
+    packed = zstd.compress(mail("a"))
+    write(tmp_path, {"Junk/cur/1709629201.M1.host!2,S": packed, "Old.mbox.zst": zstd.compress(mailbox("b", "c"))})
+    assert filed(tmp_path) == [("Junk", "a"), ("Old", "b"), ("Old", "c")]
+    assert reasons(write(tmp_path, {"d.zst": packed[:4] + b"\xff" * 20})) == ["damaged or cut short"]
+
+
+def test_an_archive_of_outlook_for_mac_is_refused_with_what_to_do(tmp_path):
+    archive = zipped({"Accounts/ana/com.microsoft.__Messages/Inbox/message_00000.xml": "<emails/>"})
+    with pytest.raises(NbdeskError, match=r"Outlook for Mac archive.*drag the messages"):
+        read(write(tmp_path, {"a.olm": archive}) / "a.olm")

@@ -7,6 +7,7 @@ def test_stores_are_found_where_mail_programs_keep_them(tmp_path):
         ".thunderbird/profiles.ini": f"[Profile0]\r\nPath={tmp_path / 'moved'}\r\n",
         "moved/Mail/Local Folders/Inbox": "",
         "AppData/Roaming/Thunderbird/Profiles/x.default/ImapMail/imap.example.com/INBOX": "",
+        ".var/app/net.thunderbird.Thunderbird/.thunderbird/y.default/Mail/pop.example.com/Inbox": "",
         "Library/Mail/V9/a": "",
         "Library/Mail/V10/a": "",
         "Mail/work/INBOX/cur/a": "",
@@ -14,6 +15,7 @@ def test_stores_are_found_where_mail_programs_keep_them(tmp_path):
     }
     assert [(store.name, store.path.name) for store in find_stores(write(tmp_path, contents))] == [
         ("Thunderbird: Local Folders", "Local Folders"),
+        ("Thunderbird: pop.example.com", "pop.example.com"),
         ("Thunderbird: imap.example.com", "imap.example.com"),
         ("Apple Mail", "V10"),
         ("Maildir: ~/Mail", "Mail"),

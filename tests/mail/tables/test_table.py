@@ -211,3 +211,31 @@ def test_a_workbook_gives_its_largest_sheet_and_names_the_others(table):
 def test_a_cell_in_a_far_corner_of_a_workbook_is_refused(table):
     with pytest.raises(NbdeskError, match="million cells"):
         read(table(workbook(Data={"A1": "text", "XFD1048576": "stray"}), "a.xlsx"))
+
+
+@pytest.mark.parametrize("header", ["Message,Group,GroupText", "text,label,description", "sms,y,name", "a,b,c"])
+def test_where_one_column_codes_the_class_and_another_names_it_the_names_are_the_label(table, header):
+    rows = [(f"{text} {n}", int(label == "spam"), label.title()) for n in range(3) for label, text in ROWS]
+    path = table(f"{header}\n{spelled(rows)}")
+    assert pairs(path)[:2] == [("Ham", "Soup at noon 0"), ("Spam", "Claim your prize 0")]
+    assert pairs(path, label="2")[0] == ("0", "Soup at noon 0")
+
+
+LONG_NAMES = ["small and blue", "large and white, with a long stem and leaves that are shaped like a heart"]
+
+
+@pytest.mark.parametrize("heading", ["variety of flower", "class", "GroupText"])
+def test_a_few_recurring_values_beside_numbers_are_the_label_however_long(table, heading):
+    rows = [(n + 0.5, LONG_NAMES[n % 2], n * 1.5) for n in range(12)]
+    found = numbers(table(spelled([("length", heading, "width"), *rows])))
+    assert found[1] == (LONG_NAMES[1], {"length": 1.5, "width": 1.5})
+
+
+def test_a_few_recurring_values_beside_texts_are_the_label_however_long(table):
+    rows = [(f"Letter number {n} about the garden", LONG_NAMES[n % 2]) for n in range(12)]
+    assert pairs(table(spelled([("letter", "about"), *rows])))[1] == (LONG_NAMES[1], "Letter number 1 about the garden")
+
+
+def test_a_column_that_is_named_as_the_text_stays_so_though_its_texts_recur(table):
+    rows = [(text, len(text) + 0.5, label) for label, text in ROWS * 4]
+    assert pairs(table(spelled([("text", "length", "label"), *rows])))[:4] == ROWS
