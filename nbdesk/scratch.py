@@ -15,6 +15,8 @@ from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import IO
 
+from nbdesk.locks import try_to_lock
+
 _SUFFIX = ".part.noindex"  # keeps imports, and Spotlight, out
 _NAME = re.compile(r"\.?nbdesk-[a-z0-9_]{8}\.part(\.noindex)?")
 _LOCK = "lock"  # empty until it is held
@@ -94,17 +96,9 @@ def _delete_undeleted() -> None:
 def _try_to_lock(file: IO[bytes]) -> bool:
     """False if another has the lock, or the file system has no locks."""
     try:
-        if sys.platform == "win32":
-            import msvcrt
-
-            msvcrt.locking(file.fileno(), msvcrt.LK_NBLCK, 1)
-        else:
-            import fcntl
-
-            fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        return try_to_lock(file)
     except OSError:
         return False
-    return True
 
 
 def _clear(parent: Path) -> None:

@@ -1,5 +1,6 @@
 import json
 import os
+import time
 from dataclasses import dataclass
 
 import pytest
@@ -7,6 +8,7 @@ import pytest
 from nbdesk import Labelling, Workspace
 from nbdesk.cli import main
 from tests.workspace.invented import ham, spam, write_mbox
+from tests.workspace.living import Mailbox
 
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 
@@ -56,3 +58,22 @@ def cli(tmp_path, capsys):
         return Outcome(status, *capsys.readouterr())
 
     return run
+
+
+@pytest.fixture
+def mailbox(workspace, tmp_path):
+    """A Maildir that has yet to be filled and imported, with `start`."""
+    return Mailbox(tmp_path / "Mail", workspace)
+
+
+@pytest.fixture
+def days_pass(monkeypatch):
+    """Gives a function that puts the clock forward."""
+    real, passed = time.time_ns, [0]
+    monkeypatch.setattr(time, "time_ns", lambda: real() + passed[0])
+    monkeypatch.setattr(time, "time", lambda: time.time_ns() / 1e9)
+
+    def advance(days):
+        passed[0] += int(days * 24 * 60 * 60 * 1e9)
+
+    return advance

@@ -10,17 +10,22 @@ from nbdesk.cli.output import say
 from nbdesk.errors import NbdeskError
 
 # The core has these too, but importing it would slow `--help` by NumPy's start-up. A test holds them equal.
-SORT_COLUMNS = ("id", "label", "verdict", "from", "subject", "date", "size")
+SORT_COLUMNS = ("id", "label", "verdict", "from", "subject", "date", "size", "folder")
 MODELS = ("tuned", "multinomial", "bernoulli", "complement", "gaussian")
 
 USAGE_ERROR = 2  # the exit status, as in argparse
 WORDS_LISTED = 30
 QUERY = (
-    "words to find, and from: subject: list: label: verdict: class: source: before: after: confidence: has:attachment"
+    "words to find, and from: subject: list: folder: label: origin: verdict: class: source: before: after:"
+    " confidence: is:inbox is:unread is:deleted has:attachment"
+)
+LABELS_FROM = (
+    "junk: spam from junk folders, and ham from the rest; each: a class for each of your own folders;"
+    " folders: every folder's name as it stands; gmail: Gmail's labels"
 )
 EXAMPLES = """examples:
   nbdesk                                            open the window
-  nbdesk import ~/Maildir --labels-from folders     learn from your folders
+  nbdesk import ~/Maildir --labels-from junk        learn from your junk folder
   nbdesk import messages.csv                        learn from a table
   nbdesk list verdict:spam after:2026-01-01         find messages
   nbdesk explain 42                                 why did message 42 get its verdict?
@@ -140,7 +145,7 @@ def _add_import_commands(commands: _Commands) -> None:
     command.add_argument("--label-column", metavar="C")
     labels = command.add_mutually_exclusive_group()
     labels.add_argument("--label", metavar="CLASS", help="give every message this label")
-    labels.add_argument("--labels-from", choices=("folders", "gmail"), help="take labels from folder names, or Gmail's")
+    labels.add_argument("--labels-from", choices=("junk", "each", "folders", "gmail"), help=LABELS_FROM)
 
     commands.add("update", "sources.update", "read what is new in the sources, and follow moves between their folders")
     command = commands.add("sources", "sources.sources", "list the sources, or change one", "--remove old.mbox")
@@ -148,6 +153,16 @@ def _add_import_commands(commands: _Commands) -> None:
     change.add_argument("--remove", metavar="SOURCE", help="purge its mail from the workspace; this cannot be undone")
     change.add_argument("--follow", metavar="SOURCE")
     change.add_argument("--unfollow", metavar="SOURCE")
+    change.add_argument("--moved", nargs=2, metavar=("SOURCE", "PATH"), help="say where it lies now")
+
+    command = commands.add(
+        "folders", "folders.folders", "list the folders, or say what one means", "--means Bills work"
+    )
+    command.add_argument("--source", metavar="SOURCE", help="where there are several")
+    change = command.add_mutually_exclusive_group()
+    change.add_argument("--means", nargs=2, metavar=("FOLDER", "CLASS"))
+    change.add_argument("--no-label", metavar="FOLDER")
+    change.add_argument("--labels-from", choices=("junk", "each", "folders", "gmail"), help=LABELS_FROM)
 
     command = commands.add(
         "restore", "sources.restore", "restore labels and settings from a backup", "damaged-workspace"

@@ -19,8 +19,12 @@ def query_of(words: list[str], catalog: Catalog) -> str:
 
     def requoted(word: str) -> str:
         key, colon, value = word.partition(":")
-        is_one_term = catalog.find_class(value) if len(words) == 1 else ":" not in value and '"' not in value
-        return term(key, value) if colon and " " not in key and " " in value and is_one_term else word
+        if not colon or " " in key or " " not in value:
+            return word
+        is_one_term = ":" not in value and '"' not in value
+        if len(words) == 1:
+            is_one_term = catalog.find_class(value) is not None
+        return term(key, value) if is_one_term else word
 
     return " ".join(map(requoted, words))
 
@@ -35,15 +39,17 @@ def row_as_json(row: Row, with_text: bool = False) -> dict[str, Any]:
         "folder": row.folder,
         "tags": row.tags,
         "label": row.label,
+        "origin": row.origin,
+        "labelled": None if row.labelled_at is None else moment(row.labelled_at).isoformat(),
         "predicted": row.predicted,
         "verdict": row.verdict,
         "probability": row.confidence if row.predicted else None,
     }
-    return (
-        found
-        | ({"decided_by": row.decided_by} if row.decided_by else {})
-        | ({"text": message.text} if with_text else {})
-    )
+    if row.decided_by:
+        found["decided_by"] = row.decided_by
+    if with_text:
+        found["text"] = message.text
+    return found
 
 
 def show_rows(

@@ -4,11 +4,12 @@ from argparse import Namespace
 from dataclasses import replace
 from pathlib import Path
 
+from nbdesk.cli.folders import remarks
 from nbdesk.cli.output import progress, report, show_json, show_table
 from nbdesk.errors import NbdeskError
 from nbdesk.mail.labelling import Labelling
 from nbdesk.mail.tables.columns import Columns
-from nbdesk.workspace.backup import latest_checkpoint
+from nbdesk.store.backup_files import latest_checkpoint
 from nbdesk.workspace.wording import counted, quoted
 from nbdesk.workspace.workspace import Workspace
 
@@ -26,6 +27,9 @@ def import_(options: Namespace) -> None:
     with Workspace(options.workspace) as workspace, progress() as task:
         receipt = workspace.import_mail(options.paths, labelling, columns_of(options), task)
         snapshot = workspace.snapshot()
+        notes = (
+            remarks(workspace.folders()) if any(f.note or f.first_seen for f in snapshot.state.folders.values()) else []
+        )
     tally = snapshot.tally(snapshot.state.labels)
     names = [snapshot.catalog.name_of(number) or "unlabelled" for number in tally]
     labels = [
@@ -33,15 +37,21 @@ def import_(options: Namespace) -> None:
     ]
     held = ", ".join(labels) if len(labels) <= 12 else counted(len(snapshot.state.examples.classes), "class", "classes")
     summary = f"{receipt.summary()} The workspace holds {held or 'nothing'}. {snapshot.needs() or ''}".strip()
-    report(options.json, receipt, summary, *receipt.details())
+    report(options.json, receipt, summary, *receipt.details(), *notes)
 
 
 def update(options: Namespace) -> None:
     with Workspace(options.workspace) as workspace, progress() as task:
+        filings = workspace.state().filings
         receipt = workspace.update(task)
-    is_news = receipt.read or receipt.relabelled
-    summary = f"Read {counted(receipt.read, 'new message')}." if is_news else "Nothing is new."
-    report(options.json, receipt, summary, *replace(receipt, duplicates=0, problems=[]).details())
+        lines = remarks(workspace.folders()) if workspace.state().filings != filings else []
+    lines += replace(receipt, duplicates=0, problems=[]).details()
+    lines += [
+        f'{path} has gone. If it has moved, run: nbdesk sources --moved "{path}" NEW_PATH' for path in receipt.gone
+    ]
+    if receipt.read:
+        lines.insert(0, f"Read {counted(receipt.read, 'new message')}.")
+    report(options.json, receipt, *lines or ["Nothing is new."])
     if receipt.problems:
         raise NbdeskError(" ".join(receipt.problems))
 
@@ -57,6 +67,8 @@ def sources(options: Namespace) -> None:
                 f'To get its mail and labels back, run: nbdesk restore "{latest_checkpoint(workspace.folder)}"',
             )
             return
+        if options.moved:
+            workspace.relocate(*options.moved)
         if name := options.follow or options.unfollow:
             workspace.follow(name, bool(options.follow))
         rows = [

@@ -5,21 +5,22 @@ from hashlib import sha256
 
 import msgspec
 
+from nbdesk.mail import marks
+from nbdesk.mail.folder_names import read_state
+from nbdesk.mail.marks import Mark
 from nbdesk.mail.message import Message
 from nbdesk.mail.mime.filter_headers import REWRITTEN
 from nbdesk.mail.mime.headers import decode_value, head_end, head_start, with_line_feeds
-from nbdesk.mail.record import Filing, Record
+from nbdesk.mail.record import Record
 
-# Gmail's labels for read and unread mail, as Takeout writes them in its main languages.
-_OPENED = re.compile(
-    "opened|geöffnet|ouverts?|abiertos?|apert[oi]|abert[oa]s?|geopend|otwarte|öppnade|åbnet|åpnet|avattu|otevřeno"
-    "|açıldı|открытые|відкриті|開封済み|已打开|已開啟|열림"
-)
-_UNREAD = re.compile(
-    "unread|ungelesen|non lus?|no leídos?|da leggere|non lett[oi]|não lid[oa]s?|ongelezen|nieprzeczytane|olästa|ulæst"
-    "|ulest|lukematon|nepřečteno|okunmamış|непрочитанные|непрочитані|未読|未读|未讀|읽지 ?않음"
-)
+# From this size on, a message is also known by its headers alone. A source may leave out the attachments of one that
+# is twice as large: that leaves room for the line ends and headers in which two copies differ.
+LARGE_BYTES = 50_000
+DIGEST_BYTES = 16
+
 _MOZILLA_READ = 0x0001
+_MOZILLA_REPLIED = 0x0002
+_MOZILLA_MARKED = 0x0004
 _MOZILLA_EXPUNGED = 0x0008
 _MOZILLA_IMAP_DELETED = 0x00200000  # in X-Mozilla-Status2
 
@@ -41,25 +42,49 @@ _WRITTEN_BY_PROGRAMS = re.compile(
 )
 
 
-def examine(record: Record) -> Filing:
+class Examined(msgspec.Struct, frozen=True, gc=False):
+    digest: bytes  # blind to line ends, and to the headers that mail programs rewrite
+    marks: int = 0  # from the record, else from its status headers or its tags
+    tags: tuple[str, ...] = ()  # Gmail's labels
+    sorted_as: str | None = None  # the verdict that `nbdesk filter` stamped on it
+    head_digest: bytes | None = None  # of a large message: the digest that it has without its attachments
+
+    @property
+    def is_read(self) -> bool | None:
+        if self.marks & (Mark.READ | Mark.UNREAD):
+            return bool(self.marks & Mark.READ)
+        return None
+
+
+def examine(record: Record) -> Examined:
     content = record.content
-    digest = sha256(b"%d\n" % record.copy)
+    hasher = sha256(b"%d\n" % record.copy)
+    own_marks = record.marks | marks.of_read_state(record.is_read)
     if isinstance(content, Message):
-        digest.update(msgspec.msgpack.encode(msgspec.structs.replace(content, size=0), order="deterministic"))
-        return Filing(digest.digest()[:16], is_read=record.is_read)
+        hasher.update(msgspec.msgpack.encode(msgspec.structs.replace(content, size=0), order="deterministic"))
+        return Examined(hasher.digest()[:DIGEST_BYTES], own_marks)
+
     raw = with_line_feeds(content).replace(b"\r", b"")
     raw = raw[head_start(raw) :].strip()
-    stop = head_end(raw, 0, len(raw))[0]
-    pieces = _NOTE.split(b"\n" + raw[:stop])
-    digest.update(b"".join(pieces[::3]))
-    digest.update(memoryview(raw)[stop:])
+    body_start = head_end(raw, 0, len(raw))[0]
+    pieces = _NOTE.split(b"\n" + raw[:body_start])  # other headers, a note's name, its value, other headers, and so on
+    hasher.update(b"".join(pieces[::3]))
+    head_digest = hasher.digest()[:DIGEST_BYTES] if record.is_partial or len(raw) >= LARGE_BYTES else None
+    if record.is_partial and head_digest:
+        digest, head_digest = head_digest, None
+    else:
+        hasher.update(memoryview(raw)[body_start:])
+        digest = hasher.digest()[:DIGEST_BYTES]
     if len(pieces) == 1:
-        return Filing(digest.digest()[:16], is_read=record.is_read)
-    # The topmost of a name is the newest.
-    notes = {name.lower(): value for name, value in zip(pieces[-3::-3], pieces[-2::-3], strict=True) if name}
+        return Examined(digest, own_marks, head_digest=head_digest)
+
+    bottom_up = reversed(list(zip(pieces[1::3], pieces[2::3], strict=True)))  # The topmost of a name is the newest.
+    notes = {name.lower(): value for name, value in bottom_up if name}
     tags = _tags(_text(notes[b"x-gmail-labels"])) if b"x-gmail-labels" in notes else ()
-    is_read = _is_read(notes, tags) if record.is_read is None else record.is_read
-    return Filing(digest.digest()[:16], tags, is_read, _text(notes.get(b"x-nbdesk-verdict", b"")) or None)
+    sorted_as = _text(notes[b"x-nbdesk-verdict"]) if b"x-nbdesk-verdict" in notes else None
+    # A container that knows the read state keeps all marks itself, and leaves the headers as they arrived.
+    all_marks = own_marks if record.is_read is not None else own_marks | _noted_marks(notes, tags)
+    return Examined(digest, all_marks, tags, sorted_as or None, head_digest)
 
 
 def is_deleted(raw: bytes) -> bool:
@@ -99,13 +124,28 @@ def _flags(value: bytes) -> int:
     return int(digits[1], 16) if (digits := _HEXADECIMAL.match(value)) else 0
 
 
-def _is_read(notes: dict[bytes, bytes], tags: tuple[str, ...]) -> bool | None:
-    names = [tag.lower() for tag in tags]
-    if any(map(_UNREAD.fullmatch, names)):  # mail that was opened and then marked as unread has both labels
-        return False
-    if any(map(_OPENED.fullmatch, names)):
-        return True
-    # Gmail and Thunderbird keep a Status header as it arrived, so their own marks go first.
+def _noted_marks(notes: dict[bytes, bytes], tags: tuple[str, ...]) -> int:
+    """Gmail and Thunderbird keep a Status header as it arrived, so their own marks go first."""
+    is_read = read_state(tags)
+    if is_read is not None:
+        return marks.of_read_state(is_read)
     if b"x-mozilla-status" in notes:
-        return bool(_flags(notes[b"x-mozilla-status"]) & _MOZILLA_READ)
-    return b"R" in notes[b"status"] if b"status" in notes else None
+        return mozilla_marks(_flags(notes[b"x-mozilla-status"]))
+    if b"status" not in notes:
+        return 0
+    found = marks.of_read_state(b"R" in notes[b"status"])
+    if b"A" in notes.get(b"x-status", b""):
+        found |= Mark.ANSWERED
+    if b"F" in notes.get(b"x-status", b""):
+        found |= Mark.FLAGGED
+    return found | marks.of_keywords(_text(notes.get(b"x-keywords", b"")).replace(",", " ").split())
+
+
+def mozilla_marks(flags: int) -> int:
+    """The marks among Thunderbird's flags of a message."""
+    found = marks.of_read_state(bool(flags & _MOZILLA_READ))
+    if flags & _MOZILLA_REPLIED:
+        found |= Mark.ANSWERED
+    if flags & _MOZILLA_MARKED:
+        found |= Mark.FLAGGED
+    return found

@@ -1,108 +1,114 @@
-"""Where the labels of an import come from."""
+"""Which class each folder, Gmail label or value of a label column stands for."""
 
-import re
 from collections.abc import Sequence
-from functools import lru_cache
 from typing import Literal
 
 from msgspec import Struct
+from msgspec.structs import replace
 
-from nbdesk.mail.record import Filing, Record
+from nbdesk.mail.folder_names import Use, is_spam_name, use_of
 
-Use = Literal["spam", "inbox", "archive", "aside", "state"]
+GOOD, SPAM = "ham", "spam"  # the classes that the proposed mappings give
 
-# Folder names of the common mail programs and Gmail's system labels, in English, German, French, Spanish, Italian,
-# Portuguese, Dutch, Polish, Swedish, Russian, Japanese and Chinese.
-_NAMES: dict[Use, str] = {
-    "spam": "spam|junk|junk e mail|junk email|junk mail|junkmail|bulk|bulk mail|spam mail|spams|spamverdacht"
-    "|unerwünscht|courrier indésirable|indésirables|pourriel|pourriels|correo no deseado|no deseado|correo basura"
-    "|posta indesiderata|indesiderata|lixo eletrônico|lixo eletrónico|e mail de lixo|ongewenste e mail|ongewenst"
-    "|wiadomości śmieci|skräppost|uønsket e post|uønsket mail|roskaposti|спам|нежелательная почта"
-    "|迷惑メール|垃圾邮件|垃圾郵件|스팸함|스팸",
-    "inbox": "inbox|posteingang|boîte de réception|recibidos|bandeja de entrada|posta in arrivo|caixa de entrada"
-    "|postvak in|odebrane|inkorgen|inkorg|входящие|受信トレイ|收件箱|收件匣|받은편지함",
-    "archive": "archive|archives|archived|all mail|ham|archiv|archiviert|alle nachrichten|archivé|archivés"
-    "|tous les messages|archivo|archivado|archivados|todos|archivio|archiviati|archiviato|tutti i messaggi|arquivo"
-    "|arquivado|arquivadas|arquivados|todos os e mails|archief|gearchiveerd|alle e mail|archiwum|zarchiwizowane"
-    "|arkiv|arkiverade|архив|в архиве|вся почта|アーカイブ済み|アーカイブ|すべてのメール|已归档|所有邮件|已封存",
-    "aside": "sent|sent mail|sent items|sent messages|draft|drafts|chat|chats|trash|bin|deleted|deleted items"
-    "|deleted messages|outbox|unsent messages|templates|scheduled|unsure"
-    "|gesendet|gesendete elemente|gesendete objekte|entwurf|entwürfe|papierkorb|gelöschte elemente|postausgang"
-    "|envoyé|envoyés|messages envoyés|éléments envoyés|brouillon|brouillons|corbeille|éléments supprimés"
-    "|enviado|enviados|enviadas|elementos enviados|borrador|borradores|papelera|elementos eliminados"
-    "|inviati|posta inviata|bozza|bozze|cestino|posta eliminata|itens enviados|rascunho|rascunhos|lixeira|lixo"
-    "|verzonden|verzonden items|concepten|prullenbak|verwijderde items|wysłane|wersje robocze|kosz"
-    "|skickat|utkast|papperskorgen|отправленные|черновики|корзина|удаленные"
-    "|送信済み|送信済みメール|下書き|ゴミ箱|已发送|已发邮件|草稿|已删除邮件|寄件備份|垃圾桶",
-    "state": "opened|unread|important|starred|snoozed|muted|geöffnet|ungelesen|wichtig|markiert|zurückgestellt"
-    "|ouvert|ouverts|non lu|non lus|importants|suivis|messages suivis|abierto|abiertos|no leído|no leídos"
-    "|importante|importantes|destacado|destacados|aperto|aperti|da leggere|non letto|non letti|importanti|speciali"
-    "|aberto|aberta|abertos|abertas|não lida|não lidas|não lido|não lidos|com estrela"
-    "|geopend|ongelezen|belangrijk|met ster|otwarte|nieprzeczytane|ważne|oznaczone gwiazdką"
-    "|öppnade|olästa|viktigt|stjärnmärkt|открытые|прочитанные|непрочитанные|важные|помеченные"
-    "|開封済み|未読|重要|スター付き|已打开|未读|已加星标|已開啟|未讀取",
-}
-_USES = {name: use for use, names in _NAMES.items() for name in names.split("|")}
-_CATEGORY = re.compile(
-    r"(category|kategorie|catégorie|categor[íi]a|categorie|kategoria?|категория|imap) |カテゴリ|类别|類別"
-)
-
-
-@lru_cache(maxsize=4096)
-def use_of(name: str) -> Use | None:
-    """What a mail program keeps under this folder name or Gmail label; None for one of the user's own."""
-    plain = " ".join(re.findall(r"[^\W_]+", name.lower())).removeprefix("gmail ")
-    return _USES.get(plain) or ("state" if _CATEGORY.match(plain) else None)
-
-
-def is_spam_name(name: str) -> bool:
-    return use_of(name) == "spam"
+# Of a message's Gmail labels, the one that gives its class. None stands for the user's own.
+_TAG_RANKS: tuple[Use | None, ...] = ("spam", "trash", "aside", None, "state", "inbox", "archive", "all")
 
 
 class Labelling(Struct, frozen=True):
-    """`columns` takes a table's own labels and gives mail none. Under `folders` and `gmail` tables keep theirs too."""
+    """The kinds:
 
-    kind: Literal["columns", "none", "one", "folders", "gmail", "mapping"] = "columns"
-    name: str = ""  # the class, for `one`
-    folders: dict[str, str] = {}  # for `mapping`, the class by folder path; an absent one gives no label
+    - `columns`: tables bring their own labels, and mail gets none. `none`: nothing is labelled.
+    - `one`: everything gets the class `name`.
+    - `junk`: junk folders are spam, and the rest is ham, but for sent mail, drafts and the trash.
+    - `each`: the same, except that each of the user's own folders is a class.
+    - `folders`: the last part of a folder's name is its class. `gmail`: Spam, or the user's own Gmail label.
+    - `mapping`: only what `folders`, `tags` and `values` name is labelled.
+
+    Those three hold exceptions to any other kind. An empty name there means no label.
+    """
+
+    kind: Literal["columns", "none", "one", "junk", "each", "folders", "gmail", "mapping"] = "columns"
+    name: str = ""
+    folders: dict[str, str] = {}  # the class by folder path
     tags: dict[str, str] = {}  # by Gmail label
     values: dict[str, str] = {}  # by label cell
     read_only: frozenset[str] = frozenset()  # folders and tags whose unread mail is left to be sorted
 
-    def label(self, record: Record, filing: Filing) -> tuple[str | None, bool]:
-        """The class, and whether that is firm. It is not for unread mail in a `read_only` place."""
-        if self.kind in ("none", "one"):
-            return (self.name if self.kind == "one" else None), True
-        if record.cells:
-            return (self.values.get(record.label or "") if self.kind == "mapping" else record.label), True
-        if self.kind == "columns":
-            return None, True
-        place: str | None
+    @property
+    def labels_mail(self) -> bool:
+        return self.kind not in ("columns", "none") or any(self.folders.values()) or any(self.tags.values())
+
+    def with_class(self, name: str, class_name: str | None, is_tag: bool = False) -> "Labelling":
+        """The same but for one folder, or one Gmail label."""
+        if is_tag:
+            return replace(self, tags=self.tags | {name: class_name or ""})
+        return replace(self, folders=self.folders | {name: class_name or ""})
+
+    def class_of_row(self, value: str | None) -> str | None:
+        if value in self.values:
+            return self.values[value] or None
+        if self.kind == "one":
+            return self.name
+        return None if self.kind in ("none", "mapping") else value
+
+    def class_of_folder(self, folder: str, use: Use | None, is_new: bool = False) -> str | None:
+        """`is_new`: it has appeared since the import."""
+        if folder in self.folders:
+            return self.folders[folder] or None
+        if is_new and self.must_ask_about(folder, use):
+            return None
+        if self.kind == "folders":
+            return folder.rpartition("/")[2] or None
+        return self._class_by_use(folder, use)
+
+    def must_ask_about(self, new_folder: str, use: Use | None) -> bool:
+        """Whether only the person can say what a folder means that has appeared since the import."""
+        if new_folder in self.folders or use in ("trash", "aside", "state"):
+            return False
+        return self.kind == "mapping" or (self.kind == "junk" and use is None)
+
+    def class_of_tags(self, tags: Sequence[str]) -> tuple[str | None, str | None]:
+        """The class of a message with these Gmail labels, and the label that gives it."""
+        if self.kind == "gmail" and not self.tags:
+            tag = _spam_or_own(tags)
+            return tag, tag
+        for rank in _TAG_RANKS:
+            ranked = [tag for tag in tags if use_of(tag) == rank]
+            for tag in ranked:
+                if name := self.class_of_tag(tag):
+                    return name, tag
+            # Spam that has no class must not become ham through another of its tags, and no more may sent mail.
+            if ranked and rank in ("spam", "trash", "aside"):
+                return None, ranked[0]
+        return None, None
+
+    def class_of_tag(self, tag: str) -> str | None:
+        if tag in self.tags:
+            return self.tags[tag] or None
         if self.kind == "gmail":
-            name = place = _own_tag(filing.tags)
-        elif self.kind == "folders":
-            name, place = record.folder.rpartition("/")[2] or None, record.folder
-        elif filing.tags:
-            place = self._mapped_tag(filing.tags)
-            name = self.tags.get(place or "")
-        else:
-            name, place = self.folders.get(record.folder), record.folder
-        return name, not (filing.is_read is False and place in self.read_only)
+            return _spam_or_own([tag])
+        return self._class_by_use(tag, use_of(tag))
 
-    def _mapped_tag(self, tags: Sequence[str]) -> str | None:
-        uses = [(use_of(tag), tag) for tag in tags]
-        for rank in ("spam", "aside", None, "state", "inbox", "archive"):
-            ranked = [tag for use, tag in uses if use == rank]
-            mapped = next((tag for tag in ranked if tag in self.tags), None)
-            # Spam that is not mapped must not become ham through another of its tags, and no more may sent mail.
-            if mapped or (ranked and rank in ("spam", "aside")):
-                return mapped
-        return None
+    @property
+    def goes_by_tags(self) -> bool:
+        """Whether mail that has Gmail labels is classed by them, and not by its folder."""
+        return self.kind in ("junk", "each", "gmail", "mapping") or bool(self.tags)
 
+    def spares_unread(self, folder_or_tag: str, use: Use | None) -> bool:
+        """Whether unread mail there gets no label from an import, since nobody has judged it."""
+        return folder_or_tag in self.read_only or (self.kind in ("junk", "each") and use in ("inbox", "all"))
 
-def _own_tag(tags: Sequence[str]) -> str | None:
-    return next(filter(is_spam_name, tags), None) or next((tag for tag in tags if _is_own(tag)), None)
+    def _class_by_use(self, name: str, use: Use | None) -> str | None:
+        if self.kind == "one":
+            return self.name
+        if self.kind not in ("junk", "each") or use in ("trash", "aside", "state"):
+            return None
+        if use == "spam":
+            return SPAM
+        return name if use is None and self.kind == "each" else GOOD
 
 
-def _is_own(tag: str) -> bool:
-    return use_of(tag) is None or tag.lower() == "ham"
+def _spam_or_own(tags: Sequence[str]) -> str | None:
+    spam = [tag for tag in tags if is_spam_name(tag)]
+    own = [tag for tag in tags if use_of(tag) is None or tag.lower() == GOOD]
+    return next(iter(spam + own), None)

@@ -18,6 +18,7 @@ class Mark(IntEnum):
 
 
 JUNK_MARKS = Mark.JUNK | Mark.NOT_JUNK
+NOT_KNOWN = int(Mark.MAYBE_BY_FILTER)  # of mail that an earlier nbdesk stored; that bit never stands alone
 
 
 def of_read_state(is_read: bool | None) -> int:

@@ -25,12 +25,3 @@ class Skipped(Struct, frozen=True, gc=False):
 
     where: str  # such as "Inbox, message 12" or "notes.pdf"
     reason: str  # a few words that are the same for all of a kind, such as "deleted in Thunderbird"
-
-
-class Filing(Struct, frozen=True, gc=False):
-    """Which message a record is, and what has been noted on it since it was sent."""
-
-    digest: bytes  # 16 bytes; blind to line ends and to the headers that mail programs rewrite
-    tags: tuple[str, ...] = ()  # Gmail's labels
-    is_read: bool | None = None  # from the record, its status headers or its tags; None where nothing says
-    sorted_as: str | None = None  # the verdict that `nbdesk filter` stamped on it

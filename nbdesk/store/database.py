@@ -18,12 +18,14 @@ from nbdesk.files import writing_to
 from nbdesk.store.array_file import DamagedError
 
 FILE_NAME = "workspace.sqlite"
-FORMAT = 1
+FORMAT = 2
 APPLICATION_ID = int.from_bytes(b"nbdk")
 SECONDS_TO_WAIT_FOR_A_WRITER = 60
 
 # SQLite gives these the same code as a syntax error. The table json_each is its own, and some builds lack it.
 _BROKEN_STRUCTURE = re.compile(r"no such (table|column): (?!json_each)|(unsupported|invalid fts5) file format")
+
+GIVEN = "(SELECT value FROM json_each(?))"  # takes `listed` values
 
 Connection = sqlite3.Connection
 
@@ -165,15 +167,24 @@ def counter(db: Connection, name: str) -> int:
     return int(db.execute("SELECT coalesce(max(value), 0) FROM counters WHERE name = ?", (name,)).fetchone()[0])
 
 
+def set_counter(db: Connection, name: str, value: int) -> None:
+    db.execute("REPLACE INTO counters VALUES (?, ?)", (name, value))
+
+
 def advance(db: Connection, name: str, by: int = 1) -> int:
     """Raise a counter, and give its new value."""
-    db.execute("REPLACE INTO counters VALUES (?, ?)", (name, value := counter(db, name) + by))
+    value = counter(db, name) + by
+    set_counter(db, name, value)
     return value
 
 
-def listed(ids: Iterable[int] | Indices) -> str:
-    """Any number of ids as one parameter, for `IN (SELECT value FROM json_each(?))`."""
-    return json.encode(ids.tolist() if isinstance(ids, np.ndarray) else list(ids)).decode()
+def format_of(db: Connection) -> int:
+    return int(db.execute("PRAGMA user_version").fetchone()[0])
+
+
+def listed(values: Iterable[int | str] | Indices) -> str:
+    """Any number of values as one parameter, for `IN {GIVEN}`."""
+    return json.encode(values.tolist() if isinstance(values, np.ndarray) else list(values)).decode()
 
 
 def select_ids(db: Connection, query: str, *parameters: Any) -> Indices:

@@ -1,6 +1,5 @@
 """Changes to a workspace, recorded so that they can be undone and redone."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
@@ -8,9 +7,11 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from nbdesk.arrays import Indices
-from nbdesk.store import ledger, occurrences
+from nbdesk.store import ledger, moves, occurrences
 from nbdesk.store.database import Connection, advance
 from nbdesk.store.purge import sweep
+
+LABEL_COLUMNS = ("label", "origin", "labelled_at", "labelled_in")
 
 
 @dataclass(frozen=True)
@@ -48,10 +49,15 @@ class Change:
         if before != value:
             self._record(key, None, before, value)
 
-    def _record(self, name: str, ids: bytes | None, before: bytes | None, after: bytes | None) -> None:
+    def begin_step(self) -> int:
         if self.step is None:
             forget_undone(self.db)
-            self.step = self.db.execute("INSERT INTO steps (description) VALUES (?)", (self.description,)).lastrowid
+            added = self.db.execute("INSERT INTO steps (description) VALUES (?)", (self.description,))
+            self.step = added.lastrowid or 0
+        return self.step
+
+    def _record(self, name: str, ids: bytes | None, before: bytes | None, after: bytes | None) -> None:
+        self.begin_step()
         self.db.execute("INSERT INTO patches VALUES (?, ?, ?, ?, ?)", (self.step, name, ids, before, after))
         _apply(self.db, name, ids, after)
 
@@ -97,6 +103,8 @@ def travel(db: Connection, forward: bool) -> Step | None:
         _apply(db, *patch)
     if any(name.startswith("source/") for name, *_ in patches):
         occurrences.rehome(db)
+        advance(db, "filings")
+    moves.follow_step(db, step[0], stands=forward)
     db.execute("UPDATE steps SET undone = ? WHERE id = ?", (not forward, step[0]))
     return Step(step[1], _labelled_by(db, step[0]))
 
@@ -107,7 +115,7 @@ def _labelled_by(db: Connection, step: int) -> Indices:
         "SELECT name, ids, before IS NULL FROM patches WHERE step = ?", (step,)
     ).fetchall():
         adds_class = name.startswith("class/") and is_new  # as the first label of a class does
-        if name in ("label", "origin"):
+        if name in LABEL_COLUMNS:
             labelled = np.union1d(labelled, np.frombuffer(ids, "<i4"))
         elif not adds_class:
             return np.empty(0, np.intp)
@@ -141,23 +149,6 @@ def keys_ever_used(db: Connection, prefix: str) -> set[str]:
     return {
         name for (name,) in db.execute("SELECT name FROM patches WHERE name GLOB ? AND ids IS NULL", (prefix + "*",))
     }
-
-
-def past_values(db: Connection, prefix: str) -> list[bytes]:
-    """What these entries have been, the latest first."""
-    query = "SELECT after, before FROM patches WHERE name GLOB ? ORDER BY rowid DESC"
-    return [value for sides in db.execute(query, (prefix + "*",)) for value in sides if value is not None]
-
-
-def rewrite_entries(db: Connection, prefix: str, rewritten: Callable[[bytes], bytes]) -> None:
-    """Bring these entries to a new form, as they are and as they have been. It makes no step."""
-    for key, value in entries(db).items():
-        if key.startswith(prefix):
-            _apply(db, key, None, rewritten(value))
-    query = "SELECT rowid, before, after FROM patches WHERE name GLOB ?"
-    for patch, before, after in db.execute(query, (prefix + "*",)).fetchall():
-        sides = before and rewritten(before), after and rewritten(after), patch
-        db.execute("UPDATE patches SET before = ?, after = ? WHERE rowid = ?", sides)
 
 
 def step_that_made(db: Connection, key: str) -> int | None:

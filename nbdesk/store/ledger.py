@@ -31,7 +31,15 @@ class Ledger:
     label: NDArray[np.int16] = _column("<i2", -1)
     origin: NDArray[np.uint8] = _column("u1")
     offered: NDArray[np.uint8] = _column("u1")  # an `Offer`
-    filed: NDArray[np.uint64] = _column("<u8")  # hash of the class name that its folder or row last gave
+    labelled_at: NDArray[np.int64] = _column("<i8")  # in milliseconds
+    labelled_in: NDArray[np.int32] = _column("<i4")  # the folder that gave the label
+    marks: NDArray[np.uint8] = _column("u1")  # of all its copies together
+    in_inbox: NDArray[np.bool_] = _column("?")
+    deleted: NDArray[np.bool_] = _column("?")  # it lies only in the trash, or nowhere
+    arrived_at: NDArray[np.int64] = _column("<i8")  # in milliseconds; 0 for the mail of a first import
+    kept_at: NDArray[np.uint32] = _column("<u4")  # in seconds: from when it counts as kept in the inbox
+    put_back_at: NDArray[np.int64] = _column("<i8")  # in milliseconds: when the person last moved it into an inbox
+    called_spam: NDArray[np.bool_] = _column("?")  # by a verdict, at some time
     exported: NDArray[np.uint64] = _column("<u8")  # hash of the folder that an export last put it in
     fingerprint: NDArray[np.uint64] = _column("<u8")  # the first half of its digest
     date: NDArray[np.int64] = _column("<i8")
@@ -82,21 +90,27 @@ def _decoded(name: str, data: bytes) -> NDArray[Any]:
     return np.frombuffer(data, dtype_of(name), offset=8)
 
 
-def _pages(db: Connection, name: str, ids: Indices) -> Iterator[tuple[int, NDArray[Any], slice]]:
+def _pages(db: Connection, name: str, ids: Indices, stored_as: str) -> Iterator[tuple[int, NDArray[Any], slice]]:
     """Each page that these ascending ids touch, and the part of the ids that lies in it."""
     for start, length in zip(*runs(ids // PAGE), strict=True):
         page = int(ids[start]) // PAGE
-        row = db.execute("SELECT data FROM pages WHERE name = ? AND page = ?", (name, page)).fetchone()
+        row = db.execute("SELECT data FROM pages WHERE name = ? AND page = ?", (stored_as, page)).fetchone()
         yield page, _decoded(name, row[0]).copy() if row else _blank(name, PAGE), slice(start, start + length)
 
 
-def read(db: Connection, name: str, ids: Indices) -> NDArray[Any]:
-    return np.concatenate([_blank(name, 0), *(array[ids[part] % PAGE] for _, array, part in _pages(db, name, ids))])
+def read(db: Connection, name: str, ids: Indices, stored_as: str | None = None) -> NDArray[Any]:
+    """`stored_as` is for migrations: the name that the column had in an older format."""
+    parts = [array[ids[part] % PAGE] for _, array, part in _pages(db, name, ids, stored_as or name)]
+    return np.concatenate([_blank(name, 0), *parts])
 
 
 def write(db: Connection, name: str, ids: Indices, values: ArrayLike) -> None:
+    if not len(ids):
+        return
     revision, spread = counter(db, "revision"), np.broadcast_to(values, ids.shape)
-    for page, array, part in _pages(db, name, ids):
+    for page, array, part in _pages(db, name, ids, name):
+        if np.array_equal(array[ids[part] % PAGE], spread[part]):  # so that a blank column takes no room
+            continue
         array[ids[part] % PAGE] = spread[part]
         db.execute(
             "INSERT INTO pages VALUES (?1, ?2, ?3, ?4) ON CONFLICT (name, page) DO UPDATE SET revision = ?3, data = ?4",

@@ -1,7 +1,7 @@
 """Stored messages."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 
 import numpy as np
 from msgspec import Struct, convert, msgpack
@@ -9,6 +9,8 @@ from msgspec import Struct, convert, msgpack
 from nbdesk.arrays import Indices
 from nbdesk.mail.message import Message
 from nbdesk.store.database import Connection, advance, listed, select_ids
+
+KEYS_A_QUERY = 4096  # SQLite takes at most 32,766 parameters.
 
 _decode = msgpack.Decoder(Message).decode
 _REPLY = re.compile(r"^(?:\W|(?:re|fwd?|aw|wg|sv):)+")
@@ -51,11 +53,34 @@ def add(db: Connection, new: Sequence[tuple[bytes, Encoded, Home]]) -> Indices:
     return np.arange(first, first + len(new))
 
 
-def ids_of(db: Connection, digests: Sequence[bytes]) -> dict[bytes, int]:
-    """Of these digests, some thousands at most, those that are stored."""
-    return dict(
-        db.execute(f"SELECT digest, id FROM messages WHERE digest IN ({','.join('?' * len(digests))})", digests)
-    )
+def rewrite(db: Connection, encoded: dict[int, Encoded]) -> None:
+    """Replace stored messages by a better reading of the same originals."""
+    orders = [(one.subject_order, one.sender_order, id_) for id_, one in encoded.items()]
+    db.executemany("UPDATE messages SET subject_order = ?, sender_order = ? WHERE id = ?", orders)
+    db.executemany("UPDATE bodies SET message = ? WHERE id = ?", [(one.body, id_) for id_, one in encoded.items()])
+
+
+def ids_of(db: Connection, digests: Collection[bytes]) -> dict[bytes, int]:
+    """Of these digests, those that are stored."""
+    return _look_up(db, "SELECT digest, id FROM messages WHERE digest", list(digests))
+
+
+def ids_by_alias(db: Connection, aliases: Collection[bytes]) -> dict[bytes, int]:
+    if not db.execute("SELECT 1 FROM aliases LIMIT 1").fetchone():
+        return {}
+    return _look_up(db, "SELECT alias, message FROM aliases WHERE alias", list(aliases))
+
+
+def add_aliases(db: Connection, ids: dict[bytes, int]) -> None:
+    db.executemany("REPLACE INTO aliases VALUES (?, ?)", ids.items())
+
+
+def _look_up(db: Connection, query: str, keys: list[bytes]) -> dict[bytes, int]:
+    found: dict[bytes, int] = {}
+    for start in range(0, len(keys), KEYS_A_QUERY):
+        some = keys[start : start + KEYS_A_QUERY]
+        found.update(db.execute(f"{query} IN ({','.join('?' * len(some))})", some))
+    return found
 
 
 def read(db: Connection, ids: Iterable[int] | Indices) -> dict[int, Message]:
@@ -76,6 +101,7 @@ def move(db: Connection, new_homes: dict[int, Home]) -> None:
     db.executemany("UPDATE messages SET source = ?, folder = ?, tags = ? WHERE id = ?", rows)
 
 
-def in_order(db: Connection, by_subject: bool) -> Indices:
-    """All ids, by subject or by sender."""
-    return select_ids(db, f"SELECT id FROM messages ORDER BY {'subject_order' if by_subject else 'sender_order'}, id")
+def in_order(db: Connection, column: str) -> Indices:
+    """All ids, by "subject", "from" or "folder"."""
+    orders = {"subject": "subject_order", "from": "sender_order", "folder": "folder COLLATE NOCASE"}
+    return select_ids(db, f"SELECT id FROM messages ORDER BY {orders[column]}, id")

@@ -1,135 +1,226 @@
-"""Where each message was found, and how far each file of a source has been read."""
+"""Where each message lies, and where it has left. A change here leaves the message *unsettled* until its label follows.
+
+A reading is numbered by its time in milliseconds.
+"""
 
 import os
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from enum import IntEnum
-from pathlib import Path
 
 from msgspec import Struct, msgpack
 
 from nbdesk.arrays import Indices
-from nbdesk.store.database import Connection, listed, select_ids
-from nbdesk.store.messages import Home, move
+from nbdesk.mail.sources.interface import Position
+from nbdesk.store.database import GIVEN, Connection, listed, select_ids
 
-_GIVEN = "(SELECT value FROM json_each(?))"
-_OF_LIVE_SOURCES = "occurrences JOIN files ON files.id = file JOIN entries ON key = 'source/' || source"
+NO_PART = 0
+NO_FOLDER = 0
+
+_WITH_FOLDERS = "occurrences JOIN folders ON folders.id = folder"
+_OF_SOURCES_IN_USE = f"{_WITH_FOLDERS} JOIN entries ON key = 'source/' || source"
 
 
-class Standing(IntEnum):
-    """How far the label that a place gives can be trusted."""
+class Occasion(IntEnum):
+    """Why a message is unsettled. These numbers are stored."""
 
-    FIRM = 0
-    UNREAD = 1  # it lies unread in an inbox, so nobody has judged it
-    OURS = 2  # nbdesk's own verdict put it there
+    CHANGED = 0  # its marks, or it has left somewhere
+    ARRIVED = 1  # in a folder that did not hold it
+    IMPORTED = 2  # found there by an import that the person confirmed
 
 
 class Occurrence(Struct, frozen=True, gc=False):
-    file: int
-    home: Home
+    message: int
+    folder: int
+    tags: str  # Gmail's labels, a line each
+    value: str | None  # a row's label cell
+    is_row: bool
+    marks: int
+    by_nbdesk: bool  # its own verdict put the message there
+    arrived: int  # the reading that found it in this folder; 0 for the first import of its source
+    departed: int | None = None  # the reading that missed it
+
+
+class Whereabouts(Struct, frozen=True, gc=False):
+    part: int
     place: int
-    cells: tuple[str, ...]
-    class_name: str | None
-    standing: Standing
+    cells: tuple[str, ...] = ()
 
 
-class Bookmark(Struct, frozen=True, gc=False):
-    """A file as it was when it was last read to its end."""
-
-    file: int
-    size: int | None = None
-    modified: int | None = None
-    last_place: int | None = None
-    last_digest: bytes | None = None
-
-
-def bookmarks(db: Connection, source: int) -> dict[str, Bookmark]:
-    query = "SELECT path, id, size, modified, last_place, last_digest FROM files WHERE source = ?"
-    return {os.fsdecode(path): Bookmark(*rest) for path, *rest in db.execute(query, (source,))}
-
-
-def enrol(db: Connection, source: int, paths: Iterable[Path]) -> None:
-    db.executemany("INSERT OR IGNORE INTO files (source, path) VALUES (?, ?)", [(source, bytes(p)) for p in paths])
-
-
-def set_bookmarks(db: Connection, marks: Iterable[Bookmark]) -> None:
+def note(db: Connection, reading: int, found: Iterable[tuple[Occurrence, Whereabouts]]) -> None:
     db.executemany(
-        "UPDATE files SET size = ?, modified = ?, last_place = ?, last_digest = ? WHERE id = ?",
-        [(mark.size, mark.modified, mark.last_place, mark.last_digest, mark.file) for mark in marks],
-    )
-
-
-def note(db: Connection, reading: int, found: Iterable[tuple[int, Occurrence, bool]]) -> None:
-    """Each is a message's id, where it was found, and whether it has certainly just arrived there."""
-    db.executemany(
-        "INSERT INTO occurrences VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?9) ON CONFLICT (message, file, folder)"
-        " DO UPDATE SET tags = ?4, place = ?5, cells = ?6, class = ?7, standing = ?8,"
-        " arrived = iif(seen IS NULL OR ?10, ?9, arrived), seen = ?9",
+        "INSERT INTO occurrences (message, folder, part, place, tags, value, cells, marks, by_nbdesk, arrived, seen)"
+        " VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11) ON CONFLICT (message, folder, part, place) DO UPDATE"
+        " SET tags = ?5, value = ?6, cells = ?7, marks = ?8, by_nbdesk = ?9, arrived = ?10, seen = ?11,"
+        " departed = NULL",
         [
             (
-                *(id_, at.file, at.home.folder, at.home.tags, at.place, msgpack.encode(at.cells) if at.cells else None),
-                *(at.class_name, int(at.standing), reading, just_arrived),
+                one.message,
+                one.folder,
+                at.part,
+                at.place,
+                one.tags,
+                one.value,
+                msgpack.encode(at.cells) if at.cells else None,
+                one.marks,
+                int(one.by_nbdesk),
+                one.arrived,
+                reading,
             )
-            for id_, at, just_arrived in found
+            for one, at in found
         ],
     )
 
 
-def note_departures(db: Connection, reading: int, files: Iterable[int]) -> Indices:
-    """The messages that this reading no longer found in these files."""
-    missed = f"WHERE file IN {_GIVEN} AND seen < ?"
-    ids = select_ids(db, f"SELECT message AS id FROM occurrences {missed}", listed(files), reading)
-    db.execute(f"UPDATE occurrences SET seen = NULL {missed}", (listed(files), reading))
+def of(db: Connection, ids: Iterable[int] | Indices) -> dict[int, list[Occurrence]]:
+    """By message, in the order in which they were first stored."""
+    rows = db.execute(
+        "SELECT message, folder, tags, value, cells IS NOT NULL, marks, by_nbdesk, arrived, departed"
+        f" FROM occurrences WHERE message IN {GIVEN} ORDER BY rowid",
+        (listed(ids),),
+    )
+    found = defaultdict(list)
+    for row in rows:
+        found[row[0]].append(Occurrence(*row))
+    return found
+
+
+def note_marks(db: Connection, part: int, marks: dict[int, int]) -> None:
+    if not marks:
+        return
+    query = f"SELECT rowid, message, place FROM occurrences WHERE part = ? AND departed IS NULL AND place IN {GIVEN}"
+    rows = db.execute(query, (part, listed(marks))).fetchall()
+    db.executemany("UPDATE occurrences SET marks = ? WHERE rowid = ?", [(marks[place], row) for row, _, place in rows])
+    unsettle(db, [(message, NO_FOLDER, Occasion.CHANGED) for _, message, _ in rows])
+
+
+def note_missed(db: Connection, reading: int, parts: Sequence[int]) -> None:
+    """What this reading did not find in these parts has left them."""
+    if parts:
+        _depart(db, reading, "part IN (SELECT value FROM json_each(?2))", listed(parts))
+
+
+def note_left(db: Connection, reading: int, part: int, places: Sequence[int]) -> None:
+    _depart(db, reading, "part = ?2 AND place IN (SELECT value FROM json_each(?3))", part, listed(places))
+
+
+def _depart(db: Connection, reading: int, condition: str, *parameters: object) -> None:
+    missed, values = f"{condition} AND departed IS NULL AND seen < ?1", (reading, *parameters)
+    db.execute(  # It has only changed its place within the folder, as by compaction.
+        f"DELETE FROM occurrences WHERE {missed} AND EXISTS (SELECT 1 FROM occurrences AS twin"
+        " WHERE twin.message = occurrences.message AND twin.folder = occurrences.folder"
+        " AND twin.tags = occurrences.tags AND twin.seen = ?1 AND twin.departed IS NULL)",
+        values,
+    )
+    db.execute(f"INSERT OR IGNORE INTO unsettled SELECT message, 0, 0 FROM occurrences WHERE {missed}", values)
+    db.execute(f"UPDATE occurrences SET departed = ?1 WHERE {missed}", values)
+
+
+def forget_departures(db: Connection, departures: Iterable[Occurrence]) -> None:
+    db.executemany(
+        "DELETE FROM occurrences WHERE message = ? AND folder = ? AND departed = ?",
+        [(one.message, one.folder, one.departed) for one in departures],
+    )
+
+
+def take_out(db: Connection, part: int, place: int, but: int) -> list[int]:
+    """Forget any other message in this place, as if it had never been there. Gives their ids."""
+    condition, values = "part = ? AND place = ? AND message != ? AND departed IS NULL", (part, place, but)
+    ids = [message for (message,) in db.execute(f"SELECT message FROM occurrences WHERE {condition}", values)]
+    db.execute(f"DELETE FROM occurrences WHERE {condition}", values)
     return ids
 
 
-def latest(db: Connection, ids: Indices) -> tuple[dict[int, Occurrence], set[int]]:
-    """Of the places that hold each message, the one that speaks for it: the newest that gives a label.
+def unsettle(db: Connection, rows: Iterable[tuple[int, int, Occasion]]) -> None:
+    """Each is a message, the folder in which it has appeared or NO_FOLDER, and the occasion."""
+    db.executemany("REPLACE INTO unsettled VALUES (?, ?, ?)", [(id_, folder, int(why)) for id_, folder, why in rows])
 
-    Also the messages that came to that place after all their others. The rest are only left there, or found twice.
-    """
-    rows = db.execute(
-        "SELECT message, arrived, seen, file, source, folder, tags, place, cells IS NOT NULL, class, standing"
-        f" FROM {_OF_LIVE_SOURCES} WHERE message IN {_GIVEN} ORDER BY class IS NOT NULL, arrived, occurrences.rowid",
-        (listed(ids),),
+
+def unsettle_departed_rows(db: Connection, source: int) -> None:
+    """An undo may have brought back rows that their table no longer holds."""
+    db.execute(
+        "INSERT OR IGNORE INTO unsettled SELECT message, 0, 0 FROM parts JOIN occurrences ON part = parts.id"
+        " WHERE source = ? AND cells IS NOT NULL AND departed IS NOT NULL",
+        (source,),
     )
-    places, is_newcomer, arrivals = {}, {}, dict[int, int]()
-    for id_, arrived, seen, file, source, folder, tags, place, is_row, name, standing in rows:
-        if seen is not None:
-            places[id_] = Occurrence(file, Home(source, folder, tags), place, ("",) * is_row, name, Standing(standing))
-        is_newcomer[id_] = seen is not None and arrived != arrivals.get(id_)
-        arrivals[id_] = arrived
-    return places, {id_ for id_ in places if is_newcomer[id_]}
+
+
+def has_unsettled(db: Connection) -> bool:
+    return db.execute("SELECT 1 FROM unsettled LIMIT 1").fetchone() is not None
+
+
+def take_unsettled(db: Connection, most: int) -> dict[int, dict[int, Occasion]]:
+    """Some of the unsettled messages, each with its occasions by folder. The caller settles them."""
+    (last,) = db.execute(
+        "SELECT max(message) FROM (SELECT message FROM unsettled ORDER BY message LIMIT ?)", (most,)
+    ).fetchone()
+    taken: defaultdict[int, dict[int, Occasion]] = defaultdict(dict)
+    for id_, folder, occasion in db.execute("SELECT * FROM unsettled WHERE message <= ?", (last,)):
+        taken[id_][folder] = Occasion(occasion)
+    db.execute("DELETE FROM unsettled WHERE message <= ?", (last,))
+    return taken
 
 
 def in_sources(db: Connection, sources: Sequence[int]) -> Indices:
-    query = f"SELECT message AS id FROM occurrences JOIN files ON files.id = file WHERE source IN {_GIVEN}"
-    return select_ids(db, query, listed(sources))
+    return select_ids(db, f"SELECT message AS id FROM {_WITH_FOLDERS} WHERE source IN {GIVEN}", listed(sources))
+
+
+def in_folders(db: Connection, folders: Sequence[int]) -> Indices:
+    query = f"SELECT message AS id FROM occurrences WHERE folder IN {GIVEN} AND departed IS NULL"
+    return select_ids(db, query, listed(folders))
+
+
+def with_tags(db: Connection, tags: Sequence[str]) -> Indices:
+    """The messages whose Gmail labels are exactly one of these lists."""
+    query = f"SELECT message AS id FROM occurrences WHERE tags IN {GIVEN} AND departed IS NULL"
+    return select_ids(db, query, listed(tags))
+
+
+def counts(db: Connection) -> list[tuple[int, str, int]]:
+    """How many messages lie in each folder with each list of Gmail labels."""
+    query = "SELECT folder, tags, count(DISTINCT message) FROM occurrences WHERE departed IS NULL GROUP BY folder, tags"
+    return db.execute(query).fetchall()
+
+
+def in_several_places(db: Connection) -> Indices:
+    """The messages that lie in places which might stand for different classes."""
+    return select_ids(
+        db,
+        f"SELECT message AS id FROM {_OF_SOURCES_IN_USE} WHERE departed IS NULL AND use IS NOT 'all' GROUP BY message"
+        " HAVING min(folder) < max(folder) OR min(tags) < max(tags) OR min(occurrences.value) < max(occurrences.value)",
+    )
+
+
+def positions(db: Connection, source: int, ids: Iterable[int] | Indices) -> list[tuple[int, int, Position]]:
+    """Where these messages lie in a source: the message, the folder and the position; the latest arrivals last."""
+    rows = db.execute(
+        "SELECT message, folder, name, place FROM occurrences JOIN parts ON parts.id = part"
+        f" WHERE message IN {GIVEN} AND +source = ? AND departed IS NULL ORDER BY occurrences.rowid",
+        (listed(ids), source),
+    )
+    return [(id_, folder, Position(os.fsdecode(part), place)) for id_, folder, part, place in rows]
 
 
 def rehome(db: Connection) -> None:
-    """After a source has come or gone, file each message that several sources hold where it now belongs."""
-    joined = "occurrences JOIN files ON files.id = file"
-    shared = select_ids(db, f"SELECT message AS id FROM {joined} GROUP BY message HAVING min(source) < max(source)")
-    move(db, {id_: at.home for id_, at in latest(db, shared)[0].items()})
-
-
-def conflicts(db: Connection) -> dict[int, set[str]]:
-    """The messages that several places hold under different names, and those names."""
-    rows = db.execute(
-        f"SELECT message, class FROM {_OF_LIVE_SOURCES} WHERE seen IS NOT NULL AND class IS NOT NULL AND message IN"
-        " (SELECT message FROM occurrences GROUP BY message HAVING min(class) < max(class))"
+    """After a source has come or gone, file each message that several sources hold in the newest of them."""
+    shared = f"SELECT message FROM {_WITH_FOLDERS} GROUP BY message HAVING min(source) < max(source)"
+    of_this_message = f"FROM {_OF_SOURCES_IN_USE} WHERE message = messages.id"
+    db.execute(f"INSERT OR IGNORE INTO unsettled SELECT message, 0, 0 FROM ({shared})")
+    db.execute(
+        f"UPDATE messages SET (source, folder, tags) = (SELECT source, name, occurrences.tags {of_this_message}"
+        f" ORDER BY departed IS NULL DESC, source DESC) WHERE id IN ({shared}) AND EXISTS (SELECT 1 {of_this_message})"
     )
-    names = defaultdict(set)
-    for id_, name in rows:
-        names[id_].add(name)
-    return names
 
 
 def table_rows(db: Connection, source: int) -> Iterator[tuple[int, str, list[str]]]:
-    """The message, the file and the cells of each original row of a source's tables, in their order."""
+    """The message, the part and the cells of each original row of a source's tables, in their order.
+
+    A row that has left its table comes last, and only where no other holds it.
+    """
     query = (
-        "SELECT message, path, cells FROM files JOIN occurrences ON files.id = file"
-        " WHERE source = ? AND cells IS NOT NULL ORDER BY files.id, seen IS NULL, place"
+        "SELECT message, name, cells FROM parts JOIN occurrences ON parts.id = part"
+        " WHERE source = ? AND cells IS NOT NULL AND (departed IS NULL OR NOT EXISTS"
+        " (SELECT 1 FROM occurrences AS other WHERE other.message = occurrences.message AND other.departed IS NULL))"
+        " ORDER BY parts.id, departed IS NOT NULL, place"
     )
-    return ((id_, os.fsdecode(path), msgpack.decode(cells)) for id_, path, cells in db.execute(query, (source,)))
+    return ((id_, os.fsdecode(part), msgpack.decode(cells)) for id_, part, cells in db.execute(query, (source,)))

@@ -1,4 +1,4 @@
--- Format 1. A change here needs a migration, and a stored workspace of the new format among the tests.
+-- Format 2. A change here needs a step in workspace/upgrade/migrations.py.
 
 CREATE TABLE IF NOT EXISTS counters (name TEXT PRIMARY KEY, value INTEGER NOT NULL) WITHOUT ROWID;
 
@@ -26,32 +26,67 @@ CREATE TABLE IF NOT EXISTS bodies (id INTEGER PRIMARY KEY, message BLOB NOT NULL
 -- The packed tokens of `size` messages with consecutive ids.
 CREATE TABLE IF NOT EXISTS blocks (first INTEGER PRIMARY KEY, size INTEGER NOT NULL, data BLOB NOT NULL);
 
--- The files of each source as they were when last read, and the last message of an mbox, to go on from.
-CREATE TABLE IF NOT EXISTS files (
-    id INTEGER PRIMARY KEY,
-    source INTEGER NOT NULL,
-    path BLOB NOT NULL,
-    size INTEGER,
-    modified INTEGER,
-    last_place INTEGER,
-    last_digest BLOB,
-    UNIQUE (source, path)
+-- The files of a source, or an account's folders. Only the source can read a cursor, which tells it where to go on.
+CREATE TABLE IF NOT EXISTS parts (
+    id INTEGER PRIMARY KEY AUTOINCREMENT, source INTEGER NOT NULL, name BLOB NOT NULL, cursor BLOB, UNIQUE (source, name)
 );
 
+CREATE TABLE IF NOT EXISTS folders (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    source INTEGER NOT NULL,
+    name TEXT NOT NULL,
+    use TEXT, -- such as 'inbox' or 'trash'
+    first_seen INTEGER NOT NULL,
+    former_name TEXT,
+    is_listed INTEGER NOT NULL DEFAULT 0,
+    note TEXT NOT NULL DEFAULT '',
+    UNIQUE (source, name)
+);
+
+-- Where each message lies or lay. A reading is numbered by its time in milliseconds.
 CREATE TABLE IF NOT EXISTS occurrences (
     message INTEGER NOT NULL,
-    file INTEGER NOT NULL,
-    folder TEXT NOT NULL,
+    folder INTEGER NOT NULL,
+    part INTEGER NOT NULL,
+    place INTEGER NOT NULL, -- byte offset, row number or UID
     tags TEXT NOT NULL,
-    place INTEGER NOT NULL, -- byte offset or row number
+    value TEXT, -- a row's label cell
     cells BLOB, -- a table's original row, in MessagePack
-    class TEXT, -- the label that this place gives
-    standing INTEGER NOT NULL, -- how far that label can be trusted
-    arrived INTEGER NOT NULL, -- the reading that found it here
-    seen INTEGER, -- the last reading that did; NULL once it has left
-    UNIQUE (message, file, folder)
+    marks INTEGER NOT NULL,
+    by_nbdesk INTEGER NOT NULL,
+    arrived INTEGER NOT NULL, -- the reading that found it in this folder; 0 for the first import
+    seen INTEGER NOT NULL, -- the last reading that did
+    departed INTEGER, -- the reading that missed it
+    UNIQUE (message, folder, part, place)
 );
-CREATE INDEX IF NOT EXISTS occurrences_by_file ON occurrences (file);
+CREATE INDEX IF NOT EXISTS occurrences_by_part ON occurrences (part, place);
+
+-- Messages whose occurrences have changed, and whose labels have yet to follow.
+CREATE TABLE IF NOT EXISTS unsettled (
+    message INTEGER NOT NULL, folder INTEGER NOT NULL, occasion INTEGER NOT NULL, PRIMARY KEY (message, folder)
+) WITHOUT ROWID;
+
+-- Other names of a message: the digest of a large one's headers, or Gmail's id.
+CREATE TABLE IF NOT EXISTS aliases (alias BLOB PRIMARY KEY, message INTEGER NOT NULL) WITHOUT ROWID;
+
+-- The moves that nbdesk makes. One that is not yet where it is wanted is in the outbox.
+CREATE TABLE IF NOT EXISTS moves (
+    id INTEGER PRIMARY KEY,
+    step INTEGER NOT NULL,
+    message INTEGER NOT NULL,
+    source INTEGER NOT NULL,
+    from_folder TEXT NOT NULL,
+    to_folder TEXT NOT NULL,
+    reason TEXT NOT NULL,
+    time INTEGER NOT NULL, -- in seconds
+    is_wanted INTEGER NOT NULL DEFAULT 1, -- false while its step is undone
+    is_made INTEGER NOT NULL DEFAULT 0,
+    is_void INTEGER NOT NULL DEFAULT 0, -- the person has moved the message since, or a later move has
+    attempt BLOB -- noted before the source is asked, and cleared once it has answered
+);
+CREATE INDEX IF NOT EXISTS moves_by_message ON moves (message);
+CREATE INDEX IF NOT EXISTS moves_by_step ON moves (step);
+CREATE INDEX IF NOT EXISTS outbox ON moves (source) WHERE (is_wanted != is_made OR attempt IS NOT NULL) AND NOT is_void;
 
 -- History. A patch holds an entry, or part of an array, before and after.
 CREATE TABLE IF NOT EXISTS steps (id INTEGER PRIMARY KEY AUTOINCREMENT, description TEXT NOT NULL, undone INTEGER NOT NULL DEFAULT 0);

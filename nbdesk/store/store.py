@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from nbdesk.errors import NbdeskError
 from nbdesk.store import array_file, blocks
 from nbdesk.store.array_file import Arrays, DamagedError, Note
-from nbdesk.store.database import advance, counter, open_workspace
+from nbdesk.store.database import counter, open_workspace, set_counter
 from nbdesk.store.search import SearchIndex
 
 
@@ -44,7 +44,7 @@ class Store:
         shutil.rmtree(self._cache, ignore_errors=True)
         self.database.run("PRAGMA wal_checkpoint(TRUNCATE)")
         with self.database.writing() as db:
-            advance(db, "traceless", purges - counter(db, "traceless"))
+            set_counter(db, "traceless", purges)
 
     def close(self) -> None:
         self.search.close()

@@ -1,19 +1,20 @@
 """What the user has set up in a workspace: classes, rules, leans, sources and settings."""
 
+import os
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 from typing import Literal
 
-from msgspec import Struct, ValidationError, convert, json
+from msgspec import Struct, json
 
 from nbdesk.bayes.calibration import SPAM_THRESHOLD
 from nbdesk.bayes.options import Options
 from nbdesk.errors import NbdeskError
 from nbdesk.mail.labelling import Labelling
+from nbdesk.mail.sources.account import Account
 from nbdesk.mail.tables.columns import Columns
-from nbdesk.workspace.mending import fits, mended
 
 UNSURE = "unsure"
 NO_DIGIT = 0  # of a class that came when all nine were taken
@@ -42,7 +43,7 @@ class MailClass(Struct, frozen=True, tag="class"):
     colour: str
     is_spam: bool = False
     former_names: tuple[str, ...] = ()  # so that a folder still finds its class after a rename or a merge
-    digit: int | None = None  # that labels it in the window; None in the files of an earlier nbdesk
+    digit: int = NO_DIGIT  # that labels it in the window
 
     @property
     def key(self) -> str:
@@ -82,7 +83,8 @@ class Source(Struct, frozen=True, tag="source"):
     columns: Columns
     content: Content = "text"
     followed: bool = True
-    headers: dict[str, tuple[str, ...]] = {}  # of its tables, by file
+    headers: dict[str, tuple[str, ...]] = {}  # of its tables, by part
+    account: Account | None = None  # where it is one; `path` is then its URL
 
     @property
     def key(self) -> str:
@@ -90,7 +92,7 @@ class Source(Struct, frozen=True, tag="source"):
 
     @property
     def name(self) -> str:
-        return Path(self.path).name or self.path
+        return self.account.address if self.account else Path(self.path).name or self.path
 
 
 class Settings(Struct, frozen=True, tag="settings"):
@@ -107,30 +109,13 @@ Entry = MailClass | Rule | Lean | Source | Settings
 _decode = json.Decoder(Entry).decode
 
 
-def decode_entry(stored: bytes) -> Entry | None:
-    """None for a rule of no known kind, which an earlier nbdesk could store and which never decided anything."""
-    try:
-        entry: Entry = _decode(stored)
-    except ValidationError:
-        values = json.decode(stored, type=dict)
-        if values.get("type") == "rule" and not fits(values.get("kind"), RuleKind):
-            return None
-        if values.get("type") == "class":
-            return convert(mended(values, MailClass), MailClass)
-        if values.get("type") == "source":
-            return convert(mended(values, Source), Source)
-        raise
-    return entry
-
-
 @dataclass(frozen=True)
 class Catalog:
     entries: Mapping[str, Entry] = field(default_factory=dict)
 
     @staticmethod
     def decode(stored: Mapping[str, bytes]) -> "Catalog":
-        decoded = {key: decode_entry(value) for key, value in stored.items()}
-        return Catalog({key: entry for key, entry in decoded.items() if entry is not None})
+        return Catalog({key: _decode(value) for key, value in stored.items()})
 
     @cached_property
     def classes(self) -> dict[int, MailClass]:
@@ -140,7 +125,7 @@ class Catalog:
     @cached_property
     def classes_by_digit(self) -> list[MailClass]:
         """As the window lists them: those without a digit come last."""
-        return sorted(self.classes.values(), key=lambda found: (not found.digit, found.digit or NO_DIGIT))
+        return sorted(self.classes.values(), key=lambda found: (found.digit == NO_DIGIT, found.digit))
 
     @cached_property
     def rules(self) -> list[Rule]:
@@ -209,15 +194,21 @@ class Catalog:
             f"There is no class {name}. " + (f"The classes are: {names}." if names else "There are none yet.")
         )
 
+    def source_numbered(self, number: int) -> Source:
+        found = self.entries.get(f"source/{number}")
+        if not isinstance(found, Source):
+            raise NbdeskError(f"The source {number} has been removed.")
+        return found
+
     def source_named(self, name: str | int | Path) -> Source:
         """By number, path or file name."""
-
-        def is_same(path: str, other: object) -> bool:
-            return Path(path).resolve() == Path(str(other)).resolve()
-
-        for means in (lambda s: str(s.number) == str(name), lambda s: is_same(s.path, name)):
-            if found := next(filter(means, self.sources), None):
-                return found
+        numbered = self.entries.get(f"source/{name}")
+        if isinstance(numbered, Source):
+            return numbered
+        path = os.path.realpath(str(name))
+        for source in self.sources:
+            if os.path.realpath(source.path) == path:
+                return source
         named = [source for source in self.sources if plain(source.name) == plain(str(name))]
         if len(named) != 1:
             raise NbdeskError(

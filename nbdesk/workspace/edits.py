@@ -1,6 +1,7 @@
 """Everything that the user can change, each as part of one step of history."""
 
 import re
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
@@ -8,22 +9,24 @@ from typing import Any
 import numpy as np
 from msgspec import ValidationError, convert, json, to_builtins
 from msgspec.structs import replace
+from numpy.typing import ArrayLike
 
 from nbdesk.arrays import Indices
 from nbdesk.bayes.model import NO_LABEL, Labels
 from nbdesk.bayes.options import Options, check
 from nbdesk.errors import NbdeskError
-from nbdesk.mail.labelling import is_spam_name
+from nbdesk.mail.folder_names import is_spam_name
 from nbdesk.store import history
 from nbdesk.store.database import counter
 from nbdesk.store.history import Change
+from nbdesk.store.occurrences import NO_FOLDER
 from nbdesk.store.origins import Origin
 from nbdesk.store.store import Store
 from nbdesk.text.keys import SLOTS
 from nbdesk.text.spelling import folded
 from nbdesk.workspace import digits
 from nbdesk.workspace.catalog import UNSURE, Catalog, Entry, Lean, MailClass, Rule, RuleKind, Source, plain
-from nbdesk.workspace.sanitise import inert
+from nbdesk.workspace.sanitise import inert, storable
 
 # After Okabe and Ito, and Paul Tol: colours that colour-blind people can tell apart, on light and on dark.
 SPAM_COLOUR = "#e0601c"
@@ -32,11 +35,6 @@ COLOURS = ("#2f86d6", "#11a579", "#c76fb0", "#d9a400", "#7c6ce0", "#3bb7d1", "#8
 
 class TooManyClasses(NbdeskError):
     pass
-
-
-def storable(text: str) -> str:
-    """File names and arguments may hold bytes that are no Unicode."""
-    return text.encode(errors="replace").decode()
 
 
 class Editor:
@@ -61,14 +59,18 @@ class Editor:
     def adopt(self, catalog: Catalog) -> None:
         """Take over another workspace's classes, rules, leans and settings."""
         for entry in catalog.entries.values():
-            if not isinstance(entry, Source | MailClass):
+            if not isinstance(entry, Source):
                 self.put(entry)
-        for found in digits.numbered(catalog.classes.values()):
-            self.put(found)
 
-    def label(self, ids: Indices, numbers: Any, origin: Any = Origin.USER) -> None:
+    def label(
+        self, ids: Indices, numbers: ArrayLike, origins: ArrayLike = Origin.USER, folders: ArrayLike = NO_FOLDER
+    ) -> None:
+        """A label that stays as it is keeps its time, and makes no step."""
+        is_new = (self.change.get("label", ids) != numbers) | (self.change.get("origin", ids) != origins)
         self.change.set("label", ids, numbers)
-        self.change.set("origin", ids, origin)
+        self.change.set("origin", ids, origins)
+        self.change.set("labelled_at", ids[is_new], time.time_ns() // 1_000_000)
+        self.change.set("labelled_in", ids[is_new], np.broadcast_to(folders, ids.shape)[is_new])
 
     def number_for(self, name: str | None, or_former: bool = False) -> int:
         """A class's number; the class is added if need be."""

@@ -52,3 +52,8 @@ def safe_cell(cell: str) -> str:
 def _with_apostrophe(found: re.Match[str]) -> str:
     separator, sign = found.groups()
     return f"{separator}'{sign}" if sign else separator
+
+
+def storable(text: str) -> str:
+    """File names and arguments may hold bytes that are no Unicode."""
+    return text.encode(errors="replace").decode()

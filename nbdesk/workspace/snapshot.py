@@ -14,6 +14,7 @@ from nbdesk.bayes.model_kinds import KINDS
 from nbdesk.mail.message import Message
 from nbdesk.store import messages
 from nbdesk.workspace.catalog import UNSURE, Catalog
+from nbdesk.workspace.labels import provenance
 from nbdesk.workspace.models.classifier import Classifier, Guesses, Trained
 from nbdesk.workspace.models.trainer import Rescored
 from nbdesk.workspace.state import State
@@ -33,6 +34,8 @@ class Row(Struct, frozen=True):
     verdict: str
     confidence: float  # the probability of `predicted`
     decided_by: str | None
+    origin: str | None = None  # of the label, as `origin:` names it
+    labelled_at: int | None = None  # in seconds
 
 
 @dataclass(frozen=True)
@@ -206,6 +209,8 @@ class Snapshot:
                         verdict=name_of(verdict) or UNSURE,
                         confidence=confidence,
                         decided_by=str(rule) if rule else None,
+                        origin=provenance.origin_name(self.state, id_),
+                        labelled_at=provenance.labelled_at(self.state, id_),
                     )
 
     def message(self, id_: int) -> Message:

@@ -11,8 +11,9 @@ from xxhash import xxh3_64
 from nbdesk.arrays import Indices, Mask
 from nbdesk.bayes.model import NO_LABEL, Examples, Labels
 from nbdesk.errors import NbdeskError
-from nbdesk.store import history
+from nbdesk.store import folders, history
 from nbdesk.store.database import counter
+from nbdesk.store.folders import StoredFolder
 from nbdesk.store.ledger import Ledger
 from nbdesk.store.origins import is_by_person
 from nbdesk.store.store import Store
@@ -29,6 +30,7 @@ class State:
     purges: int = 0
     to_undo: str | None = None
     to_redo: str | None = None
+    filings: int = 0  # changes whenever mail comes to a folder, or leaves one
 
     def refreshed(self) -> "State":
         """This state if nothing has changed, in this process or another; else the new one."""
@@ -43,7 +45,13 @@ class State:
                 counter(db, "purges"),
                 undo[1] if undo else None,
                 redo[1] if redo else None,
+                counter(db, "filings"),
             )
+
+    @cached_property
+    def folders(self) -> dict[int, StoredFolder]:
+        with self.store.database.reading() as db:
+            return folders.read(db)
 
     @cached_property
     def visible(self) -> Mask:

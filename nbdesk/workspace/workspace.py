@@ -2,7 +2,7 @@
 
 import threading
 from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any, Literal, Self
 
@@ -14,18 +14,16 @@ from nbdesk.arrays import Indices
 from nbdesk.bayes.model import NO_LABEL, Labels
 from nbdesk.errors import NbdeskError
 from nbdesk.mail.labelling import Labelling
-from nbdesk.mail.message import Message
 from nbdesk.mail.tables.columns import Columns
-from nbdesk.store import blocks, history, messages
-from nbdesk.store.database import advance, counter
+from nbdesk.store import history
 from nbdesk.store.history import Step
 from nbdesk.store.store import Store
 from nbdesk.task import Task
 from nbdesk.text.keys import Field
-from nbdesk.text.tokenizer import VERSION, tokenize
-from nbdesk.workspace import backup, digits, paths
+from nbdesk.workspace import backup, paths, restore
 from nbdesk.workspace.backup import Backup, Restored
-from nbdesk.workspace.browse import query, review
+from nbdesk.workspace.browse import folder_tree, query, review
+from nbdesk.workspace.browse.folder_tree import FolderInfo
 from nbdesk.workspace.browse.groups import Group, GroupKind, Groups
 from nbdesk.workspace.browse.review import Doubtful
 from nbdesk.workspace.catalog import Catalog, RuleKind
@@ -38,15 +36,18 @@ from nbdesk.workspace.explain.word_detail import WordDetail, word_detail
 from nbdesk.workspace.export import mailboxes, spreadsheet
 from nbdesk.workspace.export.overwriting import check_file_target
 from nbdesk.workspace.export.targets import Exported, Format
-from nbdesk.workspace.importing import add_source
+from nbdesk.workspace.importing import add_source, change_source, follow
 from nbdesk.workspace.importing.receipt import Receipt
 from nbdesk.workspace.importing.records import PathName, Paths, as_paths
+from nbdesk.workspace.labels import kept_mail
+from nbdesk.workspace.labels.remap import remap
 from nbdesk.workspace.models import classify_files, model_file
 from nbdesk.workspace.models.classifier import Classifier, Prediction
 from nbdesk.workspace.models.trainer import Trainer
 from nbdesk.workspace.quality.quality import Quality, Split
 from nbdesk.workspace.snapshot import Row, Snapshot
 from nbdesk.workspace.state import State
+from nbdesk.workspace.upgrade import migrations, renewal
 from nbdesk.workspace.wording import counted, quoted
 
 Ids = int | Sequence[int] | Indices
@@ -60,7 +61,8 @@ class Workspace:
     labels: they are retrained when next needed.
     """
 
-    def __init__(self, folder: PathName | None = None) -> None:
+    def __init__(self, folder: PathName | None = None, task: Task | None = None) -> None:
+        """`task` follows the upgrade of a workspace that an earlier nbdesk made."""
         self.folder = paths.default_workspace() if folder is None else Path(folder).expanduser().absolute()
         self.is_temporary = False
         self.model_source: Snapshot | None = None  # whose models judge this workspace, if not its own
@@ -69,9 +71,9 @@ class Workspace:
         self._state = State(self._store)
         self._state_lock = threading.Lock()
         try:
+            migrations.migrate(self._store)
+            renewal.renew(self._store, task or Task())
             self._store.drop_traces()
-            self._renew_tokens()
-            digits.store_missing(self._store.database)
         except BaseException:
             self._store.close()
             raise
@@ -134,9 +136,13 @@ class Workspace:
         return receipt
 
     def update(self, task: Task | None = None, seconds_quiet: float = 0) -> Receipt:
-        """Read what is new in the followed sources, and follow what the person has moved between their folders."""
-        receipt = add_source.follow(self._store, self.catalog, task or Task(), seconds_quiet)
-        if receipt.read or receipt.relabelled:
+        """Read what has changed in the followed sources, and learn what the person has decided there."""
+        task, before = task or Task(), self.state()
+        followed = [source for source in before.catalog.sources if source.followed]
+        receipt = follow.follow(self._store, followed, task, seconds_quiet)
+        if not receipt.cancelled:
+            self._label_kept_mail(task)
+        if self.state() is not before:
             backup.save(self.state())
         return receipt
 
@@ -148,10 +154,31 @@ class Workspace:
     def remove_source(self, source: str | int | Path) -> int:
         """Purge a source's mail from the workspace, past undoing. Gives the number of messages."""
         found = self.catalog.source_named(source)
-        backup.checkpoint(self.folder, Backup.of(self.state()), "removing")
-        count = add_source.remove(self._store, found)
+        Backup.of(self.state()).keep_as_checkpoint(self.folder, "removing")
+        count = change_source.remove(self._store, found)
         backup.save(self.state())
         return count
+
+    def relocate(self, source: str | int | Path, path: PathName) -> None:
+        """Say where a source lies that has been moved or renamed. The next `update` reads it there."""
+        change_source.relocate(self._store, self.catalog.source_named(source), Path(path).expanduser())
+        backup.save(self.state())
+
+    def folders(self) -> list[FolderInfo]:
+        return folder_tree.folders(self.state())
+
+    def remap(self, source: str | int | Path, labelling: Labelling) -> int:
+        """Change what a source's folders mean. The labels that they gave follow; gives how many changed class."""
+        found = self.catalog.source_named(source)
+        with self._editing(f"Change what the folders of {found.name} mean") as editor:
+            return remap(editor, found, labelling)
+
+    def map_folder(self, folder: str, class_name: str | None, source: str | int | Path | None = None) -> int:
+        """The same for one folder or Gmail label. With None, it gives no label."""
+        number = None if source is None else self.catalog.source_named(source).number
+        found = folder_tree.named(self.folders(), folder, number)
+        labelling = self.catalog.source_numbered(found.source).labelling
+        return self.remap(found.source, labelling.with_class(found.name, class_name, found.is_tag))
 
     def label(self, ids: Ids, class_name: str | None) -> int:
         """Label messages, adding the class if it is new. None clears their labels. Gives how many."""
@@ -252,7 +279,7 @@ class Workspace:
         with self._store.database.reading() as db:
             undoes_import = not forward and history.undo_takes_mail_away(db)
         if undoes_import:  # The next change purges that mail, and with it the labels that following gave.
-            backup.checkpoint(self.folder, Backup.of(self.state()), "undoing-import")
+            Backup.of(self.state()).keep_as_checkpoint(self.folder, "undoing-import")
         with self._store.database.writing() as db:
             step = history.travel(db, forward)
         backup.save(self.state())
@@ -260,21 +287,9 @@ class Workspace:
 
     def restore(self, place: PathName, task: Task | None = None) -> Restored:
         """Take over the labels and settings of a backup, or of a workspace's newest one, and read its sources again."""
-        saved = Backup.load(Path(place))
-        if Path(place).resolve().is_relative_to(self.folder.resolve()):  # Each change rewrites today's backup.
-            backup.checkpoint(self.folder, saved, "restoring")
-        if not self.catalog.entries:
-            with self._editing("Restore the settings") as editor:
-                editor.adopt(saved.catalog)
-        for source in saved.catalog.sources:
-            with suppress(NbdeskError):  # The labels of a source that cannot be read are reported as waiting.
-                self.import_mail(source.path, source.labelling, source.columns, task)
-                self.follow(Path(source.path), source.followed)
-            if task:
-                task.check()
-        state = self.state()
-        with self._editing("Restore the labels") as editor:
-            return saved.restore_labels(editor, state)
+        restored = restore.restore(self._store, Path(place), task or Task())
+        backup.save(self.state())
+        return restored
 
     def snapshot(self) -> Snapshot:
         """The present state with the latest models, however far they lag. It trains nothing."""
@@ -419,19 +434,20 @@ class Workspace:
             raise NbdeskError(f"There is no model to save. {snapshot.needs()}")
         model_file.save(snapshot.state, name, Path(path))
 
+    def _label_kept_mail(self, task: Task) -> None:
+        """Mail that a verdict has ever called spam is not taken for good because it was kept."""
+        snapshot = self.snapshot()
+        undecided = kept_mail.undecided_in_inbox(snapshot.state)
+        if len(undecided):
+            is_spam = np.isin(snapshot.verdicts[undecided], snapshot.catalog.spam_numbers)
+            kept_mail.note_called_spam(snapshot.state, undecided[is_spam])
+        if len(kept_mail.due(snapshot.state)):
+            snapshot = self.train(task=task)
+            due = kept_mail.due(snapshot.state)
+            kept_mail.label(snapshot.state, due, np.isin(snapshot.verdicts_for(due), snapshot.catalog.spam_numbers))
+
     @contextmanager
     def _editing(self, description: str) -> Iterator[Editor]:
         with editing(self._store, description) as editor:
             yield editor
         backup.save(self.state())
-
-    def _renew_tokens(self) -> None:
-        """Tokens that another version of nbdesk made are made again from the stored messages."""
-        with self._store.database.reading() as db:
-            if counter(db, "tokens") == VERSION:
-                return
-        with self._store.database.writing() as db:
-            for first, size in blocks.extents(db):
-                found = messages.read(db, ids := range(first, first + size))
-                blocks.write(db, first, tokenize([found.get(id_, Message()) for id_ in ids]))
-            advance(db, "tokens", VERSION - counter(db, "tokens"))

@@ -9,8 +9,8 @@ import pytest
 
 from nbdesk import NbdeskError, Workspace
 from nbdesk.errors import DamagedWorkspace
+from nbdesk.store.backup_files import latest_checkpoint
 from nbdesk.store.database import FILE_NAME, FORMAT
-from nbdesk.workspace.backup import latest_checkpoint
 from nbdesk.workspace.models import trainer
 from tests.workspace.invented import files_in, labels
 

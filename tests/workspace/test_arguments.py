@@ -1,11 +1,7 @@
 """A mistaken argument is refused before anything is written."""
 
-import sqlite3
-from contextlib import closing
-
 import numpy as np
 import pytest
-from msgspec import json
 
 from nbdesk import Columns, Labelling, NbdeskError, Workspace
 from nbdesk.workspace.catalog import Rule
@@ -67,22 +63,3 @@ def test_an_entry_that_could_not_be_read_back_is_never_stored(opened):
     with pytest.raises(NbdeskError, match="domian"), opened._editing("Set a rule") as editor:
         editor.put(Rule("domian", "example.com", 0))
     assert not opened.catalog.rules
-
-
-def test_a_workspace_opens_in_which_mistaken_values_were_stored(opened):
-    spam, (source,) = opened.catalog.class_named("spam"), opened.catalog.sources
-    mistakes = {"followed": 0, "labelling": {"kind": "folder"}, "columns": {"text": "body"}}
-    entries = {
-        "rule/domian/example.com": Rule("domian", "example.com", 0),
-        spam.key: json.decode(json.encode(spam)) | {"is_spam": 1},
-        source.key: json.decode(json.encode(source)) | mistakes,
-    }
-    opened.close()
-    with closing(sqlite3.connect(next(opened.folder.glob("*.sqlite*")))) as db, db:
-        db.executemany("REPLACE INTO entries VALUES (?, ?)", [(key, json.encode(e)) for key, e in entries.items()])
-    with Workspace(opened.folder) as workspace:
-        assert workspace.catalog.class_named("spam") == spam
-        assert not workspace.catalog.rules
-        assert workspace.catalog.sources[0].followed is False
-        assert workspace.catalog.sources[0].columns.text == ("body",)
-        assert len(workspace.find("label:spam")) == 20

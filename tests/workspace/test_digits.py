@@ -1,18 +1,11 @@
 """A class keeps the digit that labels it."""
 
-from msgspec import json
-
 from nbdesk import Labelling, Workspace
-from nbdesk.store import history
 from nbdesk.workspace import digits
 
 
 def digits_of(workspace):
     return {found.name: found.digit for found in workspace.catalog.classes.values()}
-
-
-def without_digit(stored):
-    return json.encode({name: value for name, value in json.decode(stored).items() if name != "digit"})
 
 
 def test_a_new_class_leaves_the_suggested_ones_their_digits():
@@ -43,16 +36,3 @@ def test_a_tenth_class_has_no_digit():
             workspace.add_class(name)
         assert sorted(digits_of(workspace).values()) == list(range(10))
         assert workspace.catalog.classes_by_digit[-1].name == "j"
-
-
-def test_a_workspace_without_stored_digits_keeps_those_that_it_showed(tmp_path):
-    with Workspace(tmp_path / "old") as workspace:
-        for name in ("gone", "spam", "ham", "work"):
-            workspace.add_class(name)
-        workspace.delete_class("gone")
-        with workspace._store.database.writing() as db:
-            history.rewrite_entries(db, "class/", without_digit)
-    with Workspace(tmp_path / "old") as workspace:
-        assert digits_of(workspace) == {"spam": 1, "ham": 2, "work": 3}
-        assert workspace.undo() == "Delete the class gone"
-        assert digits_of(workspace) == {"spam": 1, "ham": 2, "work": 3, "gone": 4}

@@ -18,7 +18,8 @@ from nbdesk.gui.widgets.controls import Choice
 from nbdesk.gui.widgets.layout import STRETCH, column, frame, row, scrolling
 from nbdesk.gui.widgets.lazy_table import TAKES_THE_REST, Cell, Column, Table
 from nbdesk.gui.widgets.plain_text import Text
-from nbdesk.mail.labelling import Labelling, is_spam_name
+from nbdesk.mail.folder_names import is_spam_name
+from nbdesk.mail.labelling import Labelling
 from nbdesk.mail.sources.survey import Survey, TablePreview, survey
 from nbdesk.mail.tables.columns import Columns
 from nbdesk.workspace.sanitise import one_line

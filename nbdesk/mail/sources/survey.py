@@ -1,6 +1,5 @@
 """A look at sources before they are imported: what they hold, and how their labels are likely meant."""
 
-import re
 import time
 from collections import Counter
 from collections.abc import Iterable, Sequence
@@ -11,8 +10,9 @@ from typing import Literal
 from msgspec import Struct
 
 from nbdesk.errors import NbdeskError
+from nbdesk.mail.folder_names import Use, use_of, use_of_folder
 from nbdesk.mail.identity import examine
-from nbdesk.mail.labelling import Labelling, Use, use_of
+from nbdesk.mail.labelling import Labelling
 from nbdesk.mail.message import Message
 from nbdesk.mail.mime.parse import parse
 from nbdesk.mail.record import Record
@@ -26,8 +26,6 @@ COUNTING_SECONDS = 2.0
 PREVIEWED = 20
 
 Kind = Literal["folder", "tag", "value"]
-
-_NUMBERED = re.compile(r"[\W_]*\d+$")  # "Junk-1", "Sent 2019"
 
 
 class Place(Struct, frozen=True):
@@ -84,21 +82,14 @@ def propose(places: Sequence[Place], maildirs: Iterable[str] = ()) -> Labelling:
         name = place.name if place.kind == "tag" else place.name.rpartition("/")[2]
         if use == "spam":
             classes[place.kind][place.name] = "spam"
-        elif use not in ("aside", "state") and (len(uses) > 1 or name.lower() == "ham"):
+        elif use not in ("trash", "aside", "state") and (len(uses) > 1 or name.lower() == "ham"):
             classes[place.kind][place.name] = name if use is None and keeps_names else "ham"
-    inboxes = frozenset(place.name for place, use in uses.items() if use == "inbox")
+    inboxes = frozenset(place.name for place, use in uses.items() if use in ("inbox", "all"))
     return Labelling("mapping", "", classes["folder"], classes["tag"], _spellings(places), inboxes)
 
 
 def _use(place: Place) -> Use | None:
-    """A folder inside Trash, Junk or Archives is of that kind too; one inside Inbox is the user's own."""
-    if place.kind == "tag":
-        return use_of(place.name)
-    *above, own = (use_of(_NUMBERED.sub("", part)) for part in place.name.split("/"))
-    if "aside" in above:
-        return "aside"
-    is_dated = not _NUMBERED.sub("", place.name.rpartition("/")[2])
-    return own or ("spam" if "spam" in above else "archive" if is_dated and "archive" in above else None)
+    return use_of(place.name) if place.kind == "tag" else use_of_folder(place.name)
 
 
 def _spellings(places: Sequence[Place]) -> dict[str, str]:

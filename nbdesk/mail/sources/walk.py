@@ -1,4 +1,4 @@
-"""Lists the files of a source that may hold mail."""
+"""Lists the files of a source that may hold mail. None is opened."""
 
 import os
 import stat
@@ -11,18 +11,66 @@ from msgspec import Struct
 from nbdesk.errors import NbdeskError
 from nbdesk.mail.sources.locations import Location, is_housekeeping, legible, locate_below, natural_order
 
+_ANY_MAILDIR_NAME = "1000000000.name"
+
 
 class SourceFile(Struct, frozen=True):
     path: Path
     folder: str  # the folder in which it lies; a mailbox adds its own name to that in its records
     size: int
-    modified: int  # in nanoseconds
+    modified: int  # in nanoseconds; 0 for a file or folder that cannot be looked at
     location: Location
     is_source: bool  # named by the user, not found in a folder
 
 
+class MaildirDirectory(Struct, frozen=True):
+    """The `cur` or the `new` of a Maildir. It may hold many files, so they are listed only when asked for."""
+
+    path: Path
+    root: tuple[str, ...]  # the names in the path of the source's top
+    below: tuple[str, ...]  # its own names below that
+
+    @property
+    def folder(self) -> str:
+        return locate_below(self.root, self.below, _ANY_MAILDIR_NAME).folder
+
+    def names(self) -> list[str]:
+        return os.listdir(self.path)  # noqa: PTH208  # A Path for each of 100,000 files would take ten times as long.
+
+    def files(self, names: list[str]) -> Iterator[SourceFile]:
+        for name in sorted(names, key=natural_order):
+            if is_housekeeping(self.below, legible(name)):
+                continue
+            location = locate_below(self.root, self.below, legible(name))
+            try:
+                yield _source_file(self.path / name, (self.path / name).stat(), location)
+            except FileNotFoundError:  # A live store moves its files about.
+                continue
+            except OSError:
+                yield _unreadable(self.path / name, location)
+
+
+class _Subfolder(NamedTuple):
+    path: Path
+    below: tuple[str, ...]  # its names below the source's top
+
+
 def files(path: Path) -> list[SourceFile]:
-    """Every file of a source that may hold mail, in natural order. None is opened."""
+    """Every file of a source, in natural order."""
+    found = []
+    for entry in walk(path):
+        if isinstance(entry, SourceFile):
+            found.append(entry)
+            continue
+        try:
+            found.extend(entry.files(entry.names()))
+        except OSError:
+            found.append(_unreadable(entry.path, locate_below(entry.root, entry.below[:-1], entry.below[-1])))
+    return found
+
+
+def walk(path: Path) -> list[SourceFile | MaildirDirectory]:
+    """The same, but the files of Maildirs are left in their directories."""
     try:
         status = path.stat()
         root = tuple(map(legible, Path(os.path.abspath(path)).parts[1:]))  # noqa: PTH100  # a link keeps its own name
@@ -35,12 +83,15 @@ def files(path: Path) -> list[SourceFile]:
     return [_source_file(path, status, locate_below(root[:-1], (), root[-1]), is_source=True)]
 
 
-class _Subfolder(NamedTuple):
-    path: Path
-    below: tuple[str, ...]  # its names below the source's top
+def cause_of(error: Exception) -> str:
+    if isinstance(error, FileNotFoundError):
+        return "not there"
+    if isinstance(error, PermissionError):
+        return "closed to you by its permissions"
+    return f"unreadable ({error.strerror})" if isinstance(error, OSError) else str(error)
 
 
-def _walk(top: Path, root: tuple[str, ...]) -> Iterator[SourceFile]:
+def _walk(top: Path, root: tuple[str, ...]) -> Iterator[SourceFile | MaildirDirectory]:
     """Depth first, with a stack of its own: folders may be nested deeper than Python lets calls be."""
     seen = {_identity(top)}
     stack = [iter(_listing(top, root, ()))]
@@ -48,7 +99,7 @@ def _walk(top: Path, root: tuple[str, ...]) -> Iterator[SourceFile]:
         found = next(stack[-1], None)
         if found is None:
             stack.pop()
-        elif isinstance(found, SourceFile):
+        elif not isinstance(found, _Subfolder):
             yield found
         else:
             try:
@@ -68,18 +119,25 @@ def _identity(directory: Path) -> tuple[int, int] | Path:
     return (status.st_dev, status.st_ino) if status.st_ino else directory.resolve()
 
 
-def _listing(directory: Path, root: tuple[str, ...], below: tuple[str, ...]) -> list[SourceFile | _Subfolder]:
-    found: list[SourceFile | _Subfolder] = []
+def _listing(
+    directory: Path, root: tuple[str, ...], below: tuple[str, ...]
+) -> list[SourceFile | MaildirDirectory | _Subfolder]:
     with os.scandir(directory) as listing:
         entries = sorted(listing, key=lambda entry: natural_order(entry.name))
-    is_maildir = any(entry.name in ("cur", "new") for entry in entries)
+    names = {entry.name for entry in entries}
+    has_cur, has_new = "cur" in names, "new" in names  # An archive or a copy may have lost the one that was empty.
+    found: list[SourceFile | MaildirDirectory | _Subfolder] = []
     for entry in entries:
         path, name = directory / entry.name, legible(entry.name)
         try:
             if entry.is_file():
                 if not is_housekeeping(below, name):
                     found.append(_source_file(path, entry.stat(), locate_below(root, below, name)))
-            elif entry.is_dir() and not (is_housekeeping((*below, name)) or (is_maildir and name == "tmp")):
+            elif not entry.is_dir() or is_housekeeping((*below, name)) or (name == "tmp" and (has_cur or has_new)):
+                continue
+            elif has_cur and has_new and name in ("cur", "new"):
+                found.append(MaildirDirectory(path, root, (*below, name)))
+            else:
                 found.append(_Subfolder(path, (*below, name)))
         except FileNotFoundError:  # A live store moves its files about.
             continue
@@ -95,11 +153,3 @@ def _unreadable(path: Path, location: Location) -> SourceFile:
 
 def _source_file(path: Path, status: os.stat_result, location: Location, is_source: bool = False) -> SourceFile:
     return SourceFile(path, location.folder, status.st_size, status.st_mtime_ns, location, is_source)
-
-
-def cause_of(error: Exception) -> str:
-    if isinstance(error, FileNotFoundError):
-        return "not there"
-    if isinstance(error, PermissionError):
-        return "closed to you by its permissions"
-    return f"unreadable ({error.strerror})" if isinstance(error, OSError) else str(error)

@@ -12,15 +12,17 @@ from numpy.typing import NDArray
 from nbdesk.arrays import Indices
 from nbdesk.bayes.model import NO_LABEL, Labels
 from nbdesk.errors import NbdeskError
+from nbdesk.mail.marks import Mark
 from nbdesk.store import messages, occurrences
 from nbdesk.task import Task
-from nbdesk.workspace.browse import signs
+from nbdesk.workspace.browse import folder_tree, signs
 from nbdesk.workspace.catalog import UNSURE
+from nbdesk.workspace.labels import provenance
 from nbdesk.workspace.snapshot import Snapshot
 
 Mask = NDArray[np.bool_]
 
-SORT_COLUMNS = ("id", "label", "verdict", "from", "subject", "date", "size")
+SORT_COLUMNS = ("id", "label", "verdict", "from", "subject", "date", "size", "folder")
 _TERM = re.compile(r'(-(?=\S))?(?:(\w+):)?(?:["“]((?:[^"”]|"")*)["”]?|(\S*))')
 _INDEXED = {"from": "sender", "subject": "subject", "list": "list"}
 
@@ -46,6 +48,9 @@ class _Search:
             "after": lambda: (ledger.date >= _day(value)) & (ledger.date != 0),
             "has": lambda: self._having(value),
             "source": lambda: self._from_source(value),
+            "folder": lambda: self._only(folder_tree.messages_in(snapshot.state, value)),
+            "origin": lambda: self._of_origin(value),
+            "is": lambda: self._standing_as(value),
             "confidence": lambda: self._as_sure_as(value),
         }
         is_known_key = key in filters or key in _INDEXED
@@ -83,6 +88,25 @@ class _Search:
             raise NbdeskError(f"has:{thing} is not known. Try has:attachment.")
         return self.snapshot.state.ledger.attached
 
+    def _of_origin(self, name: str) -> Mask:
+        if name.lower() not in provenance.NAMES:
+            raise NbdeskError(f"origin:{name} is not known. Choose from {', '.join(provenance.NAMES)}.")
+        state = self.snapshot.state
+        is_meant: Mask = np.isin(state.ledger.origin, provenance.NAMES[name.lower()]) & (state.labels != NO_LABEL)
+        return is_meant
+
+    def _standing_as(self, word: str) -> Mask:
+        ledger = self.snapshot.state.ledger
+        match word.lower():
+            case "inbox":
+                return ledger.in_inbox
+            case "deleted":
+                return ledger.deleted
+            case "unread":
+                is_unread: Mask = ledger.marks & (Mark.READ | Mark.UNREAD) == Mark.UNREAD
+                return is_unread
+        raise NbdeskError(f"is:{word} is not known. Choose from inbox, unread and deleted.")
+
     def _from_source(self, name: str) -> Mask:
         with self.snapshot.state.store.database.reading() as db:
             return self._only(occurrences.in_sources(db, [self.snapshot.catalog.source_named(name).number]))
@@ -119,16 +143,23 @@ def find(snapshot: Snapshot, query: str, task: Task, among: Indices | None = Non
 def sort(snapshot: Snapshot, ids: Indices, column: str, descending: bool = False) -> Indices:
     if column not in SORT_COLUMNS:
         raise NbdeskError(f"Messages cannot be sorted by {column}. Choose from {', '.join(SORT_COLUMNS)}.")
+    ordered: Indices = ids[np.lexsort(_sort_keys(snapshot, ids, column))]
+    return ordered[::-1] if descending else ordered
+
+
+def _sort_keys(snapshot: Snapshot, ids: Indices, column: str) -> Sequence[NDArray[Any]]:
+    """The last key sorts first."""
     state = snapshot.state
-    keys: Sequence[NDArray[Any]]
-    if column in ("from", "subject"):
-        with state.store.database.reading() as db:
-            order = messages.in_order(db, by_subject=column == "subject")
-        ranks = np.zeros(max(len(state.labels), order.max(initial=0) + 1), np.intp)
-        ranks[order] = np.arange(len(order))
-        keys = [ranks[ids]]
-    elif column == "verdict":
-        keys = [snapshot.guesses.confidence[ids], snapshot.verdicts[ids]]
-    else:
-        keys = [ids if column == "id" else (state.labels if column == "label" else getattr(state.ledger, column))[ids]]
-    return np.asarray(ids[np.lexsort(keys)][:: -1 if descending else 1])
+    if column == "id":
+        return [ids]
+    if column == "label":
+        return [state.labels[ids]]
+    if column == "verdict":
+        return [snapshot.guesses.confidence[ids], snapshot.verdicts[ids]]
+    if column in ("date", "size"):
+        return [getattr(state.ledger, column)[ids]]
+    with state.store.database.reading() as db:
+        order = messages.in_order(db, column)
+    ranks = np.zeros(max(len(state.labels), order.max(initial=0) + 1), np.intp)
+    ranks[order] = np.arange(len(order))
+    return [ranks[ids]]

@@ -8,9 +8,9 @@ from nbdesk.arrays import Indices, runs
 from nbdesk.bayes import active_learning
 from nbdesk.bayes.model import NO_LABEL
 from nbdesk.bayes.sampling import bodies
-from nbdesk.store import occurrences
 from nbdesk.store.origins import Origin
 from nbdesk.task import Task
+from nbdesk.workspace.labels import places
 from nbdesk.workspace.snapshot import Snapshot
 
 TO_REVIEW = 50
@@ -35,7 +35,7 @@ def doubtful(snapshot: Snapshot, task: Task) -> Doubtful:
     state, catalog = snapshot.state, snapshot.catalog
     reasons = {}
     with state.store.database.reading() as db:
-        conflicts = occurrences.conflicts(db)
+        conflicts = places.conflicts(db, catalog)
     for id_, names in conflicts.items():
         classes = sorted({found.name for name in names if (found := catalog.find_class(name, or_former=True))})
         if (

@@ -4,7 +4,6 @@ import os
 import time
 from collections import Counter, defaultdict
 from collections.abc import Iterator
-from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -13,22 +12,21 @@ from numpy.typing import NDArray
 
 from nbdesk.arrays import Indices
 from nbdesk.bayes.model import NO_LABEL
-from nbdesk.errors import NbdeskError
+from nbdesk.errors import Cancelled, NbdeskError
 from nbdesk.files import PRIVATE_FILE, writing_to
 from nbdesk.mail.compose import as_bytes, mbox_entry
 from nbdesk.mail.identity import examine
 from nbdesk.mail.record import Record
-from nbdesk.mail.sources.file_reader import FileReader
-from nbdesk.mail.sources.walk import files
 from nbdesk.scratch import staging_path
-from nbdesk.store import ledger, messages
+from nbdesk.store import ledger, occurrences
 from nbdesk.store.database import advance
 from nbdesk.task import Task
-from nbdesk.workspace.catalog import Catalog
 from nbdesk.workspace.export.manifest import fingerprint
 from nbdesk.workspace.export.overwriting import EarlierExport
 from nbdesk.workspace.export.targets import MAILBOX_SUFFIXES, Exported, Format, file_names
-from nbdesk.workspace.importing.folder_labels import class_hash
+from nbdesk.workspace.importing.batches import ids_of
+from nbdesk.workspace.importing.open_source import open_source
+from nbdesk.workspace.labels.places import class_hash
 from nbdesk.workspace.parsing import parallel
 from nbdesk.workspace.snapshot import Snapshot
 
@@ -107,11 +105,11 @@ def _originals(
 ) -> Iterator[list[_Original]]:
     """Sources are searched by content, so an original is found wherever it has moved. Found ones cease to be wanted."""
     total = left = int(is_wanted.sum())
-    for batch in parallel.batched(_records(snapshot.catalog), lambda record: record.content):
+    for batch in parallel.batched(_records(snapshot, is_wanted, task), lambda record: record.content):
         task.report("Exporting", 1 - left / max(total, 1))
         noted = [examine(record) for record in batch]
         with snapshot.state.store.database.reading() as db:
-            ids = messages.ids_of(db, [filing.digest for filing in noted])
+            ids = ids_of(db, noted)
         found = []
         for record, filing in zip(batch, noted, strict=True):
             id_ = ids.get(filing.digest, 0)
@@ -128,11 +126,21 @@ def _originals(
             return
 
 
-def _records(catalog: Catalog) -> Iterator[Record]:
-    for source in catalog.sources:
-        with suppress(NbdeskError):  # What a lost source held is reported as missing.
-            for file in files(Path(source.path)):
-                yield from (item for item in FileReader(file, source.columns) if isinstance(item, Record))
+def _records(snapshot: Snapshot, is_wanted: NDArray[np.bool_], task: Task) -> Iterator[Record]:
+    """Local sources come first, so that a server is asked only for what they lack."""
+    store = snapshot.state.store
+    for source in sorted(snapshot.catalog.sources, key=lambda source: source.account is not None):
+        positions = []
+        if source.account:
+            with store.database.reading() as db:
+                found = occurrences.positions(db, source.number, np.flatnonzero(is_wanted))
+            positions = list({id_: position for id_, _, position in found}.values())
+        try:
+            yield from open_source(store, source).originals(positions, task)
+        except Cancelled:
+            raise
+        except NbdeskError:  # What a lost source held is reported as missing.
+            continue
 
 
 def _add_to_mbox(path: Path, originals: list[_Original]) -> None:

@@ -1,31 +1,46 @@
-"""Adding, following and removing sources."""
+"""Importing files and folders, which become sources."""
 
 import os
-import time
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import closing
+from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from nbdesk.errors import DamagedWorkspace, NbdeskError
+from nbdesk.errors import NbdeskError
 from nbdesk.mail.labelling import Labelling
 from nbdesk.mail.record import Record
-from nbdesk.mail.sources.walk import SourceFile, files
+from nbdesk.mail.sources.interface import Look
+from nbdesk.mail.sources.local import LocalSource
+from nbdesk.mail.sources.walk import files
 from nbdesk.mail.tables.columns import Columns
 from nbdesk.store import history, occurrences
 from nbdesk.store.database import advance
-from nbdesk.store.occurrences import Bookmark
-from nbdesk.store.purge import sweep
+from nbdesk.store.parts import StoredMemory
 from nbdesk.store.store import Store
+from nbdesk.store.turns import turn
 from nbdesk.task import Task
-from nbdesk.workspace.catalog import Catalog, Source
-from nbdesk.workspace.edits import Editor, TooManyClasses, editing, storable
+from nbdesk.workspace.catalog import Catalog, Content, Source
+from nbdesk.workspace.edits import Editor, TooManyClasses, editing
+from nbdesk.workspace.importing import pipeline
+from nbdesk.workspace.importing.batches import Sourced
+from nbdesk.workspace.importing.open_source import LOCAL_TURN
+from nbdesk.workspace.importing.reading import Reading
 from nbdesk.workspace.importing.receipt import Receipt
 from nbdesk.workspace.importing.records import check_exists, check_kind, is_numbers, records
-from nbdesk.workspace.importing.run import Import
-from nbdesk.workspace.importing.scan import Finder, Plan
+from nbdesk.workspace.labels.remap import remap
+from nbdesk.workspace.sanitise import storable
 from nbdesk.workspace.wording import counted
+
+
+class _Trial(NamedTuple):
+    """A path that has been found to hold mail."""
+
+    path: Path
+    first: Record
+    size: int
 
 
 def add(
@@ -37,111 +52,86 @@ def add(
     task: Task,
 ) -> Receipt:
     """Every path is tried before anything is changed."""
-    tried: dict[Path, tuple[Path, list[SourceFile], Record]] = {}
-    for given in paths:
-        task.report(f"Opening {given.name}")
-        check_exists(given)
-        known = _source_at(catalog, given)
-        path = Path(known.path) if known and Path(known.path).exists() else _absolute(given)
-        found = files(path)
-        with closing(records(given, found, columns or (known.columns if known else Columns()))) as stream:
-            tried[path.resolve()] = path, found, next(stream)
-    if not tried:
-        raise NbdeskError("Name a file or folder to import.")
-    description = f"Import {path.name if len(tried) == 1 else counted(len(tried), 'source')}"
-    with editing(store, description) as editor:
-        history.forget_undone(editor.change.db)
-        if labelling and labelling.kind == "one":
-            editor.number_for(labelling.name, or_former=True)
-        plans = [_plan(editor, *trial, labelling, columns) for trial in tried.values()]
-    finder = Finder(editor.catalog, False, task, Receipt())
-    reading = Import(store, finder, plans, description, editor.change.step)
-    try:
-        reading.run()
-    except TooManyClasses:  # a mistaken choice of column, of which nothing is worth keeping
+    trials = _try_all(catalog, paths, columns, task)
+    description = f"Import {trials[0].path.name if len(trials) == 1 else counted(len(trials), 'source')}"
+    receipt = Receipt()
+    with turn(store.folder, LOCAL_TURN, task):
         with editing(store, description) as editor:
-            history.take_back(editor.change.db, reading.step)
-        raise
-    return finder.receipt
+            history.forget_undone(editor.change.db)
+            if labelling and labelling.kind == "one":
+                editor.number_for(labelling.name, or_former=True)
+            sources = _enter(editor, trials, labelling, columns, receipt)
+        reading = Reading(store, sources, True, description, editor.change.step)
+        try:
+            pipeline.run(reading, _changes(store, sources, trials, task), task, receipt)
+        except TooManyClasses:  # a mistaken choice of column, of which nothing is worth keeping
+            with editing(store, description) as editor:
+                history.take_back(editor.change.db, reading.step)
+            raise
+    return receipt
 
 
-def _absolute(path: Path) -> Path:
+def absolute(path: Path) -> Path:
     """A link keeps its own name, which may be a label or tell the format."""
     return path.parent.resolve() / path.name if path.is_symlink() else path.resolve()
 
 
-def _source_at(catalog: Catalog, path: Path) -> Source | None:
-    target = storable(str(path.resolve()))
-    return next((source for source in catalog.sources if os.path.realpath(source.path) == target), None)
+def by_real_path(catalog: Catalog) -> dict[str, Source]:
+    return {os.path.realpath(source.path): source for source in catalog.sources}
 
 
-def _plan(
-    editor: Editor,
-    path: Path,
-    found: list[SourceFile],
-    first: Record,
-    labelling: Labelling | None,
-    columns: Columns | None,
-) -> Plan:
-    """A source that is imported again keeps the choices that are not made anew."""
-    db = editor.change.db
-    if editor.catalog.sources:
-        check_kind(path.name, first.content, editor.catalog.content)
-    source = _source_at(editor.catalog, path) or Source(
-        advance(db, "sources"),
-        storable(str(path)),
-        Labelling(),
-        Columns(),
-        "counts" if is_numbers(first.content) else "text",
-        followed=not first.cells,
-    )
-    editor.put(source := replace(source, labelling=labelling or source.labelling, columns=columns or source.columns))
-    occurrences.enrol(db, source.number, [file.path for file in found])
-    marks = occurrences.bookmarks(db, source.number)
-    return Plan(source, found, marks, _vanished(found, marks))
+def real_path(path: Path) -> str:
+    return storable(os.path.realpath(path))
 
 
-def _vanished(found: Sequence[SourceFile], marks: dict[str, Bookmark]) -> list[int]:
-    paths = {str(file.path) for file in found}
-    return [mark.file for path, mark in marks.items() if path not in paths and mark.size is not None]
+def _try_all(catalog: Catalog, paths: Sequence[Path], columns: Columns | None, task: Task) -> list[_Trial]:
+    known, trials = by_real_path(catalog), {}
+    for given in paths:
+        task.report(f"Opening {given.name}")
+        check_exists(given)
+        source = known.get(real_path(given))
+        path = Path(source.path) if source and Path(source.path).exists() else absolute(given)
+        found = files(path)
+        with closing(records(given, found, columns or (source.columns if source else Columns()))) as stream:
+            trials[real_path(path)] = _Trial(path, next(stream), sum(file.size for file in found))
+    if not trials:
+        raise NbdeskError("Name a file or folder to import.")
+    return list(trials.values())
 
 
-def remove(store: Store, source: Source) -> int:
-    """Purge a source for good, with the messages that no other source holds; give their number."""
-    with editing(store, f"Remove {source.name}") as editor:
-        history.forget_undone(editor.change.db)
-        history.erase_entry(editor.change.db, source.key)
-        return sweep(editor.change.db)
+def _enter(
+    editor: Editor, trials: list[_Trial], labelling: Labelling | None, columns: Columns | None, receipt: Receipt
+) -> list[Source]:
+    """Put the sources in the catalog. One that is imported again keeps the choices that are not made anew."""
+    db, known, sources = editor.change.db, by_real_path(editor.catalog), []
+    content = editor.catalog.content if known else None
+    for path, first, _ in trials:
+        its_content: Content = "counts" if is_numbers(first.content) else "text"
+        content = content or its_content
+        check_kind(path.name, first.content, content)
+        source = known.get(real_path(path))
+        if source is None:
+            number = advance(db, "sources")
+            source = Source(number, storable(str(path)), Labelling(), Columns(), its_content, followed=not first.cells)
+        else:
+            occurrences.unsettle_departed_rows(db, source.number)
+            if labelling and labelling != source.labelling:
+                receipt.relabelled += remap(editor, source, labelling)
+        source = replace(source, labelling=labelling or source.labelling, columns=columns or source.columns)
+        editor.put(source)
+        sources.append(source)
+    return sources
 
 
-def follow(store: Store, catalog: Catalog, task: Task, seconds_quiet: float) -> Receipt:
-    """Read what is new in each followed source. Files that are still being written wait for the next time."""
-    receipt = Receipt()
-    for source in catalog.sources:
-        if not source.followed:
-            continue
-        try:
-            found = files(Path(source.path))
-        except NbdeskError:
-            continue  # It has gone, perhaps with a removable disk. Its messages and labels stay.
-        with store.database.reading() as db:
-            marks = occurrences.bookmarks(db, source.number)
-        changed = [file for file in found if not _is_as_read(file, marks.get(str(file.path)))]
-        vanished = _vanished(found, marks)
-        if not (changed or vanished) or any(0 <= time.time() - file.modified / 1e9 < seconds_quiet for file in changed):
-            continue
-        with store.database.writing(durable=False) as db:
-            occurrences.enrol(db, source.number, [file.path for file in changed])
-            marks, step = occurrences.bookmarks(db, source.number), history.step_that_made(db, source.key)
-        finder, plan = Finder(catalog, True, task, receipt), Plan(source, changed, marks, vanished)
-        try:
-            Import(store, finder, [plan], f"Read new mail in {source.name}", step).run()
-        except DamagedWorkspace:
-            raise
-        except NbdeskError as error:
-            receipt.problems.append(str(error))
-    return receipt
+def _changes(store: Store, sources: list[Source], trials: list[_Trial], task: Task) -> Iterator[Sourced]:
+    total, done = sum(trial.size for trial in trials), 0
 
+    def report(name: str, start: int, size: int, share: float) -> None:
+        task.report(f"Reading {name}", (start + share * size) / total)
 
-def _is_as_read(file: SourceFile, mark: Bookmark | None) -> bool:
-    return mark is not None and (mark.size, mark.modified) == (file.size, file.modified)
+    for source, trial in zip(sources, trials, strict=True):
+        memory = StoredMemory(store.database, source.number)
+        look = Look(memory, partial(report, source.name, done, trial.size), reads_everything=True)
+        for change in LocalSource(trial.path, source.columns).changes(look):
+            yield source.number, change
+        done += trial.size

@@ -17,7 +17,18 @@ class Receipt:
     unconfirmed: int = 0  # messages left without a label, since nbdesk's own verdict filed them
     changed: list[str] = field(default_factory=list)  # files that were written to while they were read
     problems: list[str] = field(default_factory=list)  # why a followed source could not be read
+    gone: list[str] = field(default_factory=list)  # the paths of followed sources that are no longer there
     cancelled: bool = False
+
+    def add(self, batch: "Receipt") -> None:
+        """Take in the counts of one batch."""
+        self.read += batch.read
+        self.duplicates += batch.duplicates
+        self.unconfirmed += batch.unconfirmed
+        self.changed += batch.changed
+        for reason, count in batch.skipped.items():
+            self.skipped[reason] = self.skipped.get(reason, 0) + count
+            self.examples[reason] = (self.examples.get(reason, []) + batch.examples[reason])[:MOST_EXAMPLES]
 
     @property
     def found(self) -> int:

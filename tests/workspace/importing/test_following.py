@@ -133,7 +133,7 @@ def test_a_maildir_is_followed_through_delivery_reading_and_moving(workspace, tm
     workspace.import_mail(inbox, Labelling("mapping", folders=classes, read_only=frozenset(["Maildir"])))
     path = deliver(inbox, "new/1700000003.a", ham(3))
     assert (workspace.update().read, labels(workspace)["Meeting 3"]) == (1, None)
-    for place, label in ((inbox, "ham"), (junk, "spam"), (inbox, "ham")):
+    for place, label in ((inbox, None), (junk, "spam"), (inbox, "ham")):
         path = path.rename(place / "cur" / "1700000003.a!2,S")
         assert (workspace.update().read, labels(workspace)["Meeting 3"]) == (0, label)
 

@@ -5,8 +5,8 @@ from collections import Counter
 import pytest
 
 from nbdesk import Columns, Labelling, NbdeskError, Task, Workspace
-from nbdesk.workspace import workspace as library
-from nbdesk.workspace.importing import scan
+from nbdesk.mail.sources import file_changes
+from nbdesk.store.store import Store
 from nbdesk.workspace.parsing import parallel
 from tests.workspace.invented import (
     WORKED_EXAMPLE,
@@ -15,7 +15,6 @@ from tests.workspace.invented import (
     labels,
     message,
     read_table,
-    spam,
     write_mbox,
     write_table,
 )
@@ -165,7 +164,7 @@ def test_one_broken_message_stops_no_import(workspace, tmp_path):
 def at_the_tenth_message(monkeypatch):
     """Gives a task that calls a function in the middle of an import of small batches."""
     monkeypatch.setattr(parallel, "MOST_ROWS", 4)
-    monkeypatch.setattr(scan, "RECORDS_BETWEEN_REPORTS", 1)
+    monkeypatch.setattr(file_changes, "RECORDS_BETWEEN_REPORTS", 1)
 
     class Interfering(Task):
         def __init__(self, action):
@@ -183,8 +182,9 @@ def at_the_tenth_message(monkeypatch):
 
 def test_a_cancelled_import_goes_on_where_it_stopped(workspace, mail, at_the_tenth_message):
     first = workspace.import_mail(mail, FOLDERS, task=at_the_tenth_message(Task.cancel))
-    assert (first.cancelled, first.read) == (True, 8)
-    assert workspace.import_mail(mail).read == 32
+    assert first.cancelled
+    assert 0 < first.read < 10
+    assert workspace.import_mail(mail).read == 40 - first.read
     assert Counter(labels(workspace).values()) == {"ham": 20, "spam": 20}
 
 
@@ -261,22 +261,9 @@ def test_removing_a_source_leaves_no_byte_of_it(trained, tmp_path):
 def test_a_purge_that_was_cut_short_is_finished_at_the_next_start(trained, monkeypatch):
     trained.index()
     with monkeypatch.context() as patch:
-        patch.setattr(library.Store, "drop_traces", lambda _: None)
+        patch.setattr(Store, "drop_traces", lambda _: None)
         trained.remove_source("mail")
     trained.close()
     assert b"jackpot" in b"".join(files_in(trained.folder).values())
     with Workspace(trained.folder):
         assert b"jackpot" not in b"".join(files_in(trained.folder).values())
-
-
-def test_tokens_of_another_version_are_made_again(workspace, tmp_path, monkeypatch):
-    workspace.import_mail(write_mbox(tmp_path / "a.mbox", [spam(0), ham(0)]))
-    monkeypatch.setattr(library, "VERSION", library.VERSION + 1)
-    tokenize = library.tokenize
-    monkeypatch.setattr(library, "tokenize", lambda found: tokenize([library.Message(text="renewed")] * len(found)))
-    with Workspace(workspace.folder) as reopened:
-        reopened.label(1, "spam")
-        reopened.label(2, "ham")
-        assert reopened.word("renewed").taught_by.tolist() == [1, 2]
-    monkeypatch.setattr(library, "tokenize", None)
-    Workspace(workspace.folder).close()

@@ -1,0 +1,186 @@
+"""A file or folder on this computer, as a source."""
+
+import os
+import time
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+from nbdesk.errors import NbdeskError
+from nbdesk.files import writing_to
+from nbdesk.mail.folder_names import use_of_folder
+from nbdesk.mail.record import Record, Skipped
+from nbdesk.mail.sources import file_changes, maildir, maildir_moves
+from nbdesk.mail.sources.file_reader import FileReader
+from nbdesk.mail.sources.interface import Change, Folder, Listed, Look, Position, SourceGone, Vanished
+from nbdesk.mail.sources.locations import legible
+from nbdesk.mail.sources.walk import MaildirDirectory, SourceFile, cause_of, files, walk
+from nbdesk.mail.tables.columns import Columns
+from nbdesk.task import Task
+
+FILE = "file/"  # how the name of a file's part starts. Its path within the source follows.
+
+_SPOOLS = (Path("/var/mail"), Path("/var/spool/mail"))
+
+Entry = SourceFile | MaildirDirectory
+
+
+class LocalSource:
+    def __init__(self, path: Path, columns: Columns) -> None:
+        self.path = path
+        self._columns = columns
+
+    def folders(self) -> list[Folder]:
+        return self._folders(self._entries())
+
+    def changes(self, look: Look) -> Iterator[Change]:
+        entries = self._entries()
+        changes = self._changes(entries, look)
+        first = next(changes, None)
+        if first is not None:
+            yield Listed(self._folders(entries))
+            yield first
+            yield from changes
+
+    def originals(self, positions: Sequence[Position], task: Task) -> Iterator[Record]:
+        """All of them, since a message may have moved since the last look."""
+        for file in files(self.path):
+            task.check()
+            yield from (item for item in FileReader(file, self._columns) if isinstance(item, Record))
+
+    def why_read_only(self) -> str | None:
+        if self._maildirs():
+            return None
+        return (
+            f"nbdesk cannot move mail in {legible(self.path.name)}. It moves mail only in Maildirs and IMAP accounts,"
+            " since writing to an mbox or to a mail program's own store could damage it."
+            " Add the account itself, or export the sorted mail."
+        )
+
+    def move(self, positions: Sequence[Position], folder: Folder) -> Iterator[Sequence[Position]]:
+        in_maildirs = [position for position in positions if position.part.startswith(maildir.MESSAGE)]
+        paths = [self.path / position.part.removeprefix(maildir.MESSAGE) for position in in_maildirs]
+        if not paths:
+            return
+        with writing_to(self.path):
+            target = self._maildirs().get(folder.name) or self._place_for(folder.name)
+            maildir_moves.create(target, like=paths[0].parent.parent)
+            yield [at for at, path in zip(in_maildirs, paths, strict=True) if maildir_moves.move(path, target)]
+
+    def finish_move(self, positions: Sequence[Position]) -> None:
+        """A rename is never half done."""
+
+    def close(self) -> None:
+        pass
+
+    def _entries(self) -> list[Entry]:
+        if not os.path.exists(self.path):  # noqa: PTH110  # which never raises
+            raise SourceGone(f"{legible(str(self.path))} has gone.")
+        entries = walk(self.path)
+        if not entries:  # as the place where a disk is mounted, while it is not
+            raise SourceGone(f"{legible(str(self.path))} is empty.")
+        return entries
+
+    def _maildirs(self) -> dict[str, Path]:
+        """By folder."""
+        return {entry.folder: entry.path.parent for entry in self._entries() if isinstance(entry, MaildirDirectory)}
+
+    def _place_for(self, folder: str) -> Path:
+        """Where a new Maildir belongs, in the layout that the others have."""
+        maildirs = list(self._maildirs().values())
+        below = [path for path in maildirs if path != self.path]
+        is_maildir_plus = self.path in maildirs and (not below or any(path.name.startswith(".") for path in below))
+        if any(part in ("", "cur", "new", "tmp") or part.startswith(".") for part in folder.split("/")):
+            raise NbdeskError(f"A Maildir cannot be called {folder}. Choose another folder.")
+        if is_maildir_plus and "." in folder:
+            raise NbdeskError(f"In {self.path}, a folder's name cannot hold a full stop, as {folder} does.")
+        return self.path / (maildir_moves.maildir_plus_name(folder) if is_maildir_plus else folder)
+
+    def _name_of(self, entry: Entry) -> str:
+        return "/".join(entry.path.parts[len(self.path.parts) :])
+
+    def _changes(self, entries: list[Entry], look: Look) -> Iterator[Change]:
+        cursors = look.memory.cursors(FILE) | look.memory.cursors(maildir.DIRECTORY)
+        weights = [_weight(entry) for entry in entries]
+        total, done = sum(weights), 0
+
+        def report(start: int, weight: int, share: float) -> None:
+            look.report((start + share * weight) / total)
+
+        for entry, weight in zip(entries, weights, strict=True):
+            its_look = replace(look, report=partial(report, done, weight))
+            name = self._name_of(entry)
+            if isinstance(entry, MaildirDirectory):
+                yield from _maildir_changes(entry, name, cursors.pop(maildir.DIRECTORY + name, None), its_look)
+            else:
+                yield from self._file_changes(entry, FILE + name, cursors.pop(FILE + name, None), its_look)
+            done += weight
+
+        # What lies in a folder that cannot be opened has not gone.
+        closed = tuple(f"{self._name_of(e)}/" for e in entries if isinstance(e, SourceFile) and not e.modified)
+        for part in cursors:
+            if part.partition("/")[2].startswith(closed):
+                continue
+            if part.startswith(maildir.DIRECTORY):
+                yield from maildir.vanished(part.removeprefix(maildir.DIRECTORY), look)
+            else:
+                yield Vanished(part)
+
+    def _file_changes(self, file: SourceFile, part: str, cursor: bytes | None, look: Look) -> Iterator[Change]:
+        is_being_written = 0 <= time.time() - file.modified / 1e9 < look.seconds_quiet
+        if not look.reads_everything and (is_being_written or file_changes.is_as_read(file, cursor)):
+            return
+
+        def report(position: int) -> None:
+            look.report(position / max(file.size, 1))
+
+        yield from file_changes.changes(file, part, cursor, self._columns, look.reads_everything, report)
+
+    def _folders(self, entries: list[Entry]) -> list[Folder]:
+        """A file that is not named like a message may be a mailbox, so its name is listed too."""
+        names = []
+        for entry in entries:
+            is_mailbox = isinstance(entry, SourceFile) and not entry.location.is_loose_in([entry.folder])
+            names.append(entry.location.mailbox if isinstance(entry, SourceFile) and is_mailbox else entry.folder)
+        inbox = self._unnamed_inbox(entries)
+        return [
+            Folder(name, use_of_folder(name) or ("inbox" if name == inbox else None)) for name in dict.fromkeys(names)
+        ]
+
+    def _unnamed_inbox(self, entries: list[Entry]) -> str | None:
+        """The system's mail spool and the top of a Maildir are inboxes, whatever they are called."""
+        if isinstance(entries[0], SourceFile) and entries[0].is_source:
+            return entries[0].location.mailbox if self.path.parent in _SPOOLS else None
+        directories = [entry for entry in entries if isinstance(entry, MaildirDirectory)]
+        top = next((directory for directory in directories if directory.path.parent == self.path), None)
+        if not top:
+            return None
+        has_subfolders = any(directory.path.parent != self.path for directory in directories)
+        return top.folder if has_subfolders or not _is_one_of_several_maildirs(self.path) else None
+
+
+def _weight(entry: Entry) -> int:
+    """Its share of the work. The size of a directory grows with the number of its files."""
+    if isinstance(entry, SourceFile):
+        return entry.size + 1
+    try:
+        return 100 * entry.path.stat().st_size + 1
+    except OSError:
+        return 1
+
+
+def _maildir_changes(directory: MaildirDirectory, name: str, cursor: bytes | None, look: Look) -> Iterator[Change]:
+    try:
+        yield from maildir.changes(directory, name, cursor, look)
+    except OSError as error:
+        yield Skipped(legible(name), cause_of(error))
+
+
+def _is_one_of_several_maildirs(path: Path) -> bool:
+    """As ~/Mail/Work is, and ~/Maildir/.Work."""
+    try:
+        neighbours = [path.parent, *path.parent.iterdir()]
+        return any(os.path.isdir(other / "cur") for other in neighbours if other != path)  # noqa: PTH112  # never raises
+    except OSError:
+        return False

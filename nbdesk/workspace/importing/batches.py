@@ -1,0 +1,69 @@
+"""From the changes that sources report to batches, in which it is known which messages are new."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+
+from msgspec import Struct
+
+from nbdesk.mail.identity import Examined, examine
+from nbdesk.mail.record import Record, Skipped
+from nbdesk.mail.sources.interface import Change, Found, FoundAgain
+from nbdesk.store import messages
+from nbdesk.store.database import Connection, Database
+from nbdesk.workspace.importing.records import is_numbers
+from nbdesk.workspace.parsing import parallel
+
+Sourced = tuple[int, Change]  # with the number of its source
+
+
+class Sighting(Struct, frozen=True, gc=False):
+    """A message in one place."""
+
+    source: int
+    part: str
+    record: Record  # empty where the source knew it by an alias, which then stands as its digest
+    examined: Examined
+    may_complete: bool = False
+
+
+@dataclass(frozen=True)
+class Batch:
+    sightings: list[Sighting]
+    unknown: list[Sighting]  # those that were not stored when the batch was made; only they are parsed
+    others: list[Sourced]  # the changes that are no messages
+
+
+def batches(database: Database, changes: Iterable[Sourced], holds_numbers: bool) -> Iterator[Batch]:
+    for some in parallel.batched(changes, _original_of):
+        sightings: list[Sighting] = []
+        others: list[Sourced] = []
+        for source, change in some:
+            if isinstance(change, FoundAgain):
+                record = Record(b"", change.folder, change.place)
+                sightings.append(Sighting(source, change.part, record, Examined(change.alias, change.marks)))
+            elif not isinstance(change, Found):
+                others.append((source, change))
+            elif is_numbers(change.record.content) == holds_numbers:
+                record = change.record
+                sightings.append(Sighting(source, change.part, record, examine(record), change.may_complete))
+            else:
+                where = change.part.partition("/")[2] or change.record.folder
+                others.append((source, Skipped(where, "no numbers" if holds_numbers else "no text")))
+        with database.reading() as db:
+            known = ids_of(db, [one.examined for one in sightings])
+        unknown = [one for one in sightings if one.record.content and one.examined.digest not in known]
+        yield Batch(sightings, unknown, others)
+
+
+def ids_of(db: Connection, examined: Sequence[Examined]) -> dict[bytes, int]:
+    """The stored messages among these, by digest. A large message is the same with or without its attachments."""
+    digests = [one.digest for one in examined]
+    ids = messages.ids_of(db, digests)
+    heads = {one.head_digest: one.digest for one in examined if one.head_digest and one.digest not in ids}
+    ids.update((heads[head], id_) for head, id_ in messages.ids_of(db, list(heads)).items())
+    return ids | messages.ids_by_alias(db, [digest for digest in digests if digest not in ids])
+
+
+def _original_of(sourced: Sourced) -> parallel.Original:
+    change = sourced[1]
+    return change.record.content if isinstance(change, Found) else b""

@@ -1,0 +1,71 @@
+"""The one way in, for imports and for followed sources alike:
+
+    a source's changes → batches → parsed, on worker processes → stored → labels settled
+
+Each batch is a transaction, so whatever stops a reading, the work so far is kept.
+"""
+
+from collections import Counter
+from collections.abc import Iterable
+from contextlib import closing, suppress
+
+from msgspec.structs import replace
+
+from nbdesk.errors import Cancelled
+from nbdesk.store import occurrences
+from nbdesk.task import Task
+from nbdesk.workspace.importing.batches import Sourced, batches
+from nbdesk.workspace.importing.reading import Reading
+from nbdesk.workspace.importing.receipt import Receipt
+from nbdesk.workspace.importing.storing import BatchWriter
+from nbdesk.workspace.labels import renames, settle
+from nbdesk.workspace.parsing import parallel
+
+
+def run(reading: Reading, changes: Iterable[Sourced], task: Task, receipt: Receipt) -> None:
+    """What was done is added to `receipt`, also where an error ends the reading."""
+    with reading.editing() as editor:
+        older_classes, holds_numbers = set(editor.catalog.classes), editor.catalog.content != "text"
+    to_parse = (
+        (batch, [one.record.content for one in batch.unknown])
+        for batch in batches(reading.store.database, changes, holds_numbers)
+    )
+    spellings: Counter[str] = Counter()
+    try:
+        with closing(parallel.parse_all(to_parse, True, task)) as results:
+            for batch, parsed in results:
+                with reading.editing() as editor:
+                    writer = BatchWriter(editor, reading)
+                    writer.write(batch, parsed)
+                receipt.add(writer.receipt)
+                spellings += writer.spellings
+        with reading.editing() as editor:
+            renames.follow_renames(editor.change.db, reading.number)
+        _settle(reading, receipt)
+        if reading.is_import:
+            _respell(reading, spellings, older_classes)
+        reading.finish()
+    except Cancelled:
+        receipt.cancelled = True
+        with suppress(Cancelled):  # Its import has been undone.
+            _settle(reading, receipt)
+
+
+def _settle(reading: Reading, receipt: Receipt) -> None:
+    while True:
+        with reading.editing() as editor:
+            if not occurrences.has_unsettled(editor.change.db):
+                return
+            relabelled = settle.settle_some(editor, reading.is_import)
+        receipt.relabelled += int((relabelled <= reading.last_older_id).sum())
+
+
+def _respell(reading: Reading, spellings: Counter[str], older_classes: set[int]) -> None:
+    """Give each new class the commonest of its spellings."""
+    done = set(older_classes)
+    with reading.editing() as editor:
+        for name, _ in spellings.most_common():
+            found = editor.catalog.find_class(name)
+            if found and found.number not in done:
+                done.add(found.number)
+                editor.put(replace(found, name=name.strip()))

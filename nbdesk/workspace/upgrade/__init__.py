@@ -1,0 +1,1 @@
+"""Bringing what an earlier nbdesk stored up to date: its format, its reading of the mail, and its tokens."""
