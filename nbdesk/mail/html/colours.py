@@ -12,6 +12,7 @@ _NEARLY_CLEAR, _NEARLY_OPAQUE = 0.1, 0.9
 _MAX_CHARS = 128  # of a colour; HTML cuts there too
 _SCREEN_SPACES = ("srgb", "hsl", "hwb")  # tinycss2 cannot convert the others
 _BARE_HEX = re.compile(r"[0-9a-f]{3}|[0-9a-f]{6}")
+_FULL_HEX = re.compile(r"#[0-9a-f]{6}")
 _NOT_HEX = re.compile(r"[^0-9a-f]")
 
 
@@ -51,6 +52,9 @@ def blends_in(text: Colour, background: Colour) -> bool:
 @lru_cache(maxsize=4096)
 def css_colour(value: str) -> Colour:
     """`value` is in lower case. Browsers let old pages leave out the "#"."""
+    if _FULL_HEX.fullmatch(value):  # Most colours are written so, and spam makes up thousands.
+        red_byte, green_byte, blue_byte = bytes.fromhex(value[1:])
+        return Colour(red_byte / 255, green_byte / 255, blue_byte / 255)
     found = parse_color(f"#{value}" if _BARE_HEX.fullmatch(value) else value[:_MAX_CHARS])
     if not isinstance(found, Color) or found.space not in _SCREEN_SPACES:
         return UNKNOWN
@@ -61,6 +65,8 @@ def css_colour(value: str) -> Colour:
 def as_css(attribute: str) -> str:
     """An attribute such as `bgcolor` in CSS. Any text is some colour, by HTML's "rules for parsing a legacy colour"."""
     value = attribute.strip().lower()[:_MAX_CHARS]
+    if _FULL_HEX.fullmatch(value):
+        return value
     is_name = value.isalpha() and not _BARE_HEX.fullmatch(value)
     if (is_name or (value.startswith("#") and len(value) == len("#fff"))) and css_colour(value) != UNKNOWN:
         return value

@@ -25,7 +25,7 @@ from nbdesk.mail.html.styles import (
 
 MAX_STYLE_CHARS = 4000  # of one `style` attribute; the rest is not weighed
 
-_STYLED = "[style],[color],[bgcolor],[hidden],[text]"
+_STYLED = "[style],[color],[bgcolor]"
 _MOST_TO_PICK_BY = 60  # backgrounds or selectors; with more, it is cheaper to work out every element
 _TAKE_A_BACKGROUND = frozenset(["body", "table", "tbody", "thead", "tfoot", "tr", "td", "th", "marquee"])
 _LINK_COLOUR = "#0000ee"
@@ -44,11 +44,13 @@ class Styling:
     def __init__(self, rules: list[Rule], first_section: Document) -> None:
         screens = rules_by_screen(rules)
         self._cascades = [Cascade(holding) for holding in screens]
-        # What is hidden everywhere is hidden on the first screen, so that one is enough to pick by.
-        self._rule_styles = {(rule.key, style_of(rule.declarations)) for rule in screens[0]}
         self._looks: dict[Node, Looks] = {}
         body = first_section.select_one("body") or Element("body")
-        self._link_colour = as_css(body.attr("link") or _LINK_COLOUR)
+        self._link_colour = body.attr("link") or _LINK_COLOUR
+        # What is hidden everywhere is hidden on the first screen, so that one is enough to pick by.
+        self._keyed_styles = {(rule.key, style_of(rule.declarations)) for rule in screens[0]}
+        self._keyed_styles.add(("a", _own_style((self._link_colour, None, None))))
+        self._keyed_styles.add(("body", _own_style((body.attr("text"), None, None))))
         self._body = body
         self._has_doctype = any(isinstance(node, Doctype) for node in first_section)
 
@@ -56,7 +58,9 @@ class Styling:
         """In reading order. The page must not change until the last has been given."""
         walked: set[Node] = set()
         for suspect in self._suspects(section):
-            waiting: list[Node] = [] if suspect in walked else [suspect]
+            if suspect in walked or not suspect.text.strip():  # Most dark cells are only rules and spacers.
+                continue
+            waiting: list[Node] = [suspect]
             while waiting:
                 node = waiting.pop()
                 if isinstance(node, Element):
@@ -75,22 +79,21 @@ class Styling:
     def _suspects(self, section: Document) -> list[Element]:
         """The elements that set something by which text might be hidden, in reading order."""
         styled = section.select(_STYLED)
-        own_styles = [self._style(element, ()) for element in styled]
-        styles = {*own_styles, *(style for _, style in self._rule_styles)}
+        attributes = [(element.attr("color"), element.attr("bgcolor"), element.attr("style")) for element in styled]
+        own_styles = {written: _own_style(written) for written in set(attributes)}
+        styles = {*own_styles.values(), *(style for _, style in self._keyed_styles)}
         backgrounds = {WHITE, *(style.background for style in styles if style.background)}
-        if len(backgrounds) > _MOST_TO_PICK_BY:
+        doubtful = {style for style in styles if len(backgrounds) > _MOST_TO_PICK_BY or _may_hide(style, backgrounds)}
+        keys = {key for key, style in self._keyed_styles if style in doubtful}
+        if len(backgrounds) > _MOST_TO_PICK_BY or len(keys) > _MOST_TO_PICK_BY:
             return section.select("html")
-        doubtful = {style for style in styles if _may_hide(style, backgrounds)}
-        suspects = [element for element, style in zip(styled, own_styles, strict=True) if style in doubtful]
-        keys = {key for key, style in self._rule_styles if style in doubtful}
-        if _may_hide(style_of((Declaration("color", self._link_colour),)), backgrounds):
-            keys.add("a")
-        if not keys:
-            return suspects
-        if len(keys) > _MOST_TO_PICK_BY:
-            return section.select("html")
-        by_key = ",".join(map(_selector_for, keys))
-        picked = {*suspects, *section.select(by_key)}
+        telling = {written for written, style in own_styles.items() if style in doubtful}
+        suspects = [element for element, written in zip(styled, attributes, strict=True) if written in telling]
+        by_key = ",".join(["[hidden]", *map(_selector_for, keys)])
+        others = section.select(by_key)
+        if not (others and suspects):
+            return others or suspects
+        picked = {*suspects, *others}
         return [element for element in section.select(f"{_STYLED},{by_key}") if element in picked]
 
     def _looks_of(self, element: Element) -> Looks:
@@ -123,9 +126,13 @@ class Styling:
                 colour = attribute("text")
         inline = attribute("style")
         is_marked_hidden = attribute("hidden") is not None
-        return _cascaded(
-            colour, background, has_image, resets_size, is_marked_hidden, from_sheets, (inline or "")[:MAX_STYLE_CHARS]
-        )
+        return _cascaded(colour, background, has_image, resets_size, is_marked_hidden, from_sheets, inline)
+
+
+def _own_style(written: tuple[str | None, str | None, str | None]) -> Style:
+    """That of an element with these `color`, `bgcolor` and `style` attributes."""
+    colour, background, inline = written
+    return _cascaded(colour, background, False, False, False, (), inline)
 
 
 def _may_hide(style: Style, backgrounds: set[Colour]) -> bool:
@@ -149,7 +156,7 @@ def _cascaded(
     resets_size: bool,
     is_marked_hidden: bool,
     from_sheets: Declarations,
-    inline: str,
+    inline: str | None,
 ) -> Style:
     """HTML's own attributes give way to style sheets, and those to the `style` attribute."""
     hints = []
@@ -163,4 +170,4 @@ def _cascaded(
         hints.append(Declaration("font-size", "medium"))
     if is_marked_hidden:
         hints.append(Declaration("display", "none"))
-    return style_of((*hints, *from_sheets, *read_declarations(inline)))
+    return style_of((*hints, *from_sheets, *(read_declarations(inline[:MAX_STYLE_CHARS]) if inline else ())))

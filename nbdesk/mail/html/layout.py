@@ -28,11 +28,9 @@ _GAPS = {
     **dict.fromkeys(f"{_LINES} {_MORE_LINES}".split(), (_BREAK, _BREAK)),
     **dict.fromkeys(["h1", "h2", "h3", "h4", "h5", "h6", "ol", "p", "ul"], (_NEW_PARAGRAPH, _NEW_PARAGRAPH)),
     **dict.fromkeys(["button", "select", "textarea"], (" ", " ")),
-    **dict.fromkeys(["img", "input", "td", "th"], (" ", "")),
-    "br": (_NEW_LINE, ""),
-    "hr": (_NEW_PARAGRAPH, ""),
     "blockquote": (_NEW_PARAGRAPH + _QUOTE + _BREAK, _BREAK + _UNQUOTE + _NEW_PARAGRAPH),
 }
+_EMPTY_ELEMENTS = {"br": _NEW_LINE, "hr": _NEW_PARAGRAPH, "img": " ", "input": " "}  # and what stands for each
 _BLANK_LINES = re.compile(r"\n\n\n+")
 
 Spans = dict[int, tuple[int, int]]  # where each starts and ends, by its number
@@ -79,8 +77,11 @@ def marked_text(root: Node) -> str:
     for element in root.iter_elements(_GAPS):
         before, after = _GAPS[element.tag]
         element.insert_before(Text(before))
-        if after:
-            element.append(Text(after))
+        element.append(Text(after))
+    for element in root.iter_elements(_EMPTY_ELEMENTS):
+        element.text = _EMPTY_ELEMENTS[element.tag]
+    for element in root.select("td + *, th + *"):
+        element.insert_before(Text(" "))
     return root.text
 
 
@@ -90,6 +91,8 @@ def on_lines(marked_texts: list[str]) -> str:
 
 def resolve(marked: str) -> tuple[str, Spans]:
     """The text, with its white space collapsed as a browser does."""
+    if not marked:
+        return "", {}
     filled = filter(None, map(str.strip, " ".join(marked.split()).split(_BREAK)))
     lines = map(str.rstrip, filled, repeat(" " + _KEEP))
     text = "\n".join(_quoted(lines) if _QUOTE in marked else lines)

@@ -7,7 +7,11 @@ from email.utils import format_datetime, parsedate_tz
 _MAX_CHARS = 100
 _LATEST = 1 << 32  # in seconds since 1970; not every platform can show a later time
 _EPOCH = date(1970, 1, 1).toordinal()
-_STANDARD_TIME = re.compile(r":\d\d [-+]\d{4}(?![\d:])(?! ?[AaPp][Mm])")
+_MONTHS = {name: number for number, name in enumerate("Jan Feb Mar Apr May Jun Jul Aug Sep Oct Nov Dec".split(), 1)}  # noqa: SIM905
+# Nearly all mail has this form, and Python's lenient reader takes five times as long over it.
+_STANDARD = re.compile(
+    rf" *+(?:\w\w\w, *+)?(\d\d?) ({'|'.join(_MONTHS)}) ([12]\d\d\d) (\d\d):(\d\d):(\d\d) ([-+])(\d\d)(\d\d)(?!\d)", re.A
+)
 _TWELVE_HOURS = re.compile(r"\b(\d\d?)(:\d\d(?::\d\d)?) *([ap])\.?m\b\.?", re.I)
 _DASHED = re.compile(r"(?<=\d)-([A-Za-z]{3})-(?=\d)")  # 4-Mar-2025
 _FRACTION = re.compile(r"(?<=:\d\d:\d\d)[.,]\d+")
@@ -21,17 +25,33 @@ _ZONE = re.compile(rf"(?<=\d) +({'|'.join(_ZONES)})\b")
 
 def seconds_since_1970(value: str) -> int | None:
     """None unless the value names a real moment that every platform can show. A time with no zone is UTC."""
-    value = value[:_MAX_CHARS]
     try:
-        moment = parsedate_tz(value if _STANDARD_TIME.search(value) else _standardised(value))
-        if not moment:
-            return None
-        year, month, day, hour, minute, second = moment[:6]
-        seconds = (date(year, month, day).toordinal() - _EPOCH) * 86400 + hour * 3600 + minute * 60 + second
+        seconds = _standard_seconds(value) or _lenient_seconds(value[:_MAX_CHARS])
     except (ValueError, OverflowError, IndexError):
         return None
-    seconds -= moment[9] or 0
-    return seconds if 0 <= seconds < _LATEST else None
+    return seconds if seconds is not None and 0 <= seconds < _LATEST else None
+
+
+def _standard_seconds(value: str) -> int | None:
+    found = _STANDARD.match(value)
+    if not found:
+        return None
+    day, month, year, hour, minute, second, sign, zone_hours, zone_minutes = found.groups()
+    local = _seconds(date(int(year), _MONTHS[month], int(day)), int(hour), int(minute), int(second))
+    offset = int(zone_hours) * 3600 + int(zone_minutes) * 60
+    return local - offset if sign == "+" else local + offset
+
+
+def _lenient_seconds(value: str) -> int | None:
+    moment = parsedate_tz(_standardised(value))
+    if not moment:
+        return None
+    year, month, day, hour, minute, second = moment[:6]
+    return _seconds(date(year, month, day), hour, minute, second) - (moment[9] or 0)
+
+
+def _seconds(day: date, hour: int, minute: int, second: int) -> int:
+    return (day.toordinal() - _EPOCH) * 86400 + hour * 3600 + minute * 60 + second
 
 
 def _standardised(value: str) -> str:

@@ -20,12 +20,8 @@ _LEAD = re.compile(
     rb"[\r\n]*+"
 )
 _BLANK_LINE = re.compile(rb"\n\r*+\n")
-_LINE = re.compile(
-    r"\n(?:([!-,.-9;-~][!-9;-~]{0,99}+)"  # a name: printable ASCII, with no colon in it and no dash first
-    r"[ \t]*+:[ \t]*+"
-    r"(.*+(?>(?:\n[ \t].*+)*))"  # its value, with any continuation lines
-    r")?"  # A line that is no field gives an empty name.
-)
+# A name is printable ASCII, with no colon in it and no dash first. A line that is no field gives an empty name.
+_LINE = re.compile(r"\n(?:([!-,.-9;-~][!-9;-~]{0,99}+) *+: *+(.*+))?")
 _STRAY_LINE = re.compile(rb"^(?:--|(?![!-9;-~]++[ \t]*+:|[ \t]))", re.M)  # neither a field nor its continuation
 _BOUNDARY_LINE = re.compile(rb"^--", re.M)
 # A true header has a well-known or a hyphenated name. "Note:" may just as well start a sentence.
@@ -95,13 +91,15 @@ def read_head(raw: bytes, start: int, end: int) -> tuple[Fields, int]:
 
 
 def _fields(head: bytes) -> Fields:
+    text = head.decode("latin-1").replace("\r", "").replace("\0", "")
+    unfolded = text.replace("\t", " ").replace("\n ", " ")
     fields: Fields = {}
-    for name, value in _LINE.findall("\n" + head.decode("latin-1").replace("\r", "").replace("\0", "")):
+    for name, value in _LINE.findall("\n" + unfolded):
         name = name.lower()
         if name not in fields or name == "received":
-            fields[name] = value.replace("\n", "").replace("\t", " ").lstrip() if "\n" in value else value
+            fields[name] = value
         elif name == "from" and len(fields[name]) < MAX_VALUE_CHARS:
-            fields[name] += "\n" + value.replace("\n", "")
+            fields[name] += "\n" + value
     return fields
 
 

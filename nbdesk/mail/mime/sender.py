@@ -11,6 +11,7 @@ from nbdesk.mail.mime.masking import COMMENT, masked
 
 # Nearly all mail has the form `Name <address>` or `"Name" <address>`, which needs no masking.
 _USUAL = re.compile(r'(?:"([^"\\\n]*+)" *+|([^"\\\n()<>@:]*+))<([\w.+=-]++@[\w.-]++)> *+', re.ASCII)
+_BARE = re.compile(r"([\w.+=-]++@[\w.-]++) *+(?:\(([\w .'-]*+)\) *+)?", re.ASCII)  # or else `address (Name)`
 _ATOM = r"[^\s<>,;:()\"]"
 _ADDRESS = re.compile(
     r"<(?P<bracketed>[^<>]*+)>?"
@@ -29,8 +30,11 @@ class Sender(NamedTuple):
 
 def read_sender(value: str, charset: str | None = None) -> Sender:
     """`value` is undecoded, with a line for each From header. Of several senders, the first counts."""
-    if len(value) < MAX_VALUE_CHARS and (usual := _USUAL.fullmatch(value)):
-        return Sender(decode_value(usual[1] or usual[2] or "", charset), usual[3].lower())
+    if len(value) < MAX_VALUE_CHARS:
+        if usual := _USUAL.fullmatch(value):
+            return Sender(decode_value(usual[1] or usual[2] or "", charset), usual[3].lower())
+        if bare := _BARE.fullmatch(value):
+            return Sender((bare[2] or "").strip(), bare[1].lower())
     first, *others = [_read_line(line, charset) for line in value[:MAX_VALUE_CHARS].split("\n")]
     disagree = any(other.is_ambiguous or other.address != first.address for other in others)
     return first._replace(is_ambiguous=first.is_ambiguous or disagree or len(value) >= MAX_VALUE_CHARS)
