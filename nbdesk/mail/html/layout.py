@@ -31,6 +31,8 @@ _GAPS = {
     "blockquote": (_NEW_PARAGRAPH + _QUOTE + _BREAK, _BREAK + _UNQUOTE + _NEW_PARAGRAPH),
 }
 _EMPTY_ELEMENTS = {"br": _NEW_LINE, "hr": _NEW_PARAGRAPH, "img": " ", "input": " "}  # and what stands for each
+_OTHER_SPACES = "\n\t\r\f\xa0"
+_SPACES = re.compile("  +")
 _BLANK_LINES = re.compile(r"\n\n\n+")
 
 Spans = dict[int, tuple[int, int]]  # where each starts and ends, by its number
@@ -93,10 +95,12 @@ def resolve(marked: str) -> tuple[str, Spans]:
     """The text, with its white space collapsed as a browser does."""
     if not marked:
         return "", {}
-    filled = filter(None, map(str.strip, " ".join(marked.split()).split(_BREAK)))
+    for space in _OTHER_SPACES:
+        marked = marked.replace(space, " ")
+    filled = filter(None, map(str.strip, marked.split(_BREAK)))
     lines = map(str.rstrip, filled, repeat(" " + _KEEP))
     text = "\n".join(_quoted(lines) if _QUOTE in marked else lines)
-    return _take_spans(_BLANK_LINES.sub("\n\n", text).strip())
+    return _take_spans(_BLANK_LINES.sub("\n\n", _SPACES.sub(" ", text)).strip())
 
 
 def _texts(root: Node) -> Iterator[Text]:

@@ -1,5 +1,8 @@
 """HTML as the text that a person sees, its links, and the text that is hidden from them."""
 
+import re
+from operator import attrgetter
+
 from msgspec import Struct
 from turbohtml import Document, Element, Text
 
@@ -66,7 +69,7 @@ def _read(source: str) -> tuple[Page, str]:
 
 
 def _written_tags(section: Document) -> set[str]:
-    tags = {element.tag for element in section.iter_elements()} - _IMPLIED
+    tags = set(map(attrgetter("tag"), section.iter_elements())) - _IMPLIED
     return tags | {element.tag for element in section.iter_elements(_IMPLIED) if element.source_line is not None}
 
 
@@ -79,7 +82,8 @@ def _remove_what_is_no_content(section: Document, source: str) -> str:
     _, bracket, rest = last.text.partition("<")
     for element in elements:
         element.extract()
-    return bracket + rest if bracket and f"</{last.tag}" not in source.lower() else ""
+    is_swallowed = bracket and not re.search(f"</(?i:{last.tag})", source)
+    return bracket + rest if is_swallowed else ""
 
 
 def _take_hidden_text(section: Document, styling: Styling) -> list[str]:

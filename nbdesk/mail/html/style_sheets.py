@@ -11,14 +11,14 @@ from turbohtml import Element
 from turbohtml.cssom import StyleSheet
 
 from nbdesk.mail.html.screens import SCREENS, SCREENS_WITH_EXTRAS, Screen, screens_for
-from nbdesk.mail.html.styles import Declaration, Declarations, read_declarations
+from nbdesk.mail.html.styles import MAX_STYLE_CHARS, Declaration, Declarations, read_declarations
 
 MAX_SELECTOR_CHARS = 200  # A longer selector is ignored.
 MAX_TRIALS = 100_000  # of compound selectors against a page's elements; after that only simple ones apply
 MAX_NESTED_CONDITIONS = 5
 
-_LARGEST_REMEMBERED_SHEET = 100_000
-_CONDITIONAL = re.compile(r"@(?:media|supports|layer)|\\", re.I)  # An escape may spell any of those.
+_LARGEST_REMEMBERED_SHEET = 30_000
+_CONDITIONAL = re.compile(r"@(?:media|supports|layer|\w{0,8}\\)", re.I)  # An escape may spell any of those.
 _SELECTOR = re.compile(r"(?:[^,(\[]++|\([^)]*+\)?|\[[^]]*+]?)++")  # one of a list; commas in brackets part nothing
 _BRACKETED = re.compile(r"\([^)]*+\)?|(?<=\[)[^]]*+")
 _NAME = re.compile(r"[.#:\[]?[\w\\-]++|\[")
@@ -103,14 +103,14 @@ def _rules(sheet: str, media: str) -> tuple[Rule, ...]:
     rules = []
     for css, screens in blocks:
         for written in StyleSheet(css).rules:
-            declarations = read_declarations(written.style.text)
+            declarations = read_declarations(written.style.text[:MAX_STYLE_CHARS])
             if declarations and screens:
                 selectors = map(str.strip, _SELECTOR.findall(written.selector_text))
                 rules += [_rule(selector, declarations, screens) for selector in selectors if _is_weighed(selector)]
     return tuple(rules)
 
 
-_remembered_rules = lru_cache(maxsize=128)(_rules)  # A sender uses one sheet for all its mail.
+_remembered_rules = lru_cache(maxsize=512)(_rules)  # A sender uses one sheet for all its mail.
 
 
 def _conditional_blocks(

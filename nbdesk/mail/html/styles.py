@@ -11,6 +11,7 @@ from turbohtml.cssom import StyleDeclaration
 
 from nbdesk.mail.html.colours import BLACK, UNKNOWN, WHITE, Colour, blends_in, css_colour
 
+MAX_STYLE_CHARS = 4000  # of one rule or `style` attribute; the rest is not weighed
 MAX_VALUE_CHARS = 300  # of one declaration; what a data: address holds past that tells nothing
 
 _USUAL_SIZE = 16.0  # All sizes are in pixels.
@@ -27,6 +28,7 @@ _WEIGHED = frozenset(
     ["display", "visibility", "opacity", "font-size", "color", "background-color", "background-image",
      "overflow", "position", "clip", "transform", *_SIZES, *_OFFSETS]
 )  # fmt: skip
+_ESCAPED_LETTER = re.compile(r"\\\w")
 _LENGTH = re.compile(r"([-+]?(?:\d+\.?\d*|\.\d+))([a-z%]*)")
 _FONT_SIZE = re.compile(r"(?<!\S)(?:[\d.]++[a-z%]++|0++(?![\d.]))")  # within `font`, where a bare 700 is a weight
 _COMPONENT = re.compile(r"[\w#-]++(?:\([^)]*+\)?)?")  # a word, or a function with its arguments
@@ -81,7 +83,6 @@ class Look(Struct, frozen=True, gc=False, cache_hash=True):
         return self.takes_no_room or self.is_invisible or blends_in(self.colour, self.background)
 
 
-@lru_cache(maxsize=4096)
 def look_within(outer: Look, style: Style) -> Look:
     return Look(
         outer.is_removed or style.is_removed,
@@ -97,9 +98,10 @@ def look_of_old_table(outer: Look, body: Look) -> Look:
     return Look(outer.is_removed, outer.is_invisible, _USUAL_SIZE, body.colour, outer.background)
 
 
+@lru_cache(maxsize=4096)
 def read_declarations(css: str) -> Declarations:
     """Those of a `style` attribute, or of a rule, that may bear on what is seen. Shorthands are spelled out."""
-    block = StyleDeclaration.parse(_unescaped(css) if "\\" in css else css)
+    block = StyleDeclaration.parse(_unescaped(css) if _ESCAPED_LETTER.search(css) else css)
     return tuple(
         Declaration(name, value, block.important(written))
         for written in block
@@ -111,8 +113,8 @@ def read_declarations(css: str) -> Declarations:
 @lru_cache(maxsize=4096)
 def style_of(declarations: Declarations) -> Style:
     values = {one.name: one.value for one in sorted(declarations, key=lambda one: one.is_important)}
-    is_flat = any(_pixels(values[name]) <= _THINNEST_BOX for name in _SIZES if name in values)
-    far_off = {name for name in _OFFSETS if name in values and _pixels(values[name]) <= _OFF_THE_PAGE}
+    is_flat = any(_pixels(values[name]) <= _THINNEST_BOX for name in values.keys() & _SIZES)
+    far_off = {name for name in values.keys() & _OFFSETS if _pixels(values[name]) <= _OFF_THE_PAGE}
     is_clipped = bool(_CLIPPED_AWAY.fullmatch(values.get("clip", "")))
     is_positioned = values.get("position") in ("absolute", "fixed", "relative")
     is_removed = (
