@@ -38,9 +38,11 @@ found = Analysis(
     [str(HERE / "frozen.py")],
     pathex=[str(ROOT)],
     hookspath=[str(HERE / "hooks")],
-    hiddenimports=[*collect_submodules("nbdesk"), *collect_submodules("loky")],  # Both import modules by name.
+    # These import modules by name, or from their C code.
+    hiddenimports=[name for package in ("nbdesk", "loky", "turbohtml") for name in collect_submodules(package)],
     datas=[
         *collect_data_files("nbdesk"),
+        *collect_data_files("confusable_homoglyphs", includes=["*.json"]),
         *collect_data_files("publicsuffixlist", includes=["*.dat"]),
         *copy_metadata("nbdesk"),
         (str(ROOT / "resources"), "nbdesk/resources"),

@@ -12,8 +12,12 @@ import turbohtml
 from turbohtml import Document, Element, Node
 
 TAGS_A_SECTION = 8000
+MAX_ATTRIBUTE_CHARS = 8000
 
-_MOST_REOPENED_CHARS = 50_000
+_MOST_REOPENED_CHARS = 30_000
+_LARGE_CHARS = 60_000
+_REPEATED = ("a", "b", "big", "code", "em", "font", "i", "nobr", "s", "small", "strike", "strong", "tt", "u")
+_READ_ATTRIBUTES = ("style", "class", "id", "href", "color", "bgcolor", "size", "hidden")
 _SECTION = re.compile(rf"[^<]*+(?:<[^<]*+){{0,{TAGS_A_SECTION}}}+")
 _EMPTY_COMMENT = "<!>"  # The parser puts it in whichever element is still open.
 
@@ -33,7 +37,19 @@ def parse_sections(source: str) -> Iterator[Document]:
 
 
 def _parse(source: str) -> Document:
-    return turbohtml.parse(source, allow_declarative_shadow_roots=False)
+    section = turbohtml.parse(source, allow_declarative_shadow_roots=False)
+    if len(source) > _LARGE_CHARS:
+        _cut_long_attributes(section)
+    return section
+
+
+def _cut_long_attributes(section: Document) -> None:
+    """An unclosed <b> and its like are repeated in every later paragraph, and each copy's attributes would be read."""
+    for element in section.iter_elements(_REPEATED):
+        for name in _READ_ATTRIBUTES:
+            value = element.attr(name)
+            if value and len(value) > MAX_ATTRIBUTE_CHARS:
+                element.attrs[name] = value[:MAX_ATTRIBUTE_CHARS]
 
 
 def _open_tags(section: Document) -> str:

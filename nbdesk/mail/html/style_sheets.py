@@ -16,6 +16,7 @@ from nbdesk.mail.html.styles import MAX_STYLE_CHARS, Declaration, Declarations, 
 MAX_SELECTOR_CHARS = 200  # A longer selector is ignored.
 MAX_TRIALS = 100_000  # of compound selectors against a page's elements; after that only simple ones apply
 MAX_NESTED_CONDITIONS = 5
+MAX_CLASS_CHARS = 300  # of a `class` attribute; later names are not weighed
 
 _LARGEST_REMEMBERED_SHEET = 30_000
 _CONDITIONAL = re.compile(r"@(?:media|supports|layer|\w{0,8}\\)", re.I)  # An escape may spell any of those.
@@ -157,7 +158,7 @@ def _rule(selector: str, declarations: Declarations, screens: frozenset[Screen])
 def _keys_of(element: Element) -> list[str]:
     keys = ["*", element.tag]
     if classes := element.attr("class"):
-        keys += ["." + name for name in classes.lower().split()]
+        keys += ["." + name for name in classes[:MAX_CLASS_CHARS].lower().split()]
     if name := element.attr("id"):
         keys.append("#" + name.lower())
     return keys

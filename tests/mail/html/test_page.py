@@ -1,3 +1,5 @@
+import tracemalloc
+
 import pytest
 
 from nbdesk.mail.html.page import MAX_LINKS, read_html
@@ -175,3 +177,13 @@ def test_a_sheet_nested_thousands_deep_costs_only_its_own_rules(nested):
         f"<style>@media all{{i{{display:none}}}} p{nested * 5000}</style><b style='\\{nested * 999}'>a<i>b"
     )
     assert (page.text, page.hidden_text) == ("a", "b")
+
+
+def test_a_huge_attribute_on_an_element_that_the_parser_repeats_takes_little_memory():
+    source = f'<p><b style="color:#fff;{"x" * 200_000}"></p>' + "<p>unseen</p>" * 1000
+    tracemalloc.start()
+    page = read_html(source)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert page.hidden_text.count("unseen") == 1000
+    assert peak < 50_000_000
