@@ -17,6 +17,14 @@ system = SimpleNamespace(**runpy.run_path(str(ROOT / "nbdesk" / "cli" / "system_
 VENV = system.Package("Python's ensurepip", f"python3.{sys.version_info.minor}-venv", "python3-pip", "python-pip")
 BINUTILS = system.Package("objdump", "binutils", "binutils", "binutils")
 
+# The tests' configuration is for Dovecot 2.3. Debian starts the server once it is installed; the tests start their own.
+INSTALL_DOVECOT = [
+    "apt-get update",
+    "apt-get install -y --no-install-recommends --no-remove dovecot-imapd=1:2.3*",
+    "service dovecot stop",
+    "update-rc.d dovecot disable",
+]
+
 
 def say(text: str) -> None:
     print(f"nbdesk: {text}", file=sys.stderr, flush=True)
@@ -27,8 +35,12 @@ def succeeds(*command: str | Path) -> bool:
 
 
 def install_where_allowed(packages: list[tuple[str, ...]]) -> None:
+    if packages:
+        run_where_allowed(system.install_commands(packages))
+
+
+def run_where_allowed(commands: list[str]) -> None:
     """As root, or through a sudo that asks for no password."""
-    commands = system.install_commands(packages) if packages else []
     if not commands:
         return
     sudo = ["sudo", "-n"] if os.getuid() else []
@@ -37,6 +49,18 @@ def install_where_allowed(packages: list[tuple[str, ...]]) -> None:
     for command in commands:  # An update that fails for one source need not stop the install.
         say(f"Running {command}")
         succeeds(*sudo, "env", "DEBIAN_FRONTEND=noninteractive", *command.split())
+
+
+def has_dovecot() -> bool:
+    return bool(shutil.which("dovecot") or shutil.which("dovecot", path="/usr/sbin:/usr/local/sbin"))
+
+
+def provide_dovecot(is_first_run: bool) -> None:
+    """A Dovecot that is already there may be serving mail, and is left alone."""
+    if is_first_run and not has_dovecot() and shutil.which("apt-get"):
+        run_where_allowed(INSTALL_DOVECOT)
+    if not has_dovecot():
+        say("The tests of IMAP accounts will be skipped. They need Dovecot 2.3 (on Debian 12: dovecot-imapd).")
 
 
 class Environment:
@@ -106,6 +130,7 @@ def main(arguments: list[str]) -> NoReturn:
         case ["test", *rest]:
             os.chdir(ROOT)
             os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
+            provide_dovecot(is_first_run=not Environment("test").is_current)
             prepared("test").start("python", "-m", "pytest", *rest)
         case ["bundle", *rest]:
             os.chdir(ROOT)

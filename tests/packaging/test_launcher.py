@@ -59,3 +59,18 @@ def test_missing_packages_stop_the_tests_but_not_the_command_line(launcher, monk
         launcher.prepared("test")
     assert launcher.prepared("app").is_current
     assert "The window cannot open yet" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize(
+    ("programs", "is_first_run", "installs"),
+    [(["apt-get"], True, True), (["apt-get"], False, False), (["apt-get", "dovecot"], True, False), ([], True, False)],
+)
+def test_dovecot_is_installed_once_where_it_may_be_or_else_missed_aloud(
+    launcher, monkeypatch, capsys, programs, is_first_run, installs
+):
+    commands = []
+    monkeypatch.setattr(launcher.shutil, "which", lambda name, path=None: name in programs)
+    monkeypatch.setattr(launcher, "run_where_allowed", commands.extend)
+    launcher.provide_dovecot(is_first_run)
+    assert ("service dovecot stop" in commands) == installs
+    assert ("will be skipped" in capsys.readouterr().err) == ("dovecot" not in programs)

@@ -198,10 +198,10 @@ def _holds_news(untagged: dict[str, list[Piece]]) -> bool:
 
 def _await_news(client: IMAPClient, seconds: float, is_cancelled: Callable[[], bool]) -> bool:
     """IMAPClient's `idle_check` misses a line that is already buffered, and takes a closed connection for silence."""
-    deadline, socket = time.monotonic() + seconds, client.socket()
+    started, socket = time.time(), client.socket()  # by the wall clock, so that IDLE is renewed on waking from sleep
     socket.setblocking(False)
     try:
-        while not is_cancelled() and time.monotonic() < deadline:
+        while not is_cancelled() and 0 <= time.time() - started < seconds:
             try:
                 line = client._imap.readline()
             except (ssl.SSLWantReadError, ssl.SSLWantWriteError):

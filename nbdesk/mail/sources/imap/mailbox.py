@@ -1,6 +1,7 @@
 """One folder under one UIDVALIDITY, and the commands on its messages."""
 
 import os
+import re
 from collections.abc import Collection, Iterator, Sequence
 from typing import Any, TypeVar
 
@@ -9,11 +10,13 @@ from imapclient.response_parser import parse_response
 
 from nbdesk.mail.sources.imap import syntax
 from nbdesk.mail.sources.imap.connection import Connection, Reply
-from nbdesk.mail.sources.imap.errors import FolderGone
+from nbdesk.mail.sources.imap.errors import FolderGone, Offline
 from nbdesk.mail.sources.imap.listing import GMAIL
 from nbdesk.mail.sources.imap.syntax import Summary, uid_set
 
 MOST_UIDS = 500  # in one command, which then stays within the 8,192 bytes that RFC 7162 advises
+
+_DOWNLOAD_LIMIT = re.compile(r"\[(LIMIT|OVERQUOTA)\]|bandwidth|throttled", re.I)
 
 T = TypeVar("T")
 
@@ -56,16 +59,14 @@ class Mailbox:
         reply = self.connection.require(self.send("FETCH", "1:*", f"(FLAGS) (CHANGEDSINCE {modseq})"), "list changes")
         return {summary.uid: summary.flags for summary in _summaries_in(reply)}
 
-    # The fetches below pass over a refusal: where one message has gone, the server still sends the others.
-
     def summaries(self, uids: Collection[int]) -> dict[int, Summary]:
         items = "(FLAGS RFC822.SIZE X-GM-MSGID)" if self.connection.has(GMAIL) else "(FLAGS RFC822.SIZE)"
-        reply = self.send("FETCH", uid_set(uids), items)
+        reply = self._fetch(uids, items)
         return {summary.uid: summary for summary in _summaries_in(reply) if summary.size is not None}
 
     def whole_messages(self, uids: Collection[int]) -> dict[int, bytes]:
         messages = {}
-        for response in syntax.responses(self.send("FETCH", uid_set(uids), "(BODY.PEEK[])").pieces("FETCH")):
+        for response in syntax.responses(self._fetch(uids, "(BODY.PEEK[])").pieces("FETCH")):
             uid, first = syntax.uid_in(response), response[0]
             content = first[1] if isinstance(first, tuple) else _items_in(response).get("BODY[]")
             if uid and content:
@@ -75,11 +76,18 @@ class Mailbox:
     def fetch(self, uids: Collection[int], items: Sequence[str]) -> dict[int, dict[str, Any]]:
         """By UID and item. An item is named as the server names it, less any offset: "BODY[1.MIME]"."""
         fetched: dict[int, dict[str, Any]] = {}
-        for response in syntax.responses(self.send("FETCH", uid_set(uids), f"({' '.join(items)})").pieces("FETCH")):
+        for response in syntax.responses(self._fetch(uids, f"({' '.join(items)})").pieces("FETCH")):
             found = _items_in(response)
             if found.get("UID") in uids:
                 fetched.setdefault(found["UID"], {}).update(found)
         return fetched
+
+    def _fetch(self, uids: Collection[int], items: str) -> Reply:
+        """Most refusals are passed over: where one message has gone, the server still sends the others."""
+        reply = self.send("FETCH", uid_set(uids), items)
+        if not reply.is_ok and _DOWNLOAD_LIMIT.search(reply.words):
+            raise Offline(f"{self.connection.host} sends no more mail for now, since a limit has been reached.")
+        return reply
 
 
 def in_batches(items: Sequence[T], size: int = MOST_UIDS) -> Iterator[Sequence[T]]:

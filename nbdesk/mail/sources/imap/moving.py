@@ -74,7 +74,7 @@ def _move(mailbox: Mailbox, uids: set[int], target: bytes) -> tuple[Reply, set[i
     reply = mailbox.send("MOVE", uid_set(uids), quoted(target))
     if reply.lines("COPYUID"):
         copied = _copied(reply, uids)
-    elif reply.is_ok and not mailbox.connection.has("UIDPLUS"):  # Such a server never says which it found.
+    elif reply.is_ok:  # Not every server says which it has moved.
         copied = uids
     else:
         copied = set()

@@ -102,8 +102,8 @@ def propose(
         host = provider.host
         if port is None and not starttls:
             port = provider.port
-        if port in (None, provider.port) and provider.starttls:
-            port, starttls = provider.port, True
+        if provider.starttls:
+            port, starttls = port or provider.port, True
     elif not host:
         raise HostNeeded(f"nbdesk does not know the IMAP server for {address}. Give its host name.")
     usual_port = STARTTLS_PORT if starttls else TLS_PORT

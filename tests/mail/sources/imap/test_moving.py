@@ -66,6 +66,18 @@ def test_mail_that_is_taken_at_the_last_moment_does_not_fail_the_rest(filled):
     assert (filled.holds("Archive"), filled.holds("Junk")) == (["b"], ["a", "c"])
 
 
+def test_a_lone_message_that_is_taken_at_the_last_moment_is_not_reported_as_moved(filled):
+    filled.proxy.before(moving_command(filled), lambda: filled.other.move([filled.uid("b")], "Archive"))
+    assert filled.move(["b"], "Junk") == []
+
+
+def test_a_move_is_reported_though_the_server_sends_no_copyuid(scene):
+    scene.add("a")
+    scene.look()
+    scene.proxy.on_response = lambda line: re.sub(rb"\[COPYUID.*\]", b"", line)
+    assert scene.move(["a"], "Junk") == ["a"]
+
+
 def test_a_position_from_before_a_new_uidvalidity_moves_and_removes_nothing(filled):
     filled.add("old", folder="Work")
     filled.look()
