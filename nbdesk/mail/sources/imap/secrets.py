@@ -4,7 +4,9 @@ Commands are kept in the user's config folder and never in a workspace. A comman
 restored backup must not be able to run one.
 """
 
+import os
 import subprocess
+import sys
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -141,7 +143,12 @@ def _run(command: Command, account: Account) -> Credential:
     name = f"The {'token' if command.gives_token else 'password'} command for {account.address}"
     try:
         done = subprocess.run(
-            command.line, shell=True, stdin=subprocess.DEVNULL, capture_output=True, timeout=COMMAND_SECONDS
+            command.line,
+            shell=True,
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            timeout=COMMAND_SECONDS,
+            env=_environment(),
         )
     except subprocess.TimeoutExpired:
         raise CommandFailed(f"{name} did not end within {COMMAND_SECONDS} seconds.") from None
@@ -153,3 +160,11 @@ def _run(command: Command, account: Account) -> Credential:
     if not first_line:
         raise CommandFailed(f"{name} printed nothing.")
     return Credential(first_line.decode(errors="surrogateescape"), command.gives_token)
+
+
+def _environment() -> dict[str, str]:
+    """PyInstaller points LD_LIBRARY_PATH at the bundle's libraries, which would break programs such as gpg."""
+    environment = dict(os.environ)
+    if getattr(sys, "frozen", False):
+        environment["LD_LIBRARY_PATH"] = environment.get("LD_LIBRARY_PATH_ORIG", "")
+    return environment

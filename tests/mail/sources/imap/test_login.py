@@ -43,7 +43,7 @@ def test_the_light_modules_load_neither_library():
 def test_a_certificate_is_always_checked(scene, starttls):
     server = scene.server
     settings = {"starttls": starttls, "port": server.starttls_port if starttls else server.tls_port}
-    with pytest.raises(UntrustedServer, match="is not trusted: self.signed"):
+    with pytest.raises(UntrustedServer, match=r"is not trusted: self.signed"):
         first_folder(account_of(server, ca_file=None, **settings), server.password)
     assert "Login:" not in server.log.read_text()
     assert first_folder(account_of(server, **settings), server.password) == "INBOX"
