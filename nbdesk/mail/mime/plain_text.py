@@ -19,8 +19,8 @@ _SIGNED_START = re.compile(
 _ESCAPED_DASH = re.compile(r"^- (?=-|From )", re.M)  # as signing writes it (RFC 9580, section 7.2)
 _UUENCODED = re.compile(
     r"^begin [0-7]{3,4} +(?P<name>\S.*+)\n\n?"
-    r"(?P<full_lines>(?:M[ -`]{0,62}+\n)*+)"  # The first character gives a line's length.
-    r"(?P<end>(?:[ -`]{0,62}+\n){0,3}end$\n?)?",
+    r"(?P<full_lines>(?:M[ -`]{0,62}+ *+\n)*+)"  # The first character gives a line's length.
+    r"(?P<end>(?:[ -`]{0,62}+ *+\n){0,3}end *+$\n?)?",
     re.M,
 )
 _TAG = re.compile(r"</(?:a|b|body|div|font|h\d|html|p|span|strong|style|table|td|tr)>|<(?:br ?/?>|img |meta )", re.I)

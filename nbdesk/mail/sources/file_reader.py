@@ -18,7 +18,7 @@ from nbdesk.mail.sources.walk import SourceFile, cause_of
 from nbdesk.mail.streams import BOM, HEAD_BYTES, TOO_LARGE, Unreadable, blocks_of, resaved, stream_of, whole
 from nbdesk.mail.tables import workbooks
 from nbdesk.mail.tables.columns import AmbiguousColumns, Columns
-from nbdesk.mail.tables.json_lines import is_json_lines, json_lines_table
+from nbdesk.mail.tables.json_lines import is_json_array, is_json_lines, json_lines_table
 from nbdesk.mail.tables.table import Table, delimited_table
 
 if TYPE_CHECKING:
@@ -205,6 +205,8 @@ class FileReader:
             yield single_message.read_note(whole(blocks_of(stream)), at)
         elif is_json_lines(head, at.suffix):
             yield from self._rows(json_lines_table(blocks_of(stream), at.path), at, is_source)
+        elif is_source and is_json_array(head):
+            raise Unreadable("a JSON array, which has to be saved as JSON Lines (one object a line) or CSV first")
         elif not is_text or _NOT_A_TABLE.match(head.removeprefix(BOM)):
             raise Unreadable(_NOT_MAIL)
         else:

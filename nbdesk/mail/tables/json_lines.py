@@ -12,7 +12,8 @@ from nbdesk.mail.tables.rows import Row
 from nbdesk.mail.tables.table import MAX_COLUMNS, SAMPLE_ROWS, Table
 
 _MAX_DEPTH = 3  # of objects within objects; a deeper one stays JSON, in one cell
-_OBJECT_START = re.compile(rb'\s*+\{[ \t]*+"')
+_OBJECT_LINE = re.compile(rb'^[ \t]*+\{[ \t]*+"', re.M)
+_ARRAY_START = re.compile(rb'\s*+\[\s*+\{\s*+"')
 _SECOND_OBJECT = re.compile(rb'\}[ \t\r]*+\n\s*+\{[ \t]*+"')
 
 Cells = dict[str, str]  # by column
@@ -20,9 +21,13 @@ Cells = dict[str, str]  # by column
 
 def is_json_lines(head: bytes, suffix: str) -> bool:
     """One object alone may be any program's settings, so then the file's name has to say."""
-    if not _OBJECT_START.match(head.removeprefix(BOM)):
-        return False
-    return suffix in (".jsonl", ".ndjson") or bool(_SECOND_OBJECT.search(head))
+    if suffix in (".jsonl", ".ndjson"):
+        return bool(_OBJECT_LINE.search(head.removeprefix(BOM)))  # A comment or a code fence may come first.
+    return bool(_OBJECT_LINE.match(head.removeprefix(BOM).lstrip()) and _SECOND_OBJECT.search(head))
+
+
+def is_json_array(head: bytes) -> bool:
+    return bool(_ARRAY_START.match(head.removeprefix(BOM)))
 
 
 def json_lines_table(blocks: Iterable[bytes], where: str) -> Table:
@@ -48,7 +53,7 @@ def _objects(lines: Iterator[str], where: str, skipped: list[Skipped]) -> Iterat
     """A line that holds no object comes empty, so that the rest keep their numbers."""
     for number, line in enumerate(lines, 1):
         try:
-            found = json.loads(line, strict=False) if line.strip() else {}
+            found = json.loads(line.rstrip().removesuffix(","), strict=False) if line.strip() else {}
             cells = dict(_flattened(found, "", 1)) if isinstance(found, dict) else None
         except (ValueError, RecursionError):
             cells = None

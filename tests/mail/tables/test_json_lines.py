@@ -36,3 +36,13 @@ def test_a_line_that_is_no_object_costs_only_itself(tmp_path):
 def test_a_programs_settings_are_no_table(tmp_path):
     with pytest.raises(NbdeskError, match="neither mail nor a table"):
         read(write(tmp_path, {"a.json": '{"text": "Soup at noon"}\n'}) / "a.json")
+
+
+def test_a_code_fence_and_commas_after_the_objects_do_no_harm(tmp_path):
+    write(tmp_path, {"a.jsonl": '```json\n{"text": "Soup at noon"},\n{"text": "Bye"},\n```\n'})
+    assert pairs(tmp_path) == [(None, "Soup at noon"), (None, "Bye")]
+
+
+def test_an_array_is_refused_with_what_to_do(tmp_path):
+    with pytest.raises(NbdeskError, match="saved as JSON Lines"):
+        read(write(tmp_path, {"a.json": '[{"text": "Soup at noon"}]'}) / "a.json")
