@@ -70,12 +70,15 @@ def mark_list_items(root: Node) -> None:
             _put_before_words(first, "• ")
 
 
-def marked_text(root: Node) -> str:
-    """Changes the elements, so it can be called on them only once."""
+def mark_preformatted_lines(root: Node) -> None:
     for element in root.select("pre:not(pre pre)"):
         for node in element.descendants:
             if isinstance(node, Text):
                 node.data = node.data.replace("\n", _NEW_LINE)
+
+
+def marked_text(root: Node) -> str:
+    """Changes the elements, so it can be called on them only once."""
     for element in root.iter_elements(_GAPS):
         before, after = _GAPS[element.tag]
         element.insert_before(Text(before))

@@ -61,6 +61,8 @@ def _read(source: str) -> tuple[Page, str]:
                 destinations.append((host, target))
         if "li" in tags:
             layout.mark_list_items(section)
+        if "pre" in tags:
+            layout.mark_preformatted_lines(section)
         shown.append(layout.marked_text(section))
     text, spans = layout.resolve("".join(shown))
     hidden_text, _ = layout.resolve(layout.on_lines(hidden))

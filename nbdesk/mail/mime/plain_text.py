@@ -68,7 +68,8 @@ def without_uuencoded_files(text: str) -> tuple[str, list[str]]:
         names.append(block["name"].strip())
         return ""
 
-    return (_UUENCODED.sub(take, text) if "begin " in text else text), names
+    may_hold_files = text.startswith("begin ") or "\nbegin " in text  # far quicker than the pattern's search
+    return (_UUENCODED.sub(take, text) if may_hold_files else text), names
 
 
 def is_page_source(text: str) -> bool:
