@@ -79,9 +79,8 @@ class Secret:
 
 
 def remember(account: Account, secret: str | Command) -> bool:
-    """Replaces what was remembered. False where no keyring took the password: it then lasts until nbdesk ends."""
-    forget(account)
-    if isinstance(secret, Command):
+    """Used from now on. False where no keyring took the password: it then lasts until nbdesk ends."""
+    if isinstance(secret, Command):  # The keyring is left alone, since opening it may ask the person to unlock it.
         path = _command_file(account)
         with writing_to(path):
             path.parent.mkdir(PRIVATE_FOLDER, parents=True, exist_ok=True)
@@ -91,6 +90,7 @@ def remember(account: Account, secret: str | Command) -> bool:
 
     import keyring
 
+    forget(account)
     with suppress(Exception):  # Each backend has errors of its own.
         keyring.set_password(KEYRING_SERVICE, account.url, secret)
     if _password_in_keyring(account) == secret:  # The null backend discards a password without a word.

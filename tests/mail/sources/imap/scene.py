@@ -15,7 +15,7 @@ def letter(subject):
 
 
 def subject_of(content):
-    return content.partition(b"Subject: ")[2].partition(b"\r\n")[0].decode()
+    return content.partition(b"Subject: ")[2].partition(b"\r\n")[0].decode(errors="replace")
 
 
 def of_kind(kind, changes):

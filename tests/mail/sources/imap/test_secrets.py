@@ -68,10 +68,9 @@ def test_a_refused_password_is_withheld_until_another_is_remembered(ring):
     assert secret.credential().value == "right"
 
 
-def test_a_command_is_kept_in_a_private_file_and_replaces_the_password(ring, tmp_path):
+def test_a_command_is_kept_in_a_private_file_and_goes_before_the_password(ring, tmp_path):
     remember(ACCOUNT, "old")
     assert remember(ACCOUNT, Command("echo token&& echo notes", gives_token=True))
-    assert not ring
     assert Secret(ACCOUNT).credential() == Credential("token", is_token=True)
     (file,) = (tmp_path / "config" / "commands").iterdir()
     assert os.name != "posix" or file.stat().st_mode & 0o777 == 0o600
