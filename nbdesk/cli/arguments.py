@@ -30,6 +30,8 @@ EXAMPLES = """examples:
   nbdesk list verdict:spam after:2026-01-01         find messages
   nbdesk explain 42                                 why did message 42 get its verdict?
   nbdesk label ham 42 43                            correct it
+  nbdesk connect ana@example.com                    add an IMAP account
+  nbdesk sort --apply                               move spam out of the inbox
   nbdesk classify new.mbox --json                   score a file, and store nothing
   nbdesk export sorted                              write sorted/CLASS.mbox
 
@@ -111,6 +113,7 @@ def build_parser() -> ArgumentParser:
     parser.set_defaults(run="launch.open_window", paths=[])
     commands = _Commands(parser)
     _add_import_commands(commands)
+    _add_sorting_commands(commands)
     _add_inspection_commands(commands)
     _add_teaching_commands(commands)
     _add_export_commands(commands)
@@ -168,6 +171,29 @@ def _add_import_commands(commands: _Commands) -> None:
         "restore", "sources.restore", "restore labels and settings from a backup", "damaged-workspace"
     )
     command.add_argument("place", type=Path, metavar="FROM", help="a workspace, or one file of its backups folder")
+
+
+def _add_sorting_commands(commands: _Commands) -> None:
+    command = commands.add("connect", "accounts.connect", "add an IMAP account, and read it", "ana@example.com")
+    command.add_argument("address", metavar="ADDRESS")
+    command.add_argument("--host", metavar="H", help="needed unless nbdesk knows the provider")
+    command.add_argument("--port", type=int, metavar="N")
+    command.add_argument("--starttls", action="store_true", help="and not TLS from the first byte")
+    command.add_argument("--user", metavar="NAME", help="by default, the address")
+    command.add_argument("--ca-file", type=Path, metavar="PEM", help="trust this certificate, and not the system's")
+    secret = command.add_mutually_exclusive_group()
+    secret.add_argument("--password-command", metavar="CMD", help="prints the password, which is otherwise asked for")
+    secret.add_argument("--token-command", metavar="CMD", help="prints an OAuth access token")
+    command.add_argument(
+        "--labels-from", choices=("junk", "folders", "each"), help="junk and good mail (the default), or each folder"
+    )
+
+    command = commands.add("sort", "sorting.sort", "list the moves that would sort the inboxes", "--apply")
+    command.add_argument("--apply", action="store_true", help="make them, as one step that can be undone")
+    command = commands.add("watch", "sorting.watch", "follow the sources until stopped", "--apply")
+    command.add_argument("--apply", action="store_true", help="sort new mail as it arrives")
+    command = commands.add("moves", "sorting.moves", "list what nbdesk has moved, and why", "--put-back 12")
+    command.add_argument("--put-back", nargs="+", type=int, metavar="ID", help="return these, and learn from it")
 
 
 def _add_inspection_commands(commands: _Commands) -> None:
@@ -246,7 +272,7 @@ def _add_teaching_commands(commands: _Commands) -> None:
     change = command.add_mutually_exclusive_group()
     for option in ("--add", "--delete", "--spam", "--not-spam"):
         change.add_argument(option, metavar="CLASS")
-    for option, second in (("--rename", "NAME"), ("--merge", "INTO"), ("--colour", "#RRGGBB")):
+    for option, second in (("--rename", "NAME"), ("--merge", "INTO"), ("--colour", "#RRGGBB"), ("--folder", "FOLDER")):
         change.add_argument(option, nargs=2, metavar=("CLASS", second))
 
     command = commands.add(

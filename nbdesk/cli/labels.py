@@ -6,8 +6,10 @@ from collections.abc import Callable
 from nbdesk.arrays import Indices
 from nbdesk.cli.arguments import refuse_empty_query
 from nbdesk.cli.listing import show_rows
-from nbdesk.cli.output import report, say
+from nbdesk.cli.output import progress, report, say
+from nbdesk.cli.passwords import ask_password
 from nbdesk.errors import NbdeskError
+from nbdesk.workspace.sorting.outbox import Delivery
 from nbdesk.workspace.wording import counted
 from nbdesk.workspace.workspace import Workspace
 
@@ -44,16 +46,27 @@ def _change_labels(options: Namespace, change: Callable[[Workspace, Indices], in
 
 
 def undo(options: Namespace) -> None:
-    _undo_or_redo(options, Workspace.undo, "undo", "Undone")
+    _travel(options, forward=False)
 
 
 def redo(options: Namespace) -> None:
-    _undo_or_redo(options, Workspace.redo, "redo", "Redone")
+    _travel(options, forward=True)
 
 
-def _undo_or_redo(options: Namespace, move: Callable[[Workspace], str | None], verb: str, done: str) -> None:
+def _travel(options: Namespace, forward: bool) -> None:
+    verb, done = ("redo", "Redone") if forward else ("undo", "Undone")
     with Workspace(options.workspace) as workspace:
-        step = move(workspace)
+        step = workspace.travel(forward)
         if not step:
             raise NbdeskError(f"There is nothing to {verb}.")
-    report(options.json, {done.lower(): step}, f"{done}: {step}.")
+        found: dict[str, object] = {done.lower(): step.description}
+        delivery = Delivery()
+        if step.moves_mail:
+            workspace.ask_for_passwords(ask_password)
+            with progress() as task:
+                delivery = workspace.deliver(task)
+            delivery.left_alone += step.left_alone
+            found |= vars(delivery)
+    report(options.json, found, f"{done}: {step.description}.", *delivery.details())
+    if delivery.problems:
+        raise NbdeskError(" ".join(delivery.problems))

@@ -7,6 +7,7 @@ from msgspec import ValidationError, convert, to_builtins
 
 from nbdesk.cli.output import show_json, show_table
 from nbdesk.errors import NbdeskError
+from nbdesk.workspace.sorting import targets
 from nbdesk.workspace.workspace import Workspace
 
 
@@ -22,11 +23,11 @@ def classes(options: Namespace) -> None:
         _change_class(workspace, options)
         snapshot = workspace.snapshot()
     labels = snapshot.tally(snapshot.state.labels)
-    rows = []
+    rows, folders = [], targets.by_class(snapshot.state)
     for number, found in snapshot.catalog.classes.items():
         role = "spam" if found.is_spam else None
-        rows.append((found.name, labels.get(number, 0), found.colour, role))
-    _list(options, ("class", "labels", "colour", "role"), rows)
+        rows.append((found.name, labels.get(number, 0), found.colour, role, folders[number]))
+    _list(options, ("class", "labels", "colour", "role", "folder"), rows)
 
 
 def _change_class(workspace: Workspace, options: Namespace) -> None:
@@ -45,6 +46,9 @@ def _change_class(workspace: Workspace, options: Namespace) -> None:
     elif options.merge:
         name, into = options.merge
         workspace.merge_class(name, into)
+    elif options.folder:
+        name, folder = options.folder
+        workspace.set_folder(name, folder)
     elif options.colour:
         name, colour = options.colour
         workspace.recolour_class(name, colour)

@@ -6,12 +6,18 @@ from pathlib import Path
 
 from nbdesk.cli.folders import remarks
 from nbdesk.cli.output import progress, report, show_json, show_table
+from nbdesk.cli.passwords import ask_password
 from nbdesk.errors import NbdeskError
 from nbdesk.mail.labelling import Labelling
 from nbdesk.mail.tables.columns import Columns
 from nbdesk.store.backup_files import latest_checkpoint
+from nbdesk.workspace.catalog import Source
+from nbdesk.workspace.importing.receipt import Receipt
+from nbdesk.workspace.snapshot import Snapshot
 from nbdesk.workspace.wording import counted, quoted
 from nbdesk.workspace.workspace import Workspace
+
+MOST_CLASSES_NAMED = 12
 
 
 def columns_of(options: Namespace) -> Columns | None:
@@ -26,22 +32,30 @@ def import_(options: Namespace) -> None:
         labelling = Labelling("one", options.label)
     with Workspace(options.workspace) as workspace, progress() as task:
         receipt = workspace.import_mail(options.paths, labelling, columns_of(options), task)
-        snapshot = workspace.snapshot()
-        notes = (
-            remarks(workspace.folders()) if any(f.note or f.first_seen for f in snapshot.state.folders.values()) else []
-        )
+        report_import(workspace, receipt, options.json)
+
+
+def report_import(workspace: Workspace, receipt: Receipt, as_json: bool) -> None:
+    snapshot = workspace.snapshot()
+    has_remarks = any(folder.note or folder.first_seen for folder in snapshot.state.folders.values())
+    summary = f"{receipt.summary()} The workspace holds {_holdings(snapshot)}. {snapshot.needs() or ''}".strip()
+    report(as_json, receipt, summary, *receipt.details(), *remarks(workspace.folders() if has_remarks else []))
+
+
+def _holdings(snapshot: Snapshot) -> str:
     tally = snapshot.tally(snapshot.state.labels)
-    names = [snapshot.catalog.name_of(number) or "unlabelled" for number in tally]
-    labels = [
-        f"{n:,} {name if name.isalpha() else quoted(name)}" for n, name in zip(tally.values(), names, strict=True)
-    ]
-    held = ", ".join(labels) if len(labels) <= 12 else counted(len(snapshot.state.examples.classes), "class", "classes")
-    summary = f"{receipt.summary()} The workspace holds {held or 'nothing'}. {snapshot.needs() or ''}".strip()
-    report(options.json, receipt, summary, *receipt.details(), *notes)
+    if len(tally) > MOST_CLASSES_NAMED:
+        return counted(len(snapshot.state.examples.classes), "class", "classes")
+    parts = []
+    for number, count in tally.items():
+        name = snapshot.catalog.name_of(number) or "unlabelled"
+        parts.append(f"{count:,} {name if name.isalpha() else quoted(name)}")
+    return ", ".join(parts) or "nothing"
 
 
 def update(options: Namespace) -> None:
     with Workspace(options.workspace) as workspace, progress() as task:
+        workspace.ask_for_passwords(ask_password)
         filings = workspace.state().filings
         receipt = workspace.update(task)
         lines = remarks(workspace.folders()) if workspace.state().filings != filings else []
@@ -71,21 +85,21 @@ def sources(options: Namespace) -> None:
             workspace.relocate(*options.moved)
         if name := options.follow or options.unfollow:
             workspace.follow(name, bool(options.follow))
-        rows = [
-            (
-                source.number,
-                ("followed" if source.followed else "read") if Path(source.path).exists() else "gone",
-                source.path,
-            )
-            for source in workspace.catalog.sources
-        ]
+        rows = [(source.number, _state_of(source), source.path) for source in workspace.catalog.sources]
     if options.json:
         show_json(dict(zip(("number", "state", "path"), row, strict=True)) for row in rows)
     else:
         show_table(("Number", "State", "Path"), rows)
 
 
+def _state_of(source: Source) -> str:
+    if not (source.account or Path(source.path).exists()):
+        return "gone"
+    return "followed" if source.followed else "read"
+
+
 def restore(options: Namespace) -> None:
     with Workspace(options.workspace) as workspace, progress() as task:
+        workspace.ask_for_passwords(ask_password)
         restored = workspace.restore(options.place, task)
     report(options.json, restored, restored.summary())

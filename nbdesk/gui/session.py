@@ -12,8 +12,9 @@ from nbdesk.errors import Cancelled, NbdeskError
 from nbdesk.gui.lanes import Lane, Lanes
 from nbdesk.task import Task
 from nbdesk.workspace.importing.receipt import Receipt
-from nbdesk.workspace.keeper import SECONDS_BETWEEN_POLLS, Chore, Keeper, Look
+from nbdesk.workspace.keeper import SECONDS_BETWEEN_POLLS, Chore, Keeper
 from nbdesk.workspace.snapshot import Snapshot
+from nbdesk.workspace.watching import Look
 from nbdesk.workspace.workspace import Workspace
 
 MILLISECONDS_BETWEEN_POLLS = round(1000 * SECONDS_BETWEEN_POLLS)  # A poll also shows what an import has read so far.

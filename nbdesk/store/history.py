@@ -1,5 +1,6 @@
 """Changes to a workspace, recorded so that they can be undone and redone."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -20,6 +21,8 @@ class Step:
 
     description: str
     labelled: Indices  # the messages that it labelled; none if it did more, as an import or a merge does
+    moves_mail: bool = False  # so that the outbox has to be delivered
+    left_alone: Sequence[int] = ()  # messages that it moved, and that the person has moved since
 
 
 class Change:
@@ -106,7 +109,7 @@ def travel(db: Connection, forward: bool) -> Step | None:
         advance(db, "filings")
     moves.follow_step(db, step[0], stands=forward)
     db.execute("UPDATE steps SET undone = ? WHERE id = ?", (not forward, step[0]))
-    return Step(step[1], _labelled_by(db, step[0]))
+    return Step(step[1], _labelled_by(db, step[0]), moves.are_in_step(db, step[0]), moves.overtaken(db, step[0]))
 
 
 def _labelled_by(db: Connection, step: int) -> Indices:

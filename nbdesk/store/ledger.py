@@ -39,6 +39,7 @@ class Ledger:
     arrived_at: NDArray[np.int64] = _column("<i8")  # in milliseconds; 0 for the mail of a first import
     kept_at: NDArray[np.uint32] = _column("<u4")  # in seconds: from when it counts as kept in the inbox
     put_back_at: NDArray[np.int64] = _column("<i8")  # in milliseconds: when the person last moved it into an inbox
+    considered: NDArray[np.bool_] = _column("?")  # for sorting, when it was new
     called_spam: NDArray[np.bool_] = _column("?")  # by a verdict, at some time
     exported: NDArray[np.uint64] = _column("<u8")  # hash of the folder that an export last put it in
     fingerprint: NDArray[np.uint64] = _column("<u8")  # the first half of its digest

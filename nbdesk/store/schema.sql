@@ -78,10 +78,10 @@ CREATE TABLE IF NOT EXISTS moves (
     from_folder TEXT NOT NULL,
     to_folder TEXT NOT NULL,
     reason TEXT NOT NULL,
-    time INTEGER NOT NULL, -- in seconds
+    time INTEGER NOT NULL, -- in milliseconds, of its last attempt
     is_wanted INTEGER NOT NULL DEFAULT 1, -- false while its step is undone
     is_made INTEGER NOT NULL DEFAULT 0,
-    is_void INTEGER NOT NULL DEFAULT 0, -- the person has moved the message since, or a later move has
+    is_void INTEGER NOT NULL DEFAULT 0, -- the person has moved the message since
     attempt BLOB -- noted before the source is asked, and cleared once it has answered
 );
 CREATE INDEX IF NOT EXISTS moves_by_message ON moves (message);

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from nbdesk.errors import NbdeskError
 from nbdesk.store import array_file, blocks
 from nbdesk.store.array_file import Arrays, DamagedError, Note
+from nbdesk.store.connections import Connections
 from nbdesk.store.database import counter, open_workspace, set_counter
 from nbdesk.store.search import SearchIndex
 
@@ -20,6 +21,7 @@ class Store:
         self.folder = folder
         self.database = open_workspace(folder)
         self.corpus = blocks.corpus(self.database)
+        self.connections = Connections()
         self._cache = folder / "cache"
         self.search = SearchIndex(self.database, self._cache)
 
@@ -47,5 +49,6 @@ class Store:
             set_counter(db, "traceless", purges)
 
     def close(self) -> None:
+        self.connections.close()
         self.search.close()
         self.database.close()

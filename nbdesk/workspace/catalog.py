@@ -44,6 +44,7 @@ class MailClass(Struct, frozen=True, tag="class"):
     is_spam: bool = False
     former_names: tuple[str, ...] = ()  # so that a folder still finds its class after a rename or a merge
     digit: int = NO_DIGIT  # that labels it in the window
+    folder: str | None = None  # where the person said that its mail belongs; empty if it stays in the inbox
 
     @property
     def key(self) -> str:
@@ -99,6 +100,7 @@ class Settings(Struct, frozen=True, tag="settings"):
     options: Options = Options()
     model: str | None = None  # None for the default
     spam_threshold: float = SPAM_THRESHOLD
+    keeps_sorting: bool = False  # whether the window sorts new mail as it arrives
 
     @property
     def key(self) -> str:

@@ -25,7 +25,7 @@ from nbdesk.store.store import Store
 from nbdesk.text.keys import SLOTS
 from nbdesk.text.spelling import folded
 from nbdesk.workspace import digits
-from nbdesk.workspace.catalog import UNSURE, Catalog, Entry, Lean, MailClass, Rule, RuleKind, Source, plain
+from nbdesk.workspace.catalog import UNSURE, Catalog, Entry, Lean, MailClass, Rule, RuleKind, Settings, Source, plain
 from nbdesk.workspace.sanitise import inert, storable
 
 # After Okabe and Ito, and Paul Tol: colours that colour-blind people can tell apart, on light and on dark.
@@ -59,7 +59,9 @@ class Editor:
     def adopt(self, catalog: Catalog) -> None:
         """Take over another workspace's classes, rules, leans and settings."""
         for entry in catalog.entries.values():
-            if not isinstance(entry, Source):
+            if isinstance(entry, Settings):  # Only a preview in this workspace switches sorting on.
+                self.put(replace(entry, keeps_sorting=False))
+            elif not isinstance(entry, Source):
                 self.put(entry)
 
     def label(

@@ -1,31 +1,35 @@
 """Keeping an open workspace current: when to look at its sources, and when to retrain and to index.
 
-The keeper starts no thread. The window asks it what is due and runs that in the background. A program with no window
-calls `keep_up` in a loop:
+Each account is watched on a thread of its own, once the keeper serves. For all else it starts no thread: the window
+asks it what is due and runs that in the background. A program with no window calls `keep_up` in a loop:
 
     keeper = Keeper(workspace)
+    keeper.serve(print)
     while True:
         keeper.keep_up(task)
         time.sleep(SECONDS_BETWEEN_POLLS)
 """
 
 import time
+from collections import deque
 from collections.abc import Callable, Collection
-from dataclasses import dataclass
+from contextlib import ExitStack
 from enum import Enum, auto
-from pathlib import Path
 
 from nbdesk.errors import Cancelled
-from nbdesk.task import Task
-from nbdesk.workspace.importing.receipt import Receipt
+from nbdesk.store.turns import Busy, turn
+from nbdesk.task import Progress, Task
 from nbdesk.workspace.snapshot import Snapshot
-from nbdesk.workspace.wording import counted
+from nbdesk.workspace.sorting import arrivals
+from nbdesk.workspace.watching import AccountWatcher, Look, look_at
 from nbdesk.workspace.workspace import Workspace
 
 SECONDS_BETWEEN_POLLS = 0.5  # for changes by other processes
-FEWEST_SECONDS_BETWEEN_LOOKS = 3.0
+FEWEST_SECONDS_BETWEEN_LOOKS = 1.0
 MOST_SECONDS_BETWEEN_LOOKS = 60.0
-REST_PER_SECOND_OF_LOOKING = 20  # so that large sources do not keep a processor busy
+REST_PER_SECOND_OF_LOOKING = 200  # so that idle looks take half a percent of a processor
+LOOKS_COMPARED = 4  # The quickest of so many stands for an idle one.
+SECONDS_TO_WAIT_FOR_A_WATCHER = 3.0
 SECONDS_QUIET = 1.5  # before a file that has been written to is read
 
 _EMPTY_INDEX = (1, 0)  # the `_index_stamp` of a new workspace; ids start at 1
@@ -39,46 +43,94 @@ class Chore(Enum):
     INDEX = auto()  # add new mail to the search index
 
 
-@dataclass(frozen=True)
-class Look:
-    """What a look at the sources found."""
-
-    receipt: Receipt
-    missing_paths: frozenset[str]  # of the sources that have gone
-
-    def news(self) -> list[str]:
-        """A sentence for each thing worth telling."""
-        sentences = []
-        if self.receipt.read:
-            sentences.append(f"{counted(self.receipt.read, 'new message')} arrived.")
-        if self.receipt.relabelled:
-            sentences.append(f"{counted(self.receipt.relabelled, 'message')} moved in your mail program.")
-        return sentences + self.receipt.problems
-
-
 class Keeper:
     """`look` and `do` may run on any thread. The other methods belong to the one thread that plans the work."""
 
-    def __init__(self, workspace: Workspace, clock: Callable[[], float] = time.monotonic) -> None:
+    def __init__(
+        self, workspace: Workspace, clock: Callable[[], float] = time.monotonic, sorts: bool | None = None
+    ) -> None:
+        """`sorts` says whether new mail is sorted; by default, the workspace's setting does."""
         self._workspace = workspace
         self._clock = clock
+        self._sorts = sorts
         self._next_look = clock()
+        self._seconds_looking = deque([0.0], LOOKS_COMPARED)
         self._failed_revision: int | None = None
         self._indexed = _EMPTY_INDEX
+        self._serving = ExitStack()
+        self._tell: tuple[Callable[[Look], object], Callable[[Progress], None] | None] | None = None
+        self._watchers: dict[int, AccountWatcher] = {}  # by source
+        self._stopped: list[AccountWatcher] = []
+
+    @property
+    def is_serving(self) -> bool:
+        return self._tell is not None
+
+    def serve(self, looked: Callable[[Look], object], on_progress: Callable[[Progress], None] | None = None) -> bool:
+        """Become the one nbdesk that watches the workspace's accounts and sorts its mail. False if another is.
+
+        The two functions are called on the accounts' threads.
+        """
+        if not self.is_serving:
+            try:
+                self._serving.enter_context(turn(self._workspace.folder, "serving", Task(), waits=False))
+            except Busy:
+                return False
+            self._tell = looked, on_progress
+            if self._sorts:
+                with self._workspace.state().store.database.writing() as db:
+                    arrivals.start(db, anew=False)
+            self.watch_accounts()
+        return True
+
+    def watch_accounts(self) -> None:
+        """Start and stop the accounts' threads, as the followed sources have changed."""
+        if not self._tell:
+            return
+        followed = {s.number: s for s in self._workspace.catalog.sources if s.followed and s.account}
+        for number, watcher in list(self._watchers.items()):
+            if number not in followed or followed[number].account != watcher.account:
+                watcher.stop()
+                self._stopped.append(self._watchers.pop(number))
+        for number, source in followed.items():
+            if source.account and number not in self._watchers:
+                watcher = AccountWatcher(self._workspace, source, source.account, self._is_sorting, *self._tell)
+                self._watchers[number] = watcher
+                watcher.start()
+
+    def wake_accounts(self) -> None:
+        """Have each account looked at now, as after a new password, or when moves are waiting."""
+        for watcher in self._watchers.values():
+            watcher.wake()
+
+    def close(self) -> None:
+        """Waits a moment for the accounts' threads. A move that is cut short is finished by the next nbdesk."""
+        watchers = [*self._stopped, *self._watchers.values()]
+        self._tell, self._watchers, self._stopped = None, {}, []
+        for watcher in watchers:
+            watcher.stop()
+        for watcher in watchers:
+            watcher.join(SECONDS_TO_WAIT_FOR_A_WATCHER)
+        self._serving.close()
 
     def is_look_due(self) -> bool:
         """A temporary workspace follows nothing."""
         return not self._workspace.is_temporary and self._clock() >= self._next_look
 
     def look(self, task: Task, is_asked_for: bool = False) -> Look:
-        """Read what is new in the followed sources. A look that a person asked for waits for no file to fall quiet."""
+        """At the followed sources on this computer. A look that a person asked for waits for no file to fall quiet."""
         start = self._clock()
         self._next_look = start + FEWEST_SECONDS_BETWEEN_LOOKS  # A look that fails is not repeated at once either.
-        receipt = self._workspace.update(task, 0 if is_asked_for else SECONDS_QUIET)
+        local = [source for source in self._workspace.catalog.sources if source.followed and not source.account]
+        look = look_at(self._workspace, local, task, self._is_sorting(), 0 if is_asked_for else SECONDS_QUIET)
         end = self._clock()
-        self._next_look = end + _seconds_of_rest(end - start)
-        paths = [source.path for source in self._workspace.catalog.sources]
-        return Look(receipt, frozenset(path for path in paths if not Path(path).exists()))
+        self._seconds_looking.append(end - start)
+        self._next_look = end + _seconds_of_rest(min(self._seconds_looking))
+        return look
+
+    def _is_sorting(self) -> bool:
+        is_on = self._workspace.catalog.settings.keeps_sorting if self._sorts is None else self._sorts
+        return is_on and self.is_serving
 
     def has_given_up(self, snapshot: Snapshot) -> bool:
         """Training that failed is not tried again until the messages or their labels change."""
@@ -121,6 +173,7 @@ class Keeper:
 
     def keep_up(self, task: Task, looked: Callable[[Look], object] | None = None) -> None:
         """Do all that is due, on this thread. An error is raised once, and the loop may go on after it."""
+        self.watch_accounts()
         if self.is_look_due():
             look = self.look(task)
             if looked:

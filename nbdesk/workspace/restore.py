@@ -12,7 +12,7 @@ from nbdesk.task import Task
 from nbdesk.workspace.backup import Backup, Restored
 from nbdesk.workspace.catalog import Source
 from nbdesk.workspace.edits import editing
-from nbdesk.workspace.importing import add_source
+from nbdesk.workspace.importing import add_account, add_source
 from nbdesk.workspace.labels import stored_labels
 from nbdesk.workspace.labels.rule import Label
 from nbdesk.workspace.state import State
@@ -41,6 +41,11 @@ def restore(store: Store, place: Path, task: Task) -> Restored:
 
 
 def _read_again(store: Store, source: Source, task: Task) -> None:
-    add_source.add(store, State(store).refreshed().catalog, [Path(source.path)], source.labelling, source.columns, task)
+    if source.account:
+        add_account.log_in(store, source.account, None)
+        add_account.add(store, source.account, source.labelling, task)
+    else:
+        catalog = State(store).refreshed().catalog
+        add_source.add(store, catalog, [Path(source.path)], source.labelling, source.columns, task)
     with editing(store, f"Stop following {source.name}") as editor:
-        editor.put(replace(editor.catalog.source_named(Path(source.path)), followed=source.followed))
+        editor.put(replace(editor.catalog.source_named(source.path), followed=source.followed))

@@ -1,7 +1,7 @@
 """A workspace as the window, the command line and other programs use it. Each method hands its work on."""
 
 import threading
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any, Literal, Self
@@ -14,6 +14,9 @@ from nbdesk.arrays import Indices
 from nbdesk.bayes.model import NO_LABEL, Labels
 from nbdesk.errors import NbdeskError
 from nbdesk.mail.labelling import Labelling
+from nbdesk.mail.sources.account import Account
+from nbdesk.mail.sources.imap.secrets import Command
+from nbdesk.mail.sources.interface import Folder
 from nbdesk.mail.tables.columns import Columns
 from nbdesk.store import history
 from nbdesk.store.history import Step
@@ -26,7 +29,7 @@ from nbdesk.workspace.browse import folder_tree, query, review
 from nbdesk.workspace.browse.folder_tree import FolderInfo
 from nbdesk.workspace.browse.groups import Group, GroupKind, Groups
 from nbdesk.workspace.browse.review import Doubtful
-from nbdesk.workspace.catalog import Catalog, RuleKind
+from nbdesk.workspace.catalog import Catalog, RuleKind, Source
 from nbdesk.workspace.edits import Editor, editing
 from nbdesk.workspace.explain.counterfactual import Flip, fewest_removals
 from nbdesk.workspace.explain.explanation import Explanation, explain
@@ -36,7 +39,7 @@ from nbdesk.workspace.explain.word_detail import WordDetail, word_detail
 from nbdesk.workspace.export import mailboxes, spreadsheet
 from nbdesk.workspace.export.overwriting import check_file_target
 from nbdesk.workspace.export.targets import Exported, Format
-from nbdesk.workspace.importing import add_source, change_source, follow
+from nbdesk.workspace.importing import add_account, add_source, change_source, follow
 from nbdesk.workspace.importing.receipt import Receipt
 from nbdesk.workspace.importing.records import PathName, Paths, as_paths
 from nbdesk.workspace.labels import kept_mail
@@ -46,6 +49,10 @@ from nbdesk.workspace.models.classifier import Classifier, Prediction
 from nbdesk.workspace.models.trainer import Trainer
 from nbdesk.workspace.quality.quality import Quality, Split
 from nbdesk.workspace.snapshot import Row, Snapshot
+from nbdesk.workspace.sorting import activity, apply, arrivals, outbox, plan, rescue, targets
+from nbdesk.workspace.sorting.activity import Activity
+from nbdesk.workspace.sorting.outbox import Delivery
+from nbdesk.workspace.sorting.plan import Move, Plan
 from nbdesk.workspace.state import State
 from nbdesk.workspace.upgrade import migrations, renewal
 from nbdesk.workspace.wording import counted, quoted
@@ -135,16 +142,60 @@ class Workspace:
         backup.save(self.state())
         return receipt
 
+    def connect(
+        self,
+        address: str,
+        *,
+        host: str | None = None,
+        port: int | None = None,
+        starttls: bool = False,
+        user: str | None = None,
+        ca_file: PathName | None = None,
+        password: str | None = None,
+        password_command: str | None = None,
+        token_command: str | None = None,
+        labelling: Labelling | None = None,
+        task: Task | None = None,
+    ) -> Receipt:
+        """Add an IMAP account as a source, and read it. By default, its labels are those of `Labelling("junk")`."""
+        account = add_account.settings_for(address, host, port, starttls, user, ca_file).account
+        self.log_in(account, add_account.secret_of(password, password_command, token_command))
+        return self.add_account(account, labelling, task)
+
+    def log_in(self, account: Account, secret: str | Command | None = None) -> list[Folder]:
+        """Try a password or a command, and remember it if it works. Gives the account's folders."""
+        return add_account.log_in(self._store, account, secret)
+
+    def add_account(self, account: Account, labelling: Labelling | None = None, task: Task | None = None) -> Receipt:
+        """The second half of `connect`, after `log_in`."""
+        try:
+            return add_account.add(self._store, account, labelling, task or Task())
+        finally:
+            backup.save(self.state())
+
+    def ask_for_passwords(self, ask: Callable[[Account], str | None]) -> None:
+        """It is called, on any thread, for a password that no keyring holds."""
+        self._store.connections.ask = ask
+
     def update(self, task: Task | None = None, seconds_quiet: float = 0) -> Receipt:
         """Read what has changed in the followed sources, and learn what the person has decided there."""
+        return self.look_at([source for source in self.catalog.sources if source.followed], task, seconds_quiet)[0]
+
+    def look_at(
+        self, sources: Sequence[Source], task: Task | None = None, seconds_quiet: float = 0
+    ) -> tuple[Receipt, dict[int, NbdeskError]]:
+        """The same for these sources, with the error of each that could not be read. Waiting moves are made."""
         task, before = task or Task(), self.state()
-        followed = [source for source in before.catalog.sources if source.followed]
-        receipt = follow.follow(self._store, followed, task, seconds_quiet)
+        receipt, troubles = follow.follow(self._store, sources, task, seconds_quiet)
         if not receipt.cancelled:
+            at_hand = [
+                source for source in sources if source.number not in troubles and source.path not in receipt.gone
+            ]
+            receipt.problems += outbox.deliver(self._store, at_hand, task).problems
             self._label_kept_mail(task)
         if self.state() is not before:
             backup.save(self.state())
-        return receipt
+        return receipt, troubles
 
     def follow(self, source: str | int | Path, is_followed: bool = True) -> None:
         found = self.catalog.source_named(source)
@@ -266,16 +317,14 @@ class Workspace:
             editor.configure(**settings)
 
     def undo(self) -> str | None:
-        """Gives what was undone, or None if there was nothing."""
-        step = self.travel(forward=False)
-        return step.description if step else None
+        """Gives what was undone, or None if there was nothing. Mail that the step moved is moved back."""
+        return self._travel_and_deliver(forward=False)
 
     def redo(self) -> str | None:
-        step = self.travel(forward=True)
-        return step.description if step else None
+        return self._travel_and_deliver(forward=True)
 
     def travel(self, forward: bool) -> Step | None:
-        """Redo or undo, and tell which messages the step had labelled."""
+        """Redo or undo, and tell which messages the step had labelled. Its moves wait for `deliver`."""
         with self._store.database.reading() as db:
             undoes_import = not forward and history.undo_takes_mail_away(db)
         if undoes_import:  # The next change purges that mail, and with it the labels that following gave.
@@ -409,6 +458,67 @@ class Workspace:
         """Test every model on labelled mail that it has not seen."""
         return Quality.of(self.state(), split, task or Task())
 
+    def set_folder(self, class_name: str, folder: str | None) -> None:
+        """Say where a class's mail belongs. With "" it stays in the inbox, and with None it has its usual folder."""
+        with self._editing(f"Say where {class_name} belongs") as editor:
+            checked = None if folder is None else targets.checked_folder(folder)
+            editor.put(replace(editor.catalog.class_named(class_name), folder=checked))
+
+    def plan_sort(self, task: Task | None = None) -> Plan:
+        """The moves that would sort the inboxes, as they were at the last look."""
+        return plan.for_inboxes(self.rescore(task))
+
+    def plan_filing(self, ids: Ids) -> Plan:
+        """The moves that would file these messages by their labels, wherever they lie."""
+        snapshot = self.snapshot()
+        return plan.for_labelled(snapshot, snapshot.state.checked(ids))
+
+    def move(self, moves: Sequence[Move], task: Task | None = None, is_whole_plan: bool = True) -> Delivery:
+        """Make planned moves, as one step of history. Where a server cannot be reached, they wait for the next look.
+
+        After the moves chosen from a whole plan, sorting that has stopped to ask goes on, and leaves the rest alone.
+        """
+        seen = arrivals.unconsidered(self.state())
+        with self._editing(f"Move {counted(len(moves), 'message')}") as editor:
+            apply.enter(editor, moves)
+            if is_whole_plan:
+                arrivals.release(editor.change.db)
+                arrivals.note_considered(editor.change.db, seen)
+        return self.deliver(task)
+
+    def sort(self, task: Task | None = None) -> Delivery:
+        """Look at the sources, plan, and move."""
+        problems = self.update(task).problems
+        if problems:
+            raise NbdeskError(" ".join(problems))
+        return self.move(self.plan_sort(task).moves, task)
+
+    def deliver(self, task: Task | None = None) -> Delivery:
+        """Make the moves that are waiting, as after `travel`."""
+        return outbox.deliver(self._store, self.catalog.sources, task or Task())
+
+    def put_back(self, ids: Ids, task: Task | None = None) -> Delivery:
+        """Return mail that nbdesk moved. That labels it as a move in the mail program would."""
+        checked = self.state().checked(ids)
+        with self._editing(f"Put back {counted(len(checked), 'message')}") as editor:
+            apply.put_back(editor, checked)
+        return self.deliver(task)
+
+    def activity(self, most: int = 200) -> list[Activity]:
+        """What nbdesk has moved, the latest first."""
+        return activity.recent(self.state(), most)
+
+    def good_looking_junk(self, task: Task | None = None) -> Indices:
+        """The mail in junk folders that looks good to a model which has not seen it."""
+        return rescue.good_looking_junk(self.rescore(task), task or Task())
+
+    def keep_sorting(self, is_on: bool = True) -> None:
+        """Have the window sort the mail that arrives from now on."""
+        with self._editing("Keep sorting" if is_on else "Stop sorting new mail") as editor:
+            if is_on != editor.catalog.settings.keeps_sorting:
+                editor.put(replace(editor.catalog.settings, keeps_sorting=is_on))
+                arrivals.start(editor.change.db, anew=True)
+
     def export(
         self,
         out: PathName,
@@ -433,6 +543,12 @@ class Workspace:
         if not snapshot.state.can_train:
             raise NbdeskError(f"There is no model to save. {snapshot.needs()}")
         model_file.save(snapshot.state, name, Path(path))
+
+    def _travel_and_deliver(self, forward: bool) -> str | None:
+        step = self.travel(forward)
+        if step and step.moves_mail:
+            self.deliver()
+        return step.description if step else None
 
     def _label_kept_mail(self, task: Task) -> None:
         """Mail that a verdict has ever called spam is not taken for good because it was kept."""

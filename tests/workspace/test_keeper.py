@@ -7,7 +7,7 @@ import pytest
 from nbdesk import Labelling, Workspace
 from nbdesk.errors import Cancelled, NbdeskError
 from nbdesk.task import Task
-from nbdesk.workspace.keeper import Chore, Keeper
+from nbdesk.workspace.keeper import LOOKS_COMPARED, Chore, Keeper
 from tests.workspace.invented import deliver, ham, spam, write_mbox
 
 
@@ -84,18 +84,19 @@ def test_training_that_was_cancelled_is_tried_again(keeper, trained, monkeypatch
     assert keeper.due(trained.snapshot()) == [Chore.RESCORE]
 
 
-@pytest.mark.parametrize(("seconds_looking", "seconds_of_rest"), [(0, 3), (1, 20), (10, 60)])
-def test_a_slow_look_is_followed_by_a_longer_rest(
+@pytest.mark.parametrize(("seconds_looking", "seconds_of_rest"), [(0, 1), (0.125, 25), (10, 60)])
+def test_slow_looks_are_followed_by_a_longer_rest(
     keeper, workspace, clock, monkeypatch, seconds_looking, seconds_of_rest
 ):
-    update = workspace.update
+    update = workspace.look_at
 
     def slow_update(*arguments):
         clock.now += seconds_looking
         return update(*arguments)
 
-    monkeypatch.setattr(workspace, "update", slow_update)
-    keeper.look(Task())
+    monkeypatch.setattr(workspace, "look_at", slow_update)
+    for _ in range(LOOKS_COMPARED):
+        keeper.look(Task())
     clock.now += seconds_of_rest - 0.5
     assert not keeper.is_look_due()
     clock.now += 0.5
@@ -103,7 +104,7 @@ def test_a_slow_look_is_followed_by_a_longer_rest(
 
 
 def test_a_look_that_failed_is_not_repeated_at_once(keeper, workspace, monkeypatch):
-    monkeypatch.setattr(workspace, "update", refuse)
+    monkeypatch.setattr(workspace, "look_at", refuse)
     with pytest.raises(NbdeskError, match="Refused"):
         keeper.keep_up(Task())
     assert not keeper.is_look_due()

@@ -9,6 +9,7 @@ from msgspec.structs import replace
 
 from nbdesk.errors import NbdeskError
 from nbdesk.mail.identity import examine
+from nbdesk.mail.sources.imap import secrets
 from nbdesk.mail.sources.walk import files
 from nbdesk.store import history, occurrences, parts
 from nbdesk.store.purge import sweep
@@ -28,11 +29,17 @@ def remove(store: Store, source: Source) -> int:
     with editing(store, f"Remove {source.name}") as editor:
         history.forget_undone(editor.change.db)
         history.erase_entry(editor.change.db, source.key)
-        return sweep(editor.change.db)
+        count = sweep(editor.change.db)
+    if source.account:
+        store.connections.release(source.account)
+        secrets.forget(source.account)
+    return count
 
 
 def relocate(store: Store, source: Source, path: Path) -> None:
     """The wrong place is refused: all the source's mail would seem to have been deleted."""
+    if source.account:
+        raise NbdeskError(f"{source.name} is an account. Connect it again to change its settings.")
     with closing(records(path, files(path), source.columns)) as stream:
         examined = list(map(examine, islice(stream, MESSAGES_COMPARED)))
     with editing(store, f"Find {source.name} at {path.name}") as editor:

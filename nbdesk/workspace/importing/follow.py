@@ -17,9 +17,14 @@ from nbdesk.workspace.importing.reading import Reading
 from nbdesk.workspace.importing.receipt import Receipt
 
 
-def follow(store: Store, sources: Sequence[Source], task: Task, seconds_quiet: float) -> Receipt:
-    """One source's trouble does not stop the others. With `seconds_quiet`, nothing is waited for."""
-    receipt = Receipt()
+def follow(
+    store: Store, sources: Sequence[Source], task: Task, seconds_quiet: float
+) -> tuple[Receipt, dict[int, NbdeskError]]:
+    """Also gives the error of each source, by number, that could not be read. One does not stop the others.
+
+    With `seconds_quiet`, no other nbdesk is waited for.
+    """
+    receipt, troubles = Receipt(), {}
     for source in sources:
         try:
             with at_work_on(store, source, task, waits=not seconds_quiet) as opened:
@@ -34,9 +39,10 @@ def follow(store: Store, sources: Sequence[Source], task: Task, seconds_quiet: f
             raise
         except NbdeskError as error:
             receipt.problems.append(str(error))
+            troubles[source.number] = error
         if receipt.cancelled:
             break
-    return receipt
+    return receipt, troubles
 
 
 def look_at(

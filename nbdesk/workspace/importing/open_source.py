@@ -15,11 +15,14 @@ LOCAL_TURN = "files"
 
 
 def open_source(store: Store, source: Source) -> MailSource:
+    """The workspace closes it."""
+    if source.account:
+        return store.connections.to(source.account)
     return LocalSource(Path(source.path), source.columns)
 
 
 @contextmanager
 def at_work_on(store: Store, source: Source, task: Task, waits: bool = True) -> Iterator[MailSource]:
     """Nobody else reads or moves its mail meanwhile: a stale sight of a message would look like a move back."""
-    with turn(store.folder, LOCAL_TURN, task, waits):
+    with turn(store.folder, f"account-{source.number}" if source.account else LOCAL_TURN, task, waits):
         yield open_source(store, source)

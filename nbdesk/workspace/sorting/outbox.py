@@ -1,0 +1,227 @@
+"""Making the moves that are wanted, and taking back those that are no longer.
+
+An attempt is stored before the source is asked, and confirmed after. Whatever cuts it short, the next delivery looks at
+where the message is, and finishes or repeats the move. So no message is lost or doubled.
+"""
+
+import time
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from msgspec import Struct, msgpack
+
+from nbdesk.errors import Cancelled, DamagedWorkspace, NbdeskError
+from nbdesk.mail.folder_names import use_of_folder
+from nbdesk.mail.sources.imap.errors import Refused
+from nbdesk.mail.sources.interface import Folder, MailSource, Position
+from nbdesk.store import folders, moves, occurrences
+from nbdesk.store.database import GIVEN, Connection, advance, listed
+from nbdesk.store.moves import StoredMove
+from nbdesk.store.store import Store
+from nbdesk.task import Task
+from nbdesk.workspace.catalog import Source
+from nbdesk.workspace.importing.follow import look_at
+from nbdesk.workspace.importing.open_source import at_work_on
+from nbdesk.workspace.importing.receipt import Receipt
+from nbdesk.workspace.wording import counted
+
+MOVED_AT_ONCE = 500
+
+
+@dataclass
+class Delivery:
+    moved: int = 0
+    left_alone: list[int] = field(default_factory=list)  # messages that the person has moved meanwhile
+    waiting: int = 0  # moves that are still in the outbox
+    problems: list[str] = field(default_factory=list)
+
+    def details(self) -> list[str]:
+        """All but the problems."""
+        lines = [f"Moved {counted(self.moved, 'message')}."] if self.moved else []
+        if self.left_alone:
+            lines.append(f"Left {counted(len(self.left_alone), 'message')} alone, which had been moved since.")
+        if self.waiting:
+            lines.append(f"{counted(self.waiting, 'move')} will be made at the next look at the mailbox.")
+        return lines
+
+
+class _Attempt(Struct, frozen=True, array_like=True):
+    part: bytes
+    place: int
+    is_forward: bool  # else it takes the move back
+    copies_before: int  # in the folder that it goes to
+
+    @property
+    def position(self) -> Position:
+        return Position(self.part.decode(errors="surrogateescape"), self.place)
+
+
+def deliver(store: Store, sources: Sequence[Source], task: Task) -> Delivery:
+    """One source's trouble does not stop the others. A source with nothing in the outbox is not even opened."""
+    delivery = Delivery()
+    with store.database.reading() as db:
+        with_moves = {move.source for move in moves.outbox(db)}
+    for source in sources:
+        if source.number not in with_moves:
+            continue
+        try:
+            with at_work_on(store, source, task) as opened:
+                _Courier(store, source, opened, task, delivery).deliver()
+        except (Cancelled, DamagedWorkspace):
+            raise
+        except NbdeskError as error:
+            delivery.problems.append(str(error))
+        delivery.waiting += len(_outbox(store, source))
+    return delivery
+
+
+def _outbox(store: Store, source: Source) -> list[StoredMove]:
+    with store.database.reading() as db:
+        return [move for move in moves.outbox(db) if move.source == source.number]
+
+
+def _route(move: StoredMove, is_forward: bool) -> tuple[str, str]:
+    return (move.from_folder, move.to_folder) if is_forward else (move.to_folder, move.from_folder)
+
+
+@dataclass(frozen=True)
+class _Courier:
+    store: Store
+    source: Source
+    opened: MailSource
+    task: Task
+    delivery: Delivery
+    _misses: Counter[int] = field(default_factory=Counter)  # by move
+
+    def deliver(self) -> None:
+        """Each round ends with a look, which finds the moved mail in its new places."""
+        before = {move.id for move in _outbox(self.store, self.source)}
+        self._look_and_recover()
+        self._note_overtaken(before)
+        refusal = None
+        while due := self._next_round():
+            for route, its_moves in due.items():
+                try:
+                    for start in range(0, len(its_moves), MOVED_AT_ONCE):
+                        self.task.report(f"Moving mail to {route[1]}", start / len(its_moves))
+                        self._move(its_moves[start : start + MOVED_AT_ONCE], *route)
+                except NbdeskError as error:
+                    if not self._is_refusal(error):
+                        raise
+                    refusal = error
+                    self._look_and_recover()
+                    self._give_up(its_moves)
+            self._look_and_recover()
+            if refusal:
+                raise refusal
+
+    def _note_overtaken(self, waiting: set[int]) -> None:
+        """The look may have shown that the person has moved some of this mail."""
+        with self.store.database.reading() as db:
+            overtaken = moves.select(db, f"id IN {GIVEN} AND is_void", listed(waiting))
+        self.delivery.left_alone += [move.message for move in overtaken]
+
+    def _is_refusal(self, error: NbdeskError) -> bool:
+        """As against a connection that is down, after which the moves wait."""
+        if self.source.account:
+            return isinstance(error, Refused)
+        return not isinstance(error, Cancelled | DamagedWorkspace)
+
+    def _next_round(self) -> dict[tuple[str, str], list[StoredMove]]:
+        """By route, at most one move of each message. Moves are taken back first, and the latest first of all."""
+        waiting = _outbox(self.store, self.source)
+        back = [move for move in reversed(waiting) if not move.is_wanted]
+        firsts: dict[int, StoredMove] = {}
+        for move in back + [move for move in waiting if move.is_wanted]:
+            firsts.setdefault(move.message, move)
+        by_route = defaultdict(list)
+        for move in firsts.values():
+            by_route[_route(move, bool(move.is_wanted))].append(move)
+        return by_route
+
+    def _move(self, some: list[StoredMove], start: str, target: str) -> None:
+        attempts: dict[Position, tuple[StoredMove, _Attempt]] = {}
+        with self.store.database.writing() as db:
+            found = self._whereabouts(db, some)
+            for move in some:
+                if not found[move.message, start]:
+                    if found[move.message, target] and not move.is_made:  # Another sorting was quicker.
+                        moves.drop_unmade(db, [move.id])
+                    else:
+                        self._leave_alone(db, move)
+                    continue
+                position = found[move.message, start][-1]
+                part = position.part.encode(errors="surrogateescape")
+                attempt = _Attempt(part, position.place, bool(move.is_wanted), len(found[move.message, target]))
+                moves.note_attempt(db, move.id, msgpack.encode(attempt), time.time_ns() // 1_000_000)
+                attempts[position] = move, attempt
+        for moved in self.opened.move(list(attempts), Folder(target, use_of_folder(target))):
+            with self.store.database.writing() as db:
+                for position in moved:
+                    self._confirm(db, *attempts.pop(position), has_been_seen=False)
+        with self.store.database.writing() as db:
+            for move, _ in attempts.values():
+                self._note_miss(db, move)
+
+    def _note_miss(self, db: Connection, move: StoredMove) -> None:
+        """It had left its position. A Maildir's file is renamed when it is read, so one more try is worth it."""
+        self._misses[move.id] += 1
+        moves.note_outcome(db, move.id, bool(move.is_made))
+        if self._misses[move.id] > 1:
+            self._leave_alone(db, move)
+
+    def _look_and_recover(self) -> None:
+        """Finish the attempts that were cut short after the copy was made, and forget the others."""
+        receipt = Receipt()
+        with self.store.database.reading() as db:
+            cut_short = [move for move in moves.attempted(db) if move.source == self.source.number]
+        look_at(self.store, self.source, self.opened, self.task, receipt)
+        if receipt.cancelled:
+            raise Cancelled("Cancelled.")
+        if not cut_short:
+            return
+        with self.store.database.reading() as db:
+            found = self._whereabouts(db, cut_short)
+        copied, untried = [], []
+        for move in cut_short:
+            attempt = msgpack.decode(move.attempt or b"", type=_Attempt)
+            if len(found[move.message, _route(move, attempt.is_forward)[1]]) > attempt.copies_before:
+                copied.append((move, attempt))
+            else:
+                untried.append(move)
+        self.opened.finish_move([attempt.position for _, attempt in copied])
+        with self.store.database.writing() as db:
+            for move, attempt in copied:
+                self._confirm(db, move, attempt, has_been_seen=True)
+            for move in untried:
+                moves.note_outcome(db, move.id, bool(move.is_made))
+        if copied:
+            look_at(self.store, self.source, self.opened, self.task, receipt)
+
+    def _confirm(self, db: Connection, move: StoredMove, attempt: _Attempt, has_been_seen: bool) -> None:
+        """From now on the message is known to lie in its new folder, so even an immediate move back is the person's."""
+        now = advance(db, "readings")
+        target = folders.enrol(db, self.source.number, _route(move, attempt.is_forward)[1], now)
+        moves.note_own_arrival(db, self.source.number, move.message, attempt.position, target, now, has_been_seen)
+        moves.note_outcome(db, move.id, attempt.is_forward)
+        advance(db, "revision")
+        self.delivery.moved += 1
+
+    def _leave_alone(self, db: Connection, move: StoredMove) -> None:
+        moves.make_void(db, [move.message])
+        self.delivery.left_alone.append(move.message)
+
+    def _give_up(self, refused: list[StoredMove]) -> None:
+        """A move that was refused is dropped. One that takes a move back keeps waiting: the person asked for it."""
+        with self.store.database.writing() as db:
+            moves.drop_unmade(db, [move.id for move in refused])
+            advance(db, "revision")
+
+    def _whereabouts(self, db: Connection, some: list[StoredMove]) -> defaultdict[tuple[int, str], list[Position]]:
+        """The positions of their messages, by message and folder."""
+        names = {id_: folder.name for id_, folder in folders.read(db).items()}
+        found = defaultdict(list)
+        for id_, folder, position in occurrences.positions(db, self.source.number, {move.message for move in some}):
+            found[id_, names[folder]].append(position)
+        return found
