@@ -7,6 +7,7 @@ restored backup must not be able to run one.
 import os
 import subprocess
 import sys
+from collections import defaultdict
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -44,6 +45,9 @@ class Credential:
     is_token: bool = False
 
 
+_refused: defaultdict[str, set[Credential]] = defaultdict(set)  # by the account's URL, until the person gives another
+
+
 class Secret:
     """Gives the credential for each login: the one given, else the remembered one, else the answer to `ask`.
 
@@ -52,7 +56,7 @@ class Secret:
 
     def __init__(self, account: Account, given: str | Command | None = None, ask: Ask | None = None) -> None:
         self._account, self._given, self._ask = account, given, ask
-        self._refused: set[Credential] = set()
+        self._refused: set[Credential] = set() if given else _refused[account.url]
 
     def credential(self) -> Credential:
         found = self._given or look_up(self._account) or self._asked()
@@ -75,11 +79,13 @@ class Secret:
         if not password:
             raise PasswordNeeded(f"The password for {self._account.address} is needed.")
         _passwords_of_this_run[self._account.url] = password
+        self._refused.clear()
         return password
 
 
 def remember(account: Account, secret: str | Command) -> bool:
     """Used from now on. False where no keyring took the password: it then lasts until nbdesk ends."""
+    _refused[account.url].clear()
     if isinstance(secret, Command):  # The keyring is left alone, since opening it may ask the person to unlock it.
         path = _command_file(account)
         with writing_to(path):

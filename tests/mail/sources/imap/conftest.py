@@ -1,3 +1,4 @@
+from collections import defaultdict
 from contextlib import ExitStack
 
 import keyring
@@ -16,6 +17,7 @@ def own_keyring_and_config(monkeypatch, tmp_path):
     monkeypatch.setattr(keyring.core, "_keyring_backend", fail.Keyring())
     monkeypatch.setattr(platformdirs, "user_config_path", lambda *_, **__: tmp_path / "config")
     monkeypatch.setattr(secrets, "_passwords_of_this_run", {})
+    monkeypatch.setattr(secrets, "_refused", defaultdict(set))
 
 
 @pytest.fixture

@@ -58,14 +58,15 @@ def test_without_a_keyring_a_password_lasts_for_one_run(monkeypatch, backend):
         assert Secret(ACCOUNT, ask=lambda account: answers.pop()).credential().value == "asked once"
 
 
-def test_a_refused_password_is_withheld_until_another_is_remembered(ring):
-    remember(ACCOUNT, "wrong")
+def test_a_refused_password_is_withheld_until_the_person_gives_it_again(ring):
+    remember(ACCOUNT, "same")
     secret = Secret(ACCOUNT)
     secret.refusal_of(secret.credential())
     with pytest.raises(PasswordRefused):
-        secret.credential()
-    remember(ACCOUNT, "right")
-    assert secret.credential().value == "right"
+        Secret(ACCOUNT).credential()
+    assert Secret(ACCOUNT, "same").credential().value == "same"
+    remember(ACCOUNT, "same")
+    assert secret.credential().value == "same"
 
 
 def test_a_command_is_kept_in_a_private_file_and_goes_before_the_password(ring, tmp_path):
