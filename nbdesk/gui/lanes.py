@@ -28,6 +28,7 @@ class Lane(Enum):
     SEARCHING = auto()  # finding and sorting what the list holds
     READING = auto()  # the rows in view, and the explanation
     LOOKUPS = auto()  # small questions: a word's card, similar mail, the mail on this computer
+    ORIGINALS = auto()  # a message's source, which may have to come from a server
     SURVEYING = auto()  # the import dialog's preview
     WORDS = auto()  # the vocabulary
     EVALUATING = auto()  # testing the models

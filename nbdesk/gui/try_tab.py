@@ -32,7 +32,8 @@ class TryTab(QFrame):
         self.setAcceptDrops(True)
         self._session = session
         self._dropped: Message | None = None
-        self.editor, self.reader = Reader("Text to try", is_editable=True), Reader("The message as read")
+        self.editor = Reader(session, "Text to try", is_editable=True)
+        self.reader = Reader(session, "The message as read")
         self.editor.text.setPlaceholderText("Type or paste some text or a raw message, or drop an .eml file here.")
         self.why = WhyPanel(
             session, self.editor.text, ("Nothing to judge yet", "The verdict will follow each keystroke.")

@@ -31,7 +31,7 @@ from nbdesk.workspace.browse.groups import Group, GroupKind, Groups
 from nbdesk.workspace.browse.review import Doubtful
 from nbdesk.workspace.catalog import Catalog, RuleKind, Source
 from nbdesk.workspace.edits import Editor, editing
-from nbdesk.workspace.explain.counterfactual import Flip, fewest_removals
+from nbdesk.workspace.explain.counterfactual import Flip, smallest_change
 from nbdesk.workspace.explain.explanation import Explanation, explain
 from nbdesk.workspace.explain.similar import similar
 from nbdesk.workspace.explain.vocabulary import Vocabulary
@@ -431,7 +431,7 @@ class Workspace:
             )
         self.recount()
         self.train()
-        return explain(self.train(model), message, model)
+        return explain(self.train(model), message, model, id_)
 
     def word(self, word: str, field: Field = Field.BODY, model: str | None = None) -> WordDetail:
         self.recount()
@@ -443,7 +443,7 @@ class Workspace:
         return Vocabulary.of(self.train(), Task())
 
     def what_would_change(self, explanation: Explanation, against: str | None = None) -> Flip | None:
-        return fewest_removals(explanation, against, Task())
+        return smallest_change(explanation, against, Task())
 
     def similar(self, explanation: Explanation, but: int | None = None) -> list[tuple[Row, float]]:
         return similar(self.snapshot(), explanation, but, Task())

@@ -67,7 +67,7 @@ def test_a_rule_for_spam_still_applies_to_mail_that_fails_dmarc(trained, judge):
 def test_an_honest_link_to_a_short_domain_gets_no_warning(trained):
     def misleads(href, text):
         raw = f'From: a@b.example\nSubject: x\nContent-Type: text/html\n\n<a href="https://{href}/">{text}</a>'
-        return bool(trained.explain(text=raw).misleading_links)
+        return bool(trained.explain(text=raw).warnings)
 
     assert not misleads("nolp.dhl.de", "www.dhl.de")
     assert misleads("thief.github.io", "bank.github.io")
@@ -93,4 +93,4 @@ def test_no_unsubscribe_address_is_offered_for_spam(trained, tmp_path, raw, labe
     if rule:
         trained.set_rule("list", "news.example.org", rule)
     assert [group.unsubscribe for group in trained.groups("list")] == [address]
-    assert trained.explain(id_).unsubscribe_address(label) == address
+    assert trained.explain(id_).unsubscribe_address() == address

@@ -24,10 +24,8 @@ class MessagesTab(QFrame):
     def __init__(self, session: Session) -> None:
         super().__init__()
         self._session = session
-        self.browser, self.reader = Browser(session), Reader()
-        self.why = WhyPanel(
-            session, self.reader.text, ("Select a message", "Its verdict will be explained here, word by word.")
-        )
+        self.browser, self.reader = Browser(session), Reader(session)
+        self.why = WhyPanel(session, self.reader.text, ("Select a message", "Its verdict will be explained here."))
         self.undoer = Undoer(session, self.browser)
         self.labeller = Labeller(session, self.browser, self.undoer)
         self.label_bar = LabelBar(self.labeller)
@@ -77,16 +75,15 @@ class MessagesTab(QFrame):
         def work(_: Task) -> tuple[Rows, Explanation | None, Page | None]:
             if id_ is None or not snapshot.state.visible[id_]:
                 return read_rows(), None, None
-            explanation = explain(snapshot, snapshot.message(id_), model)
-            label = snapshot.catalog.name_of(int(snapshot.state.labels[id_]))
-            return read_rows(), explanation, page_of(explanation, label)
+            explanation = explain(snapshot, snapshot.message(id_), model, id_)
+            return read_rows(), explanation, page_of(explanation)
 
         def done(result: tuple[Rows, Explanation | None, Page | None]) -> None:
             rows, explanation, page = result
             self.browser.messages.take_rows(snapshot, rows)
             self.labeller.message = explanation.message if explanation else None
             self.reader.show_page(page)
-            self.why.show_explanation(snapshot, explanation, id_)
+            self.why.show_explanation(snapshot, explanation)
 
         self._session.lanes.submit(Lane.READING, work, done, key=self)
 

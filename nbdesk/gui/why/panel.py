@@ -1,4 +1,4 @@
-"""The verdict in a sentence, what each model says, and the evidence one step further in."""
+"""The verdict in a sentence, any warnings, the reasons in groups, and what each model says."""
 
 from enum import IntEnum
 from functools import partial
@@ -11,14 +11,16 @@ from nbdesk.gui.lanes import Lane
 from nbdesk.gui.session import Session
 from nbdesk.gui.why.contributions import Contributions
 from nbdesk.gui.why.examples import Examples
+from nbdesk.gui.why.fitted_area import FittedArea
 from nbdesk.gui.why.tinted_text import TintedText
 from nbdesk.gui.why.tints import Pulls
+from nbdesk.gui.why.warning_list import WarningList
 from nbdesk.gui.why.word_card import WordCard
 from nbdesk.gui.widgets.controls import Choice, Empty, button, icon_button, offer_tab, tab_bar
 from nbdesk.gui.widgets.layout import STRETCH, Pane, clear, column, frame, row, scrolling, split
 from nbdesk.gui.widgets.lazy_table import NO_ROW
 from nbdesk.gui.widgets.plain_text import Line, Text, caption
-from nbdesk.workspace.explain.counterfactual import fewest_removals
+from nbdesk.workspace.explain.counterfactual import NO_SMALL_CHANGE, smallest_change
 from nbdesk.workspace.explain.explanation import Explanation
 from nbdesk.workspace.explain.similar import similar
 from nbdesk.workspace.explain.word_detail import word_in
@@ -26,7 +28,7 @@ from nbdesk.workspace.sanitise import inert
 from nbdesk.workspace.snapshot import Snapshot
 from nbdesk.workspace.wording import percent
 
-VIEWS = ("Contributions", "What would change it", "Similar")
+VIEWS = ("Reasons", "What would change it", "Similar")
 MOST_ROWS_COPIED = 30
 LONGEST_OPINION = 12  # characters
 MARK_SIZE = 22
@@ -35,7 +37,7 @@ MARK_SIZE = 22
 class Evidence(IntEnum):
     """In the order of `VIEWS`."""
 
-    CONTRIBUTIONS = 0
+    REASONS = 0
     WHAT_WOULD_CHANGE_IT = 1
     SIMILAR = 2
 
@@ -47,20 +49,21 @@ class WhyPanel(QStackedWidget):
         super().__init__()
         self.explanation: Explanation | None = None
         self._session, self.text = session, text
-        self._empty_heading, self._empty_advice = when_empty
         self._snapshot = session.snapshot
-        self._id: int | None = None
         self._model: str | None = None  # where it is not the chosen one
         self._word: tuple[str, str] | None = None  # the token and field on the card
         self.model_buttons: dict[str, QPushButton] = {}
-        self.empty = Empty(self._empty_heading, self._empty_advice)
+        self.empty = Empty(*when_empty)
         self.mark = Text(wraps=False)
         self.headline = Line("", "title", Qt.TextElideMode.ElideMiddle)
-        self.sentence, self.label_note, self.notes = Text(), Text(role="soft"), Text(role="note")
+        self.sentence, self.warnings = Text(), WarningList()
+        self.history, self.notes = Text(), Text(role="soft")
         self.rival = Choice("Why not another class?", chosen=self._compare, role="quiet")
         self.views, self._pages = tab_bar("Evidence", VIEWS), QStackedWidget()
         self.contributions, self.flip, self.similar = Contributions(), Text(), Examples(session)
         self.card, self._models = WordCard(session), row()
+        opinions = column(Text("What each model says", "soft"), self._models, margins=(12, 3, 10, 6), spacing=2)
+        self._model_bar, self._no_evidence = frame(opinions, "foot"), frame(column(STRETCH))
         self._lay_out()
         offer_tab(
             self.views, Evidence.SIMILAR, not session.is_scored_only
@@ -77,7 +80,11 @@ class WhyPanel(QStackedWidget):
 
     def _lay_out(self) -> None:
         similar_note = Text("The labelled messages most like this one. A wrong label here is a likely cause.", "soft")
-        flip_note = Text("nbdesk took these words out and scored the message again, to be certain.", "soft")
+        flip_note = Text(
+            "nbdesk took out the strongest words, then each group of reasons, and scored it again each time. "
+            "If the verdict is wrong, label the message: that teaches the model.",
+            "soft",
+        )
         self._pages.addWidget(self.contributions)
         for page in (
             column(self.flip, flip_note, STRETCH, margins=12),
@@ -85,14 +92,9 @@ class WhyPanel(QStackedWidget):
         ):
             self._pages.addWidget(scrolling(frame(page)))
         copy = icon_button("copy", "Copy the explanation", self.copy, self)
-        head = column(
-            row(self.mark, self.headline, self.rival, copy, spacing=4, grows=self.headline),
-            self.sentence,
-            self.label_note,
-            self._models,
-            self.notes,
-            margins=(12, 8, 10, 4),
-            spacing=7,
+        title = row(self.mark, self.headline, self.rival, copy, spacing=4, margins=(12, 8, 10, 4), grows=self.headline)
+        self._summary = FittedArea(
+            frame(column(self.sentence, self.history, self.warnings, self.notes, margins=(12, 0, 10, 4), spacing=5))
         )
         evidence = split(
             "word",
@@ -104,7 +106,9 @@ class WhyPanel(QStackedWidget):
         self.rival.setMaximumWidth(170)
         self.addWidget(self.empty)
         tabs = row(self.views, STRETCH, margins=(4, 0, 0, 0))
-        self._explained = frame(column(head, tabs, evidence, spacing=0, grows=evidence))
+        self._evidence = frame(column(tabs, evidence, self._model_bar, spacing=0, grows=evidence))
+        rest = column(self._evidence, self._no_evidence, spacing=0)
+        self._explained = frame(column(title, self._summary, rest, spacing=0, grows=rest))
         self.addWidget(self._explained)
         self.setMinimumWidth(self.views.sizeHint().width() + 50)
 
@@ -118,22 +122,20 @@ class WhyPanel(QStackedWidget):
             self._session.calibrate(self._model)
         return self._model if trained and trained.calibration else None
 
-    def show_explanation(self, snapshot: Snapshot, explanation: Explanation | None, id_: int | None = None) -> None:
-        is_same = id_ == self._id and self.explanation is not None
-        self._snapshot, self.explanation, self._id = snapshot, explanation, id_
-        if not (explanation and explanation.prediction.predicted):
-            if explanation:
-                self.empty.say("No verdict yet" if snapshot.needs() else "Learning…", explanation.sentence())
-            else:
-                self.empty.say(self._empty_heading, self._empty_advice)
-            self.setCurrentWidget(self.empty)
+    def show_explanation(self, snapshot: Snapshot, explanation: Explanation | None) -> None:
+        is_same = explanation is not None and self.explanation is not None and explanation.id == self.explanation.id
+        self._snapshot, self.explanation = snapshot, explanation
+        self.setCurrentWidget(self._explained if explanation else self.empty)
+        if not explanation:
             self.text.show_pulls(None)
             return
-        self.setCurrentWidget(self._explained)
         rivals = [(f"Why not {name}?", name) for name in explanation.ranking[1:]]
         self.rival.offer([("Why not…?", None), *rivals], self.rival.value if is_same else None)
         self.rival.setVisible(len(rivals) > 1)
-        self._show_verdict(explanation)
+        self._show_verdict(explanation, is_same)
+        has_verdict = explanation.prediction.predicted is not None
+        self._evidence.setVisible(has_verdict)
+        self._no_evidence.setHidden(has_verdict)
         self._show_models(explanation)
         self._compare(keeps_place=is_same)
         rows = [(found.token, found.field) for found in explanation.rows]
@@ -146,16 +148,20 @@ class WhyPanel(QStackedWidget):
             )
             self._session.noticed.emit("Copied the explanation.")
 
-    def _show_verdict(self, explanation: Explanation) -> None:
+    def _show_verdict(self, explanation: Explanation, is_same: bool) -> None:
         catalog, prediction = self._snapshot.catalog, explanation.prediction
         self.mark.setPixmap(
             theme.dot(catalog.colour_of(prediction.verdict) or theme.colours.faint).pixmap(MARK_SIZE, MARK_SIZE)
         )
-        self.headline.setText(explanation.headline)
-        self.notes.show_if_any("\n".join(explanation.notes()))
-        label = catalog.name_of(int(self._snapshot.state.labels[self._id])) if self._id else None
-        disagrees = label is not None and label != prediction.verdict
-        self.label_note.show_if_any(f"Its label is {label}, and a label outranks any verdict." if disagrees else "")
+        if prediction.predicted:
+            self.headline.setText(explanation.headline)
+        else:
+            self.headline.setText("No verdict yet" if self._snapshot.needs() else "Learning…")
+        self.history.show_if_any(explanation.history.sentence)
+        self.warnings.show_warnings(explanation.warnings)
+        self.notes.show_if_any("\n".join(filter(None, [explanation.label_note, *explanation.notes()])))
+        if not is_same:
+            self._summary.verticalScrollBar().setValue(0)
 
     def _show_models(self, explanation: Explanation) -> None:
         names = self._snapshot.catalog.shown_models
@@ -180,11 +186,13 @@ class WhyPanel(QStackedWidget):
 
     def _compare(self, keeps_place: bool = False) -> None:
         explanation = self.explanation
-        pulls = Pulls.of(explanation, self.rival.value) if explanation else None
-        if explanation and pulls:
-            self.sentence.setText(explanation.sentence(self.rival.value))
-            self.contributions.show_rows(explanation, pulls, keeps_place)
-            self.text.show_pulls(pulls)
+        if not explanation:
+            return
+        self.sentence.setText(explanation.sentence(self.rival.value))
+        pulls = Pulls.of(explanation, self.rival.value)
+        self.text.show_pulls(pulls)
+        if pulls:
+            self.contributions.show_rows(pulls, keeps_place)
             self._show_view()
 
     def _show_view(self) -> None:
@@ -193,18 +201,17 @@ class WhyPanel(QStackedWidget):
         submit = self._session.lanes.submit
         if explanation and view == Evidence.WHAT_WOULD_CHANGE_IT:
             self.flip.setText("Trying…")
-            never = "Taking words out would not change it: the sender, the headers or the prior decide."
             submit(
                 Lane.LOOKUPS,
-                partial(fewest_removals, explanation, self.rival.value),
-                lambda flip: self.flip.setText(str(flip or never)),
+                partial(smallest_change, explanation, self.rival.value),
+                lambda flip: self.flip.setText(str(flip or NO_SMALL_CHANGE)),
                 key=self,
             )
         elif explanation and view == Evidence.SIMILAR:
             self.similar.show_rows([])
             submit(
                 Lane.LOOKUPS,
-                partial(similar, self._snapshot, explanation, self._id),
+                partial(similar, self._snapshot, explanation, explanation.id),
                 lambda found: self.similar.show_rows([(other, f"{percent(share)} alike") for other, share in found]),
                 key=self,
             )
@@ -216,6 +223,7 @@ class WhyPanel(QStackedWidget):
             self.card.hide()
             return
         self._word = explanation.rows[index].token, explanation.rows[index].field
-        self.card.look_up(self._snapshot, partial(word_in, self._snapshot, explanation, index))
+        find = partial(word_in, self._snapshot, explanation, index)
+        self.card.look_up(self._snapshot, find, explanation.actual_value(index))
         self.card.show()
         self.text.point_at(index, reveals)

@@ -1,38 +1,44 @@
-"""Text with each word tinted by its pull. Only the words in view are painted, so any length costs the same."""
+"""Text with its strong words tinted by their pull. Only the words in view are painted, so any length costs the same."""
 
 from collections.abc import Iterator
 from typing import cast
 
 import numpy as np
 from PySide6.QtCore import QEvent, QMimeData, QPointF, QRectF, Qt, Signal
-from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent, QPen, QTextCharFormat, QTextCursor, QTextLine
+from PySide6.QtGui import (
+    QColor,
+    QMouseEvent,
+    QPainter,
+    QPaintEvent,
+    QPen,
+    QTextBlock,
+    QTextCharFormat,
+    QTextCursor,
+    QTextLine,
+)
 from PySide6.QtWidgets import QPlainTextEdit
 
 from nbdesk.gui import theme
-from nbdesk.gui.why.page import NO_PAGE, ROW, START, Page, with_short_lines
+from nbdesk.gui.why.page import NO_PAGE, ROW, START, Fold, Page, Style, with_short_lines
 from nbdesk.gui.why.tints import Pulls
 from nbdesk.gui.widgets.lazy_table import NO_ROW
 from nbdesk.gui.widgets.plain_text import tip
 from nbdesk.gui.widgets.roles import styled
 
-FAINTEST_OUTLINED = 0.08
-FAINTEST_FILL, FILL_RANGE = 0.03, 0.52  # opacities, from no pull to the strongest
+FAINTEST_FILL, FILL_RANGE = 0.1, 0.42  # opacities, from no pull to the strongest
 FAINTEST_OUTLINE, OUTLINE_RANGE = 0.35, 0.6
-FILL_GAMMA = 0.8  # Below 1, so that weak pulls still show.
 STOPWORD_FADE = 0.48
 CORNER_RADIUS = 3
 TEXT_SCALE = 1.08
-SUBJECT_SCALE = 1.2
-HEADER_SCALE = 0.95
+SCALES: dict[Style, float] = {"subject": 1.2, "small": 0.95, "soft": 0.95, "caption": 0.95, "aside": 0.85}
 
 
 def paint_tint(painter: QPainter, box: QRectF, colour: str, strength: float, is_against: bool) -> None:
     """A word that pulls against the prediction is outlined too, so that the meaning does not rest on colour."""
-    is_outlined = is_against and strength > FAINTEST_OUTLINED
     painter.setPen(
-        QPen(theme.tint(colour, FAINTEST_OUTLINE + OUTLINE_RANGE * strength), 1) if is_outlined else Qt.PenStyle.NoPen
+        QPen(theme.tint(colour, FAINTEST_OUTLINE + OUTLINE_RANGE * strength), 1) if is_against else Qt.PenStyle.NoPen
     )
-    painter.setBrush(theme.tint(colour, FAINTEST_FILL + FILL_RANGE * strength**FILL_GAMMA))
+    painter.setBrush(theme.tint(colour, FAINTEST_FILL + FILL_RANGE * strength))
     painter.drawRoundedRect(box, CORNER_RADIUS, CORNER_RADIUS)
 
 
@@ -52,6 +58,7 @@ class TintedText(QPlainTextEdit):
     pointed = Signal(int)  # a row of the explanation, or NO_ROW
     chosen = Signal(int)
     retinted = Signal()
+    refolded = Signal()
 
     def __init__(self, name: str, is_editable: bool = False) -> None:
         super().__init__(readOnly=not is_editable, tabChangesFocus=True)
@@ -59,6 +66,7 @@ class TintedText(QPlainTextEdit):
         self.page = NO_PAGE
         self.pulls: Pulls | None = None
         self.pointed_row = NO_ROW
+        self.shows_tints = True
         styled(self, name=name).setFont(theme.font_like(self.font(), TEXT_SCALE))
         self.document().setDocumentMargin(12)
         self.setUndoRedoEnabled(is_editable)
@@ -73,6 +81,25 @@ class TintedText(QPlainTextEdit):
             self.setCurrentCharFormat(QTextCharFormat())
             self.setPlainText(page.text)
             self._style()
+            for fold in page.folds:
+                self.set_folded(fold, True)
+
+    def show_tints(self, shows_tints: bool) -> None:
+        self.shows_tints = shows_tints
+        self.retinted.emit()
+        self.viewport().update()
+
+    def is_folded(self, fold: Fold) -> bool:
+        return not self.document().findBlock(fold.start).isVisible()
+
+    def set_folded(self, fold: Fold, is_folded: bool) -> None:
+        block = self.document().findBlock(fold.start)
+        while block.isValid() and block.position() < fold.end:
+            block.setVisible(not is_folded)
+            block = block.next()
+        self.document().markContentsDirty(fold.start, fold.end - fold.start)
+        self.refolded.emit()
+        self.viewport().update()
 
     def show_pulls(self, pulls: Pulls | None) -> None:
         self.pulls = pulls.among(self.page.marks[:, ROW]) if pulls else None
@@ -83,6 +110,9 @@ class TintedText(QPlainTextEdit):
         self.pointed_row = row
         starts = self.page.marks[self.page.marks[:, ROW] == row, START]
         if reveals and self.isReadOnly() and len(starts) and all(row != shown for shown, _ in self.boxes()):
+            for fold in self.page.folds:
+                if fold.start <= starts[0] < fold.end:
+                    self.set_folded(fold, False)
             cursor = self.textCursor()
             cursor.setPosition(int(starts[0]))
             self.setTextCursor(cursor)
@@ -110,6 +140,9 @@ class TintedText(QPlainTextEdit):
         """Each line, with where its paragraph starts in the viewport and in the text."""
         block, bottom, offset = self.firstVisibleBlock(), self.viewport().height(), self.contentOffset()
         while block.isValid():
+            if not block.isVisible():
+                block = self._block_after_fold(block)
+                continue
             origin = self.blockBoundingGeometry(block).topLeft() + offset
             if origin.y() >= bottom:
                 return
@@ -120,18 +153,22 @@ class TintedText(QPlainTextEdit):
                     yield line, origin, block_start
             block = block.next()
 
+    def _block_after_fold(self, block: QTextBlock) -> QTextBlock:
+        ends = [fold.end for fold in self.page.folds if fold.start <= block.position() < fold.end]
+        return self.document().findBlock(ends[0]).next() if ends else block.next()
+
     def paintEvent(self, event: QPaintEvent) -> None:
         pulls = self.pulls
         boxes = list(self.boxes()) if pulls else []
         with QPainter(self.viewport()) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             for row, box in boxes:
-                if pulls and pulls.values[row]:
+                if pulls and self.shows_tints and row in pulls.tinted:
                     paint_tint(painter, box, pulls.colour(row), pulls.strength(row), bool(pulls.values[row] < 0))
         super().paintEvent(event)
         with QPainter(self.viewport()) as painter:
             for row, box in boxes:
-                if pulls and pulls.rows[row].use != "counted":
+                if pulls and self.shows_tints and pulls.rows[row].use in pulls.marked_uses:
                     paint_idle(painter, box, pulls.rows[row].use, theme.colours.base)
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             painter.setPen(QPen(QColor(theme.colours.text), 1.5))
@@ -141,13 +178,17 @@ class TintedText(QPlainTextEdit):
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         super().mouseMoveEvent(event)
-        self._point(self._row_at(event.position()))
+        self._hover(event.position())
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
         super().mouseReleaseEvent(event)
-        self._point(self._row_at(event.position()))
+        self._hover(event.position())
         is_click = event.button() == Qt.MouseButton.LeftButton and not self.textCursor().hasSelection()
-        if is_click and self.isReadOnly() and self.pointed_row != NO_ROW:
+        if not (is_click and self.isReadOnly()):
+            return
+        if fold := self._fold_at(event.position()):
+            self.set_folded(fold, not self.is_folded(fold))
+        elif self.pointed_row != NO_ROW:
             self.chosen.emit(self.pointed_row)
 
     def leaveEvent(self, _: QEvent) -> None:
@@ -164,27 +205,47 @@ class TintedText(QPlainTextEdit):
     def _row_at(self, place: QPointF) -> int:
         return next((row for row, box in self.boxes() if box.contains(place)), NO_ROW) if self.pulls else NO_ROW
 
+    def _fold_at(self, place: QPointF) -> Fold | None:
+        """The one whose caption is there."""
+        at = self.cursorForPosition(place.toPoint()).position()
+        return next((fold for fold in self.page.folds if fold.caption <= at < fold.start), None)
+
+    def _hover(self, place: QPointF) -> None:
+        row, at = self._row_at(place), self.cursorForPosition(place.toPoint()).position()
+        self._point(row)
+        target = next((link.target for link in self.page.links if link.start <= at < link.end), "")
+        lines = [f"This link leads to {target}"] if target else []
+        if self.pulls and row != NO_ROW:
+            lines.append(self.pulls.describe(row))
+        self.setToolTip(tip("\n".join(lines)))
+        # Over a link, a hand would promise that a click opens it.
+        is_clickable = self.isReadOnly() and not target and (row != NO_ROW or self._fold_at(place))
+        self.viewport().setCursor(Qt.CursorShape.PointingHandCursor if is_clickable else Qt.CursorShape.IBeamCursor)
+
     def _point(self, row: int) -> None:
         if row != self.pointed_row:
             self.point_at(row)
-            self.setToolTip(tip(self.pulls.describe(row)) if self.pulls and row != NO_ROW else "")
-            is_link = row != NO_ROW and self.isReadOnly()
-            self.viewport().setCursor(Qt.CursorShape.PointingHandCursor if is_link else Qt.CursorShape.IBeamCursor)
             self.pointed.emit(row)
 
     def _style(self) -> None:
+        looks = {style: self._look(style) for style in {span.style for span in self.page.styles}}
+        cursor = QTextCursor(self.document())
+        cursor.beginEditBlock()  # so that the text is laid out once
         for start, end, style in self.page.styles:
-            cursor, look = QTextCursor(self.document()), QTextCharFormat()
             cursor.setPosition(start)
             cursor.setPosition(end, QTextCursor.MoveMode.KeepAnchor)
-            look.setFont(
-                theme.font_like(self.font(), SUBJECT_SCALE, is_bold=True)
-                if style == "subject"
-                else theme.font_like(self.font(), HEADER_SCALE)
-            )
-            if style == "soft":
-                look.setForeground(QColor(theme.colours.soft))
-            cursor.setCharFormat(look)
+            cursor.setCharFormat(looks[style])
+        cursor.endEditBlock()
+
+    def _look(self, style: Style) -> QTextCharFormat:
+        look = QTextCharFormat()
+        look.setFont(theme.font_like(self.font(), SCALES.get(style, 1), is_bold=style == "subject"))
+        if style in ("soft", "aside", "quotation"):
+            look.setForeground(QColor(theme.colours.soft))
+        if style in ("link", "caption"):
+            look.setForeground(QColor(theme.colours.accent))
+        look.setFontUnderline(style == "link")
+        return look
 
 
 def cursor_x(line: QTextLine, place: int) -> float:

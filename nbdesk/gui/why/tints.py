@@ -3,9 +3,13 @@
 from dataclasses import dataclass, replace
 
 import numpy as np
-from numpy.typing import NDArray
 
-from nbdesk.workspace.explain.explanation import Contribution, Explanation
+from nbdesk.arrays import Floats, Indices
+from nbdesk.workspace.explain.contribution import Contribution
+from nbdesk.workspace.explain.explanation import Explanation
+
+MOST_TINTED = 14  # rows, beside those of the quoted phrases
+LEAST_TINTED = 0.25  # of the strongest word's pull
 
 USES = {
     "stopword": "a stopword: too common to count",
@@ -17,40 +21,62 @@ USES = {
 
 @dataclass(frozen=True)
 class Pulls:
-    rows: list[Contribution]
-    values: NDArray[np.float64]  # positive toward the predicted class
-    largest: float  # among the tokens
+    explanation: Explanation
+    values: Floats  # positive toward the predicted class
     names: tuple[str, str]  # the predicted class, and its rival
     colours: tuple[str, str]
+    tinted: frozenset[int] = frozenset()  # the rows that stand out in a text
+    largest: float = 1  # among those
 
     @staticmethod
     def of(explanation: Explanation, against: str | None) -> "Pulls | None":
         predicted, rival = explanation.prediction.predicted, explanation.rival(against)
         if not (predicted and rival):
             return None
-        values = np.array([row.pull(predicted, rival) for row in explanation.rows])
-        is_token = [row.is_token for row in explanation.rows]
-        largest_of_tokens = np.abs(values[is_token]).max(initial=0)
-        largest = largest_of_tokens or np.abs(values).max() or 1  # It is divided by, so never 0.
         colour_of = explanation.classifier.catalog.colour_of
-        return Pulls(explanation.rows, values, largest, (predicted, rival), (colour_of(predicted), colour_of(rival)))
+        colours = colour_of(predicted), colour_of(rival)
+        return Pulls(explanation, explanation.pulls(rival), (predicted, rival), colours)
+
+    @property
+    def rows(self) -> list[Contribution]:
+        return self.explanation.rows
+
+    @property
+    def marked_uses(self) -> tuple[str, ...]:
+        """Which of the words that add nothing are marked as such. All are, for one who follows a textbook model."""
+        return ("stopword", "unknown", "ignored") if self.explanation.is_textbook else ("ignored",)
+
+    def among(self, rows: Indices) -> "Pulls":
+        """For a text that shows these rows: its strongest telling words are tinted, and the phrases that are quoted."""
+        shown = np.unique(rows)
+        shown = shown[~self.explanation.is_filler[shown]]
+        sizes = np.abs(self.values[shown])
+        largest = float(sizes.max(initial=0)) or 1
+        strongest = np.argsort(-sizes, kind="stable")[:MOST_TINTED]
+        tinted = set(shown[strongest[sizes[strongest] >= LEAST_TINTED * largest]].tolist())
+        for group in self.explanation.groups(self.names[1]):
+            for phrase in group.phrases:
+                tinted |= phrase.rows
+        return replace(self, tinted=frozenset(tinted), largest=largest)
 
     def strength(self, row: int) -> float:
         """From 0 to 1."""
         return min(1.0, float(abs(self.values[row])) / self.largest)
 
-    def among(self, rows: NDArray[np.intp]) -> "Pulls":
-        """With strengths measured against the strongest of these rows."""
-        return replace(self, largest=np.abs(self.values[rows]).max(initial=0) or 1)
-
     def colour(self, row: int) -> str:
+        return self.colour_of(float(self.values[row]))
+
+    def colour_of(self, pull: float) -> str:
         predicted, rival = self.colours
-        return rival if self.values[row] < 0 else predicted
+        return rival if pull < 0 else predicted
 
     def describe(self, row: int) -> str:
-        contribution, value = self.rows[row], self.values[row]
+        contribution = self.rows[row]
         what = contribution.wording[0].upper() + contribution.wording[1:]
         if contribution.use in USES:
             return f"{what} is {USES[contribution.use]}."
+        return f"{what} {self.in_words(float(self.values[row]))}."
+
+    def in_words(self, pull: float) -> str:
         predicted, rival = self.names
-        return f"{what} pulls {abs(value):.3g} toward {rival if value < 0 else predicted}."
+        return f"pulls {abs(pull):.3g} toward {rival if pull < 0 else predicted}"

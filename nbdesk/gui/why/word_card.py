@@ -10,13 +10,14 @@ from nbdesk.gui import theme
 from nbdesk.gui.lanes import Lane
 from nbdesk.gui.piles import Pile
 from nbdesk.gui.session import Session
-from nbdesk.gui.why.contributions import figure
 from nbdesk.gui.why.examples import Examples, class_menu
 from nbdesk.gui.widgets.controls import button, icon_button
 from nbdesk.gui.widgets.layout import STRETCH, clear, column, frame, row, scrolling
 from nbdesk.gui.widgets.plain_text import Line, Text, caption
 from nbdesk.gui.widgets.roles import styled
 from nbdesk.task import Task
+from nbdesk.text.keys import CIRCUMSTANCES
+from nbdesk.workspace.explain.probability import figure
 from nbdesk.workspace.explain.word_detail import WordDetail
 from nbdesk.workspace.snapshot import Row, Snapshot
 from nbdesk.workspace.wording import counted, quoted
@@ -50,24 +51,33 @@ class WordCard(QFrame):
         self.lean.setMenu(class_menu(session, self, self._lean, "No lean"))
         self.ignore.setToolTip("Leave this word out of every model")
         self.lean.setToolTip("Make a class likelier wherever this word stands")
+        self.actual = Text(role="soft")
         self._figures, self.examples = column(spacing=2), Examples(session)
         self.taught, self.show_all = Text(role="heading", wraps=False), button("Show all", self._show_all, "link")
         close = icon_button("close", "Close", self.closed.emit, self)
         head = row(self.title, self.place, STRETCH, self.ignore, self.lean, close, margins=(12, 4, 4, 4))
         body = column(
-            self._figures, row(self.taught, STRETCH, self.show_all), self.examples, STRETCH, margins=(12, 6, 10, 8)
+            self.actual,
+            self._figures,
+            row(self.taught, STRETCH, self.show_all),
+            self.examples,
+            STRETCH,
+            margins=(12, 6, 10, 8),
         )
         area = scrolling(frame(body))
         area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         styled(self, "page").setLayout(column(frame(head, "bar"), area, spacing=0, grows=area))
 
-    def look_up(self, snapshot: Snapshot, find: Callable[[Task], WordDetail]) -> None:
+    def look_up(self, snapshot: Snapshot, find: Callable[[Task], WordDetail], actual: str = "") -> None:
+        """`actual` is what stands behind the token in a message, such as a header's value."""
+
         def work(task: Task) -> tuple[WordDetail, list[Row]]:
             detail = find(task)
             return detail, _examples(snapshot, detail)
 
         def done(found: tuple[WordDetail, list[Row]]) -> None:
             detail, examples = found
+            self.actual.show_if_any(actual)
             self._show_head(snapshot, detail)
             self._show_figures(snapshot, detail)
             self._show_examples(detail, examples)
@@ -76,7 +86,7 @@ class WordCard(QFrame):
 
     def _show_head(self, snapshot: Snapshot, detail: WordDetail) -> None:
         self.detail, catalog, field = detail, snapshot.catalog, detail.field.name.lower()
-        self.title.setText(quoted(detail.title))
+        self.title.setText(detail.title if detail.field in CIRCUMSTANCES else quoted(detail.title))
         self.place.setText(_PLACES.get(field, ""))
         self.ignore.setText("Count again" if self._is_ignored() else "Ignore")
         leaning = next((catalog.name_of(lean.class_number) for lean in catalog.leans if lean.word == detail.word), None)

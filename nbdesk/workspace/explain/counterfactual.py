@@ -1,6 +1,6 @@
-"""What would change a prediction: the fewest words to take out."""
+"""What would change a prediction: a few words to take out, or a whole group."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,26 +9,64 @@ from nbdesk.arrays import Floats
 from nbdesk.task import Task
 from nbdesk.text.block import Block
 from nbdesk.text.keys import Field
+from nbdesk.workspace.explain.contribution import Topic
 from nbdesk.workspace.explain.explanation import Explanation
-from nbdesk.workspace.wording import counted, listing, quoted
+from nbdesk.workspace.explain.sentences import NOUNS
+from nbdesk.workspace.wording import listing, quoted
 
 MOST_WORDS = 200
 MOST_RIVALS = 3
 MOST_TOKENS_AT_ONCE = 500_000
-MOST_WORDS_NAMED = 12
+MOST_WORDS_NAMED = 6  # More is no small change.
 REMOVABLE_FIELDS = ("body", "subject", "hidden", "column")
+REMOVABLE_GROUPS = (Topic.LINKS, Topic.SENDER, Topic.HIDDEN, Topic.FORMATTING, Topic.WORDING)  # the least change first
+NO_SMALL_CHANGE = "No small change would. Neither a few words nor any one group of reasons decides it alone."
 
 
 @dataclass(frozen=True)
 class Flip:
-    words: list[str]
+    words: list[str]  # the fewest without which it `becomes` another class; empty if words cannot do that
     becomes: str
+    group: Topic | None = None  # where it takes many words: a group without which it does
+
+    @property
+    def is_few_words(self) -> bool:
+        return 0 < len(self.words) <= MOST_WORDS_NAMED
 
     def __str__(self) -> str:
-        some = [quoted(word) for word in self.words[:MOST_WORDS_NAMED]]
-        if len(self.words) > MOST_WORDS_NAMED:
-            some.append(f"{len(self.words) - MOST_WORDS_NAMED} more")
-        return f"Without {counted(len(self.words), 'word')}, it would lean to {self.becomes}: {listing(some)}."
+        outcome = f"it would lean to {quoted(self.becomes)}"
+        if self.is_few_words:
+            return f"Without {listing([quoted(word) for word in self.words])}, {outcome}."
+        if self.group:
+            return f"No few words decide it. But leaving aside {NOUNS[self.group]}, {outcome}."
+        return NO_SMALL_CHANGE
+
+
+def smallest_change(explanation: Explanation, against: str | None, task: Task) -> Flip | None:
+    """Every answer has been scored again without what it names."""
+    if not explanation.prediction.predicted:
+        return None
+    by_words = _fewest_words(explanation, against, task)
+    if by_words and by_words.is_few_words:
+        return by_words
+    by_group = _one_group(explanation, against)
+    if by_words and by_group and by_words.becomes == by_group.becomes:
+        return replace(by_words, group=by_group.group)
+    return by_group or by_words
+
+
+def _one_group(explanation: Explanation, against: str | None) -> Flip | None:
+    block, classifier = explanation.block, explanation.classifier
+    is_kept = np.ones((len(REMOVABLE_GROUPS), len(block.tokens)), bool)
+    for row, tokens in zip(explanation.rows, explanation.tokens, strict=True):
+        if row.group in REMOVABLE_GROUPS:
+            is_kept[REMOVABLE_GROUPS.index(row.group), tokens] = False
+    scores = classifier.scores(_variants(block, is_kept))
+    wanted = [against] if against in explanation.ranking[1:] else explanation.ranking[1:]
+    for topic, winner, known in zip(REMOVABLE_GROUPS, scores.values.argmax(axis=1), scores.known, strict=True):
+        if classifier.names[winner] in wanted and known:  # With nothing left to judge, a lean would mean nothing.
+            return Flip([], classifier.names[winner], topic)
+    return None
 
 
 def _variants(block: Block, is_kept: NDArray[np.bool_]) -> Block:
@@ -41,8 +79,8 @@ def _variants(block: Block, is_kept: NDArray[np.bool_]) -> Block:
     return Block(block.words, block.tokens[tokens], lengths.astype(np.int32), values)
 
 
-def fewest_removals(explanation: Explanation, against: str | None, task: Task) -> Flip | None:
-    """Words go in order of what each alone would change, and every answer has been rescored without them.
+def _fewest_words(explanation: Explanation, against: str | None, task: Task) -> Flip | None:
+    """Words go in order of what each alone would change. Stopwords and the like stay.
 
     That is the true minimum for the count models, whose words act independently, and nearly so for `tuned`.
     """
@@ -51,8 +89,8 @@ def fewest_removals(explanation: Explanation, against: str | None, task: Task) -
     rivals = [against] if against in explanation.ranking[1:] else explanation.ranking[1 : MOST_RIVALS + 1]
     places: dict[str, list[int]] = {}
     pulls: dict[str, float] = {}
-    for row, tokens in zip(explanation.rows, explanation.tokens, strict=True):
-        if row.use == "counted" and row.field in REMOVABLE_FIELDS:
+    for row, tokens, is_filler in zip(explanation.rows, explanation.tokens, explanation.is_filler, strict=True):
+        if row.use == "counted" and row.field in REMOVABLE_FIELDS and not is_filler:
             places.setdefault(row.token, []).extend(tokens)
             pulls[row.token] = pulls.get(row.token, 0) + max(row.pull(predicted, rival) for rival in rivals)
     words = sorted(places, key=lambda word: -pulls[word])[:MOST_WORDS]

@@ -1,68 +1,46 @@
 """Why a message got its verdict: the computation itself, row by row."""
 
-import re
 from collections import defaultdict
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
 from msgspec import Struct
 
-from nbdesk.arrays import Floats
+from nbdesk.arrays import Floats, Indices, Mask, starts_of
 from nbdesk.bayes.model import Breakdown, Use
-from nbdesk.mail.message import Link, Message
+from nbdesk.bayes.terms import token_keys
+from nbdesk.bayes.textbook import CountModel
+from nbdesk.mail.message import Message
+from nbdesk.mail.mime.headers import decode_value
 from nbdesk.text.block import Block
-from nbdesk.text.domains import domain
 from nbdesk.text.evidence import PROSE, describe
 from nbdesk.text.keys import Field
 from nbdesk.text.spelling import folded
 from nbdesk.text.tokenizer import spans, tokenize
 from nbdesk.workspace.explain import sentences
+from nbdesk.workspace.explain.as_text import as_text
+from nbdesk.workspace.explain.contribution import ABSENT, LEAN, PRIOR, Contribution, Topic, topic_of
+from nbdesk.workspace.explain.deceit.checks import warnings_about
+from nbdesk.workspace.explain.deceit.warning import DeceitWarning
+from nbdesk.workspace.explain.phrases import filler_rows
+from nbdesk.workspace.explain.reasons import Group, groups_of
+from nbdesk.workspace.explain.sender_history import SenderHistory, history_of
+from nbdesk.workspace.labels import provenance
 from nbdesk.workspace.models.classifier import Classifier, Prediction
 from nbdesk.workspace.parsing.batch import facts_of
 from nbdesk.workspace.snapshot import Snapshot
 from nbdesk.workspace.unsubscribe_offer import offered_address
-from nbdesk.workspace.wording import quoted
 
-PRIOR, ABSENT, LEAN = "prior", "absent", "lean"  # the fields of rows that are no token's
+MIRROR_TOLERANCE = 1e-5  # Weights are kept in single precision.
 
-_LINK_TEXT_SEARCHED = 300  # characters
-_NAMED_HOST = re.compile(
-    r"(?:https?://|www\.)([\w.-]+\.[a-z]{2,})|^\s*([\w.-]+\.[a-z]{2,6})(?:/\S*)?\s*$", re.IGNORECASE
-)
-
-
-class Contribution(Struct, frozen=True, omit_defaults=True):
-    token: str
-    field: str
-    count: int
-    by_class: dict[str, float]
-    value: float | None = None  # of a column of numbers
-    use: str = "counted"  # else why it adds nothing: "unknown", "stopword", "ignored" or "unused"
-
-    def pull(self, toward: str | None, against: str | None) -> float:
-        return self.by_class.get(toward or "", 0.0) - self.by_class.get(against or "", 0.0)
-
-    @property
-    def is_token(self) -> bool:
-        return self.field not in (PRIOR, ABSENT, LEAN)
-
-    @property
-    def wording(self) -> str:
-        """How a sentence names it."""
-        if self.field == PRIOR:
-            return "the prior"
-        if self.field == ABSENT:
-            return "the words that it lacks"
-        if self.field == LEAN:
-            return f"your lean on {quoted(self.token)}"
-        if self.field == "link":
-            return f"a link to {self.token}"
-        return quoted(self.token)
+# By number. These are asked for thousands of times a message, and calling an enum is slow.
+_FIELDS = list(Field)
+_FIELD_NAMES = [part.name.lower() for part in Field]
+_USE_NAMES = [use.name.lower() for use in Use]
 
 
-@dataclass(frozen=True)
-class Mark:
+class Mark(Struct, frozen=True, gc=False):
     """Where a row's word stands in the subject, the body or the hidden text."""
 
     part: Field
@@ -79,12 +57,24 @@ class Explanation:
     prediction: Prediction
     rows: list[Contribution]  # also for the tokens that add nothing
     tokens: list[list[int]]  # each row's places in the block
-    opinions: dict[str, str]  # the class of highest score, by model
+    warnings: list[DeceitWarning]
+    history: SenderHistory
+    id: int | None  # of a stored message, as is the label
+    label: str | None
+    label_note: str
     needs: str | None  # why there is no prediction
+    opinions: dict[str, str] = field(default_factory=dict)  # the class of highest score, by model
+    holders: dict[str, Floats] = field(default_factory=dict)  # by class: how many of its messages hold each token row
+    _groups: dict[str, list[Group]] = field(default_factory=dict)  # by rival, as they are asked for
 
     @property
     def model(self) -> str | None:
         return self.classifier.trained.name if self.classifier.trained else None
+
+    @property
+    def is_textbook(self) -> bool:
+        """Whether its scores are those of Naive Bayes as it is taught, which a reader may want to follow in full."""
+        return self.model != "tuned"
 
     @property
     def contributions(self) -> list[Contribution]:
@@ -107,6 +97,60 @@ class Explanation:
         predicted, rival = self.prediction.predicted, self.rival(against)
         return sorted(self.contributions, key=lambda row: -abs(row.pull(predicted, rival)))
 
+    def pulls(self, against: str | None = None) -> Floats:
+        """By row: what it adds to the predicted class, less what it adds to the rival."""
+        column_of = self.classifier.names.index
+        return self._table[:, column_of(self.ranking[0])] - self._table[:, column_of(self.rival(against) or "")]
+
+    def groups(self, against: str | None = None) -> list[Group]:
+        """Their `by_class`, summed, equals the scores."""
+        rival = self.rival(against)
+        if rival is None:
+            return []
+        if rival not in self._groups:
+            self._groups[rival] = groups_of(self, rival)
+        return self._groups[rival]
+
+    def sum_of(self, rows: list[int]) -> dict[str, float]:
+        return dict(zip(self.classifier.names, self._table[rows].sum(axis=0).tolist(), strict=True))
+
+    @cached_property
+    def _table(self) -> Floats:
+        """By row and class."""
+        return np.array([list(row.by_class.values()) for row in self.rows])
+
+    @cached_property
+    def is_mirrored(self) -> bool:
+        """Whether there are two classes, and each row takes from one what it gives to the other."""
+        return len(self.ranking) == 2 and bool(np.abs(self._table.sum(axis=1)).max() < MIRROR_TOLERANCE)
+
+    @cached_property
+    def is_filler(self) -> Mask:
+        """By row."""
+        count = sum(row.is_token for row in self.rows)
+        languages = self.classifier.catalog.settings.options.languages
+        of_tokens = filler_rows(self.block, self.rows[:count], self.tokens[:count], languages)
+        return np.pad(of_tokens, (0, len(self.rows) - count))
+
+    def seen_in(self, row: int, against: str | None = None) -> str:
+        """How many labelled messages of the two classes hold a row's token; nothing where that was not counted."""
+        names = [self.ranking[0], self.rival(against) or ""]
+        if not (self.rows[row].is_token and self.holders.keys() >= set(names)):
+            return ""
+        counts = {name: int(self.holders[name][row]) for name in names}
+        if not any(counts.values()):
+            return ""
+        return "in " + ", ".join(f"{count:,} {name}" for name, count in counts.items())
+
+    def actual_value(self, row: int) -> str:
+        """The header that a row stems from, for a row that only describes it."""
+        if not self.rows[row].is_token:
+            return ""
+        place = self.tokens[row][0]
+        name = _header_behind(Field(self.block.fields[place]), self.block.words.written[self.block.tokens[place]])
+        value = decode_value(self.message.headers.get(name, ""))
+        return f"{name.title()}: {value}" if value else ""
+
     @property
     def headline(self) -> str:
         return sentences.headline(self.prediction)
@@ -116,11 +160,11 @@ class Explanation:
         return sentences.sentence(self, against)
 
     def notes(self) -> list[str]:
-        """What a reader cannot see, and what others have said."""
+        """A rule that was set aside, and what another filter has said."""
         return sentences.notes(self)
 
     def as_text(self, against: str | None = None, most_rows: int = 15) -> str:
-        return sentences.as_text(self, against, most_rows)
+        return as_text(self, against, most_rows)
 
     @cached_property
     def marks(self) -> list[Mark]:
@@ -135,49 +179,88 @@ class Explanation:
         return marks
 
     @cached_property
-    def misleading_links(self) -> list[Link]:
-        """Links whose text names another domain than the one they lead to, one for each pair of domains."""
-        found: dict[tuple[str, str], Link] = {}
-        for link in self.message.links:
-            named = _NAMED_HOST.search(link.text[:_LINK_TEXT_SEARCHED])
-            if link.host and named:
-                found.setdefault((domain(named[1] or named[2]), domain(link.host)), link)
-        return [link for (said, meant), link in found.items() if said != meant]
+    def marked_rows(self) -> Indices:
+        """The row of each of `marks`."""
+        return np.array([mark.row for mark in self.marks], np.intp)
 
-    def unsubscribe_address(self, label: str | None = None) -> str:
+    def unsubscribe_address(self) -> str:
         """Empty for spam. The workspace's chosen model has its say even where another is being explained."""
         catalog = self.classifier.catalog
-        class_names = [label, self.prediction.verdict, self.prediction.predicted, self.opinions.get(catalog.model())]
+        prediction = self.prediction
+        class_names = [self.label, prediction.verdict, prediction.predicted, self.opinions.get(catalog.model())]
         return offered_address(self.message, class_names, catalog)
 
 
-def explain(snapshot: Snapshot, message: Message, model_name: str | None = None) -> Explanation:
-    block, classifier = tokenize([message]), snapshot.classifier_for(model_name)
-    needs = snapshot.needs() or "The model is being trained."
+def explain(snapshot: Snapshot, message: Message, model_name: str | None = None, id_: int | None = None) -> Explanation:
+    """`id_` is the message's, if it is stored."""
+    block, classifier, state = tokenize([message]), snapshot.classifier_for(model_name), snapshot.state
     (prediction,) = classifier.predict(block, facts_of([message]))
+    history = history_of(state, message, id_)
+    label = None if id_ is None else state.catalog.name_of(int(state.labels[id_]))
+    origin = None if id_ is None else provenance.sentence(state, id_)
+    rows, tokens = _rows(classifier, block)
+    explanation = Explanation(
+        message=message,
+        block=block,
+        classifier=classifier,
+        prediction=prediction,
+        rows=rows,
+        tokens=tokens,
+        warnings=warnings_about(message, history, state),
+        history=history,
+        id=id_,
+        label=label,
+        label_note=sentences.label_note(label, origin, prediction),
+        needs=None,
+    )
     if not (classifier.trained and prediction.predicted):
-        nothing = Breakdown(
-            np.zeros(0), np.zeros((len(block.tokens), 0)), np.full(len(block.tokens), Use.UNUSED, np.uint8)
-        )
-        rows, tokens = _token_rows(block, nothing, [])
-        return Explanation(message, block, classifier, prediction, rows, tokens, {}, needs)
+        return replace(explanation, needs=snapshot.needs() or "The model is being trained.")
+    opinions = _opinions(snapshot, classifier, block) | {classifier.trained.name: prediction.predicted}
+    return replace(explanation, opinions=opinions, holders=_holders(snapshot, block, tokens))
 
-    def row(token: str, field: str, values: Floats) -> Contribution:
-        return Contribution(token, field, 1, dict(zip(classifier.names, values.tolist(), strict=True)))
+
+def _rows(classifier: Classifier, block: Block) -> tuple[list[Contribution], list[list[int]]]:
+    """The rows of the tokens, and then the others."""
+    if not classifier.trained:
+        count = len(block.tokens)
+        nothing = Breakdown(np.zeros(0), np.zeros((count, 0)), np.full(count, Use.UNUSED, np.uint8))
+        return _token_rows(block, nothing, [])
+
+    def row(token: str, field_name: str, topic: Topic, values: Floats) -> Contribution:
+        return Contribution(token, field_name, 1, dict(zip(classifier.names, values.tolist(), strict=True)), topic)
 
     model = classifier.trained.model
     breakdown = model.breakdown(block)
     rows, tokens = _token_rows(block, breakdown, classifier.names)
-    extra = [row("prior", PRIOR, breakdown.prior)]
+    extra = [row("prior", PRIOR, Topic.START, breakdown.prior)]
     if breakdown.absent is not None:
-        extra.append(row("absent words", ABSENT, breakdown.absent))
-    for lean, pushes in classifier.leanings(block, model.scores(block)):
-        extra.append(row(lean.word, LEAN, pushes[0]))
-    rows += extra
-    tokens += [[] for _ in extra]
-    opinions = _opinions(snapshot, classifier, block)
-    opinions[classifier.trained.name] = prediction.predicted
-    return Explanation(message, block, classifier, prediction, rows, tokens, opinions, None)
+        extra.append(row("absent words", ABSENT, Topic.ABSENT, breakdown.absent))
+    if classifier.catalog.leans:
+        for lean, pushes in classifier.leanings(block, model.scores(block)):
+            extra.append(row(lean.word, LEAN, Topic.LEANS, pushes[0]))
+    return rows + extra, tokens + [[] for _ in extra]
+
+
+def _holders(snapshot: Snapshot, block: Block, tokens: list[list[int]]) -> dict[str, Floats]:
+    trained = snapshot.trained("multinomial")
+    if not (trained and isinstance(trained.model, CountModel) and snapshot.catalog.content == "text"):
+        return {}
+    keys = token_keys(block, trained.model.options)[[places[0] for places in tokens if places]]
+    distinct, places = np.unique(keys, return_inverse=True)
+    _, holders = trained.model.counts.table(distinct)
+    names = [snapshot.catalog.classes[number].name for number in trained.model.classes.tolist()]
+    return dict(zip(names, holders[places].T, strict=True))
+
+
+def _header_behind(part: Field, word: str) -> str:
+    match part:
+        case Field.HEADER | Field.LAYOUT:
+            return word.partition(":")[0]
+        case Field.ROUTE:
+            return "received"
+        case Field.ADDRESS:
+            return "from"
+    return ""
 
 
 def _opinions(snapshot: Snapshot, classifier: Classifier, block: Block) -> dict[str, str]:
@@ -196,18 +279,30 @@ def _token_rows(block: Block, breakdown: Breakdown, names: list[str]) -> tuple[l
     places = defaultdict(list)
     for place, key in enumerate(block.keys.tolist()):
         places[key].append(place)
-    folded_words = folded(block.words.written)
-    is_nonzero = np.asarray(breakdown.by_token.any(axis=1))
-    rows = []
-    for tokens in places.values():
-        first = tokens[0]
-        field = Field(block.fields[first])
-        spellings = block.words.written if field == Field.COLUMN else folded_words
-        word = spellings[block.tokens[first]]
-        use = Use.COUNTED if is_nonzero[tokens].any() else Use(breakdown.uses[tokens].min())
-        by_class = dict(zip(names, breakdown.by_token[tokens].sum(axis=0).tolist(), strict=True))
-        value = float(block.values[first]) if len(block.values) else None
-        rows.append(
-            Contribution(describe(field, word), field.name.lower(), len(tokens), by_class, value, use.name.lower())
+    if not places:
+        return [], []
+    tokens = list(places.values())
+    in_rows = np.concatenate(tokens)
+    starts = starts_of(np.array([len(some) for some in tokens]))
+    sums = np.add.reduceat(breakdown.by_token[in_rows], starts).tolist()
+    is_nonzero = np.logical_or.reduceat(np.asarray(breakdown.by_token.any(axis=1))[in_rows], starts)
+    uses = np.where(is_nonzero, Use.COUNTED, np.minimum.reduceat(breakdown.uses[in_rows], starts)).tolist()
+    firsts = in_rows[starts]
+    words = block.tokens[firsts].tolist()
+    parts = [_FIELDS[number] for number in block.fields[firsts].tolist()]
+    values = block.values[firsts].tolist() if len(block.values) else [None] * len(tokens)
+    written, shapes = block.words.written, block.words.shapes.tolist()
+    folded_words = folded(written)
+    rows = [
+        Contribution(
+            token=describe(part, written[word] if part == Field.COLUMN else folded_words[word]),
+            field=_FIELD_NAMES[part],
+            count=len(some),
+            by_class=dict(zip(names, by_class, strict=True)),
+            group=topic_of(part, shapes[word]),
+            value=value,
+            use=_USE_NAMES[use],
         )
-    return rows, list(places.values())
+        for some, word, part, by_class, value, use in zip(tokens, words, parts, sums, values, uses, strict=True)
+    ]
+    return rows, tokens

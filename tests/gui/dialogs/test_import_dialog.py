@@ -115,7 +115,7 @@ def test_a_table_of_numbers_is_explained_column_by_column_and_takes_no_mail(pers
     rows = [(1 + n / 10 + 5 * big, 2.5 + n % 3, "big" if big else "small") for n in range(12) for big in (0, 1)]
     person.import_(write_table(tmp_path / "t.csv", rows, ("length", "width", "species")))
     assert person.why.explanation.model == "gaussian"
-    assert person.read(person.why.contributions.table, "Token")[0].startswith("length")
+    assert person.read(person.why.contributions.table, "Reason")[2].startswith("length")
     person.click_word("length")
     assert person.sees("standard deviation")
     person.press("Ctrl+2")

@@ -31,28 +31,103 @@ def add(person, tmp_path, raw):
     person.go_to("one.eml")
 
 
+def reasons(person):
+    return [line.text for line in person.why.contributions.table.lines]
+
+
+def open_line(person, text):
+    person.click_cell(person.why.contributions.table, next(n for n, one in enumerate(reasons(person)) if text in one))
+
+
+def number(text):
+    return float(text.replace("−", "-"))
+
+
 @pytest.mark.parametrize("model", ["tuned", "multinomial", "bernoulli"])
-def test_the_rows_shown_add_up_to_the_score(taught, model):
+def test_the_groups_shown_add_up_to_the_score(taught, model):
     taught.select("Prize 21")
     taught.click(taught.why.model_buttons[model].text())
-    explanation, table = taught.why.explanation, taught.why.contributions
-    shown = [float(text.replace("−", "-")) for text in taught.read(table.table, "spam") if text]
+    explanation, view = taught.why.explanation, taught.why.contributions
+    if model == "tuned":
+        taught.click("Scores by class")
+    figures = zip(view.table.lines, taught.read(view.table, "spam"), strict=True)
+    shown = [number(text) for line, text in figures if line.kind == "group"]
+    score = explanation.prediction.scores["spam"]
     assert explanation.model == model
-    assert sum(shown) == pytest.approx(explanation.prediction.scores["spam"], abs=0.006 * len(shown))
-    assert float(taught.read(table.total, "spam")[0].replace("−", "-")) == pytest.approx(
-        explanation.prediction.scores["spam"], abs=0.006
-    )
-    assert ("absent words" in taught.read(table.table, "Token")) == (model == "bernoulli")
+    assert sum(shown) == pytest.approx(score, abs=0.006 * len(shown))
+    assert number(taught.read(view.total, "spam")[0]) == pytest.approx(score, abs=0.006)
+    assert ("Words that it lacks" in reasons(taught)) == (model == "bernoulli")
+    assert ("prize" in reasons(taught)) == (model != "tuned")
+
+
+def test_tuned_starts_with_closed_groups_and_one_column_of_figures(taught):
+    taught.select("Prize 21")
+    table = taught.why.contributions.table
+    assert {line.kind for line in table.lines} == {"group", "summary"}
+    assert [column.is_number for column in table.columns] == [False, False, True]
+
+
+def test_a_group_opens_by_click_or_key_and_stays_open_for_the_next_message(taught):
+    taught.select("Prize 21")
+    open_line(taught, "Wording")
+    assert "prize in 20 spam, 0 ham" in taught.read(taught.why.contributions.table, "Reason")
+    taught.press("Left")
+    assert "prize" not in reasons(taught)
+    taught.press("Right")
+    taught.select("Prize 22")
+    assert "prize" in reasons(taught)
+
+
+def test_no_bar_runs_past_its_column(taught):
+    for text in ("casino", "budget meeting agenda casino", "unheard"):
+        try_text(taught, text)
+        table = taught.why.contributions.table
+        ends = [table.cell_at(place, 1).span[1] for place, line in enumerate(table.lines) if line.kind == "group"]
+        assert all(-1e-9 <= end <= 1 + 1e-9 for end in ends)
+
+
+def test_a_row_about_a_header_opens_to_its_counts_and_the_headers_value(taught):
+    taught.select("Prize 21")
+    open_line(taught, "Formatting")
+    open_line(taught, "the form of its Date header")
+    assert taught.sees("Date: 22 Mar 2026 12:00:00 +0000")
+    assert taught.sees("of 20 messages")
+
+
+def test_the_steps_from_score_to_probability_are_one_click_away(taught):
+    taught.select("Prize 21")
+    taught.click("How this becomes a probability")
+    assert taught.sees("a lead of")
+    taught.click("Back to the reasons")
+    assert not taught.sees("a lead of")
 
 
 def test_pointing_at_a_word_in_one_view_marks_it_in_the_other(taught):
     taught.select("Prize 21")
     text, table = taught.why.text, taught.why.contributions.table
     hover(text.viewport(), taught.place_of_word("prize"))
-    assert table.model().index(table.pointed_row, 0).data().startswith("prize")
+    assert reasons(taught)[table.pointed_row] == "Wording"
     hover(text.viewport(), QPointF(-5, -5))
-    hover(table.viewport(), table.visualRect(table.model().index(1, 0)).center())
-    assert table.model().index(1, 0).data().startswith(taught.why.explanation.rows[text.pointed_row].token)
+    open_line(taught, "Wording")
+    hover(text.viewport(), taught.place_of_word("prize"))
+    assert reasons(taught)[table.pointed_row] == "prize"
+    hover(text.viewport(), QPointF(-5, -5))
+    hover(table.viewport(), table.visualRect(table.model().index(3, 0)).center())
+    assert reasons(taught)[3] == taught.why.explanation.rows[text.pointed_row].token
+
+
+def test_a_warning_shows_before_anything_is_labelled(person, tmp_path):
+    html = '<a href="http://other.example/x">www.bank.example</a>'
+    (path := tmp_path / "one.eml").write_bytes(message("Look", html, headers="Content-Type: text/html\n"))
+    person.import_(path)
+    assert person.sees("No verdict yet")
+    assert person.sees("The link “www.bank.example” really leads to other.example.")
+    assert person.sees("You have no other mail from this sender")
+
+
+def test_a_label_is_shown_with_where_it_came_from(taught):
+    taught.select("Prize 7")
+    assert taught.sees("Labelled “spam”. It lay in spam when you imported it")
 
 
 def test_tints_keep_their_places_past_emoji_and_very_long_lines(taught, tmp_path):
@@ -74,17 +149,17 @@ def test_the_verdict_follows_typing_and_names_stopwords_and_unknown_words(taught
     try_text(taught, "the casino jackpot quokka")
     assert taught.why.explanation.prediction.predicted == "spam"
     table = taught.why.contributions.table
-    uses = dict(zip(taught.read(table, "Token"), taught.read(table, "Pull"), strict=True))
-    assert (uses["the"], uses["quokka"]) == ("stopword", "unknown")
-    taught.click_heading(table, "Token")
-    assert taught.read(table, "Token")[:3] == ["casino", "jackpot", "prior"]
+    assert {"the stopword", "quokka unknown"} <= set(taught.read(table, "Reason"))
+    taught.click_heading(table, "Reason")
+    assert reasons(taught)[2:6] == ["casino", "jackpot", "quokka", "the"]
 
 
 def test_a_token_that_cannot_be_seen_is_named_by_its_code(taught):
     taught.press("Ctrl+4")
-    taught.view.try_it.editor.text.setPlainText("cash \ufe0f prize")
+    taught.view.try_it.editor.text.setPlainText("cash \u0301 prize")
     taught.wait()
-    assert "invisible U+FE0F" in taught.read(taught.why.contributions.table, "Token")
+    open_line(taught, "Wording")
+    assert "invisible U+0301" in reasons(taught)
 
 
 def test_a_raw_message_can_be_pasted_or_dropped(taught, tmp_path):
@@ -114,7 +189,7 @@ def test_a_word_is_leaned_and_ignored_from_its_card_and_both_are_undone(taught):
     taught.select("Prize 21")
     taught.click_word("prize")
     taught.menu("ham", start=taught.why.card.lean.menu())
-    assert "prize your lean" in taught.read(taught.why.contributions.table, "Token")
+    assert "Your leans" in reasons(taught)
     taught.click("Ignore")
     assert {row.use for row in taught.why.explanation.rows if row.token == "prize" and row.is_token} == {"ignored"}
     taught.press("Ctrl+Z")
@@ -126,6 +201,8 @@ def test_why_not_compares_with_any_class(person):
     person.click("Try the sample")
     last = person.why.explanation.ranking[-1]
     person.choose(person.why.rival, f"Why not {last}?")
+    assert person.why.contributions.table.axis_names[1] == last
+    person.click("Scores by class")
     assert person.why.contributions.table.columns[3].title == last
     assert person.why.text.pulls.names[1] == last
 
@@ -135,7 +212,7 @@ def test_what_would_change_it_and_similar_messages(taught):
     try_text(taught, "casino jackpot lottery budget meeting")
     taught.why.views.setCurrentIndex(1)
     taught.wait()
-    assert taught.sees("it would lean to ham")
+    assert taught.sees("it would lean to “ham”")
     try_text(taught, "casino jackpot lottery")
     taught.why.views.setCurrentIndex(2)
     taught.wait()
@@ -146,14 +223,14 @@ def test_what_would_change_it_and_similar_messages(taught):
 
 
 def test_hidden_evidence_and_another_filters_verdict_are_shown_and_copied(taught, tmp_path):
-    html = '<p>Hi <a href="http://example.net/x">www.example.com</a></p><div style="display:none">budget agenda</div>'
-    html += '<a href="http://example.net/y">http://www.example.com</a>'
+    html = '<p>Hi <a href="http://other.example/x">www.example.com</a></p><div style="display:none">budget agenda</div>'
+    html += '<a href="http://other.example/y">http://www.example.com</a>'
     add(taught, tmp_path, message("Look", html, headers="Content-Type: text/html\nX-Spam-Status: Yes, score=9.1\n"))
-    assert taught.why.notes.text().count("leads to example.net") == 1
+    assert [warning.kind for warning in taught.why.warnings.shown] == ["link"]
     assert taught.sees("Another filter’s verdict")
     assert "budget agenda" in taught.why.text.toPlainText()
     taught.click("Copy the explanation")
-    assert "total = score" in QApplication.clipboard().text()
+    assert "Warning: The link" in QApplication.clipboard().text()
 
 
 def test_a_rule_outranks_the_model_and_says_so(taught):

@@ -1,0 +1,1 @@
+"""Signs of deceit in a message. They need no model, and change no score."""
