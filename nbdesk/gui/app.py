@@ -48,6 +48,8 @@ def run(workspace: Path | None, paths: list[Path], with_sample: bool) -> None:
             window.open_flow.try_sample()
         else:
             window.start(workspace)
+        if window.is_closed:  # while the workspace was being opened
+            return
         window.show()
         if paths:
             window.open_flow.open_paths(paths)

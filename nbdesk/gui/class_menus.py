@@ -1,4 +1,4 @@
-"""What can be done to a class or a source."""
+"""What can be done to a class."""
 
 from functools import partial
 
@@ -11,8 +11,7 @@ from nbdesk.gui.piles import Pile
 from nbdesk.gui.session import Session
 from nbdesk.gui.widgets.actions import add_action
 from nbdesk.gui.widgets.plain_text import caption
-from nbdesk.workspace.catalog import MailClass, Source
-from nbdesk.workspace.wording import counted, quoted
+from nbdesk.workspace.catalog import MailClass
 
 
 class ClassMenus:
@@ -29,22 +28,12 @@ class ClassMenus:
         )
 
     def fill(self, menu: QMenu, pile: Pile) -> None:
-        catalog = self._session.snapshot.catalog
-        if pile.kind == "class":
-            self._fill_class(menu, catalog.classes[pile.number])
-        elif pile.kind == "source":
-            self._fill_source(menu, catalog.source_named(pile.number))
+        self._fill_class(menu, self._session.snapshot.catalog.classes[pile.number])
 
     def fill_classes(self, menu: QMenu) -> None:
         add_action(menu, "&Add class…", self.add_class)
         for mail_class in self._session.snapshot.catalog.classes.values():
             self._fill_class(menu.addMenu(theme.dot(mail_class.colour), caption(mail_class.name)), mail_class)
-
-    def fill_sources(self, menu: QMenu) -> None:
-        for source in self._session.snapshot.catalog.sources:
-            self._fill_source(menu.addMenu(theme.icon("source"), caption(source.name)), source)
-        if menu.isEmpty():
-            menu.addAction("None yet").setEnabled(False)
 
     def _fill_class(self, menu: QMenu, mail_class: MailClass) -> None:
         name, edit = mail_class.name, self._session.edit
@@ -84,25 +73,3 @@ class ClassMenus:
             )
         )
         prompts.show(dialog)
-
-    def _fill_source(self, menu: QMenu, source: Source) -> None:
-        session = self._session
-
-        def remove() -> None:
-            session.job(
-                f"Removing {source.name}",
-                lambda workspace, _: workspace.remove_source(source.number),
-                lambda count: session.noticed.emit(f"Removed {counted(count, 'message')}."),
-            )
-
-        def confirm() -> None:
-            text = "Its messages and labels leave this workspace for good. The source itself is not touched."
-            prompts.confirm(self._parent, f"Remove {quoted(source.name)}?", text, "Remove", remove)
-
-        add_action(
-            menu,
-            "Read new mail as it arrives",
-            lambda: session.edit(lambda workspace: workspace.follow(source.number, not source.followed)),
-            checked=source.followed,
-        )
-        add_action(menu, "Remove from the workspace…", confirm)

@@ -29,6 +29,7 @@ class Lane(Enum):
     READING = auto()  # the rows in view, and the explanation
     LOOKUPS = auto()  # small questions: a word's card, similar mail, the mail on this computer
     ORIGINALS = auto()  # a message's source, which may have to come from a server
+    FOLDERS = auto()  # counting what each folder holds
     SURVEYING = auto()  # the import dialog's preview
     WORDS = auto()  # the vocabulary
     EVALUATING = auto()  # testing the models

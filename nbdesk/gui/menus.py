@@ -22,7 +22,7 @@ from nbdesk.mail.sources.installed import InstalledMail
 
 Key = QKeySequence.StandardKey
 
-PILE_KEYS = {"all": "Ctrl+L", "review": "Ctrl+R", "unsure": "Ctrl+U", "doubtful": "Ctrl+D"}
+PILE_KEYS = {"all": "Ctrl+L", "inbox": "Ctrl+I", "review": "Ctrl+R", "unsure": "Ctrl+U", "doubtful": "Ctrl+D"}
 LONG_CAPTION = 60  # characters
 
 
@@ -61,7 +61,7 @@ class Menus:
         if self._is_editable:
             live_menu(self._menu("&Label"), self._view.messages.labeller.fill)
             live_menu(self._menu("&Classes"), self._view.class_menus.fill_classes)
-            live_menu(self._menu("&Sources"), self._view.class_menus.fill_sources)
+            live_menu(self._menu("&Sources"), self._view.source_actions.fill_sources)
         self._fill_view(self._menu("&View"))
         self._fill_help(self._menu("&Help"))
         for action, icon, text in (
@@ -134,7 +134,7 @@ class Menus:
         self._tabs = [add_action(menu, tab, partial(view.show_tab, n), f"Ctrl+{n + 1}") for n, tab in enumerate(TABS)]
         menu.addSeparator()
         for kind, title in TITLES.items():
-            action = add_action(menu, title, partial(view.show_pile, Pile(kind)), PILE_KEYS[kind])
+            action = add_action(menu, title, partial(view.show_pile, Pile(kind)), PILE_KEYS.get(kind, ""))
             action.setEnabled(self._is_editable or kind in KINDS_WITHOUT_LABELS)
         menu.addSeparator()
         add_action(menu, "&Group by sender, by list, or not", view.browser.next_grouping, "Ctrl+G")

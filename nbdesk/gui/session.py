@@ -100,8 +100,9 @@ class Session(QObject):
 
     def look_at_sources(self, is_asked_for: bool = True) -> None:
         def looked(look: Look) -> None:
-            if look.missing_paths != self.missing_paths:
-                self.missing_paths = look.missing_paths
+            missing_paths = look.missing_paths.union(look.receipt.gone)
+            if missing_paths != self.missing_paths:
+                self.missing_paths = missing_paths
                 self.changed.emit()
             if news := look.news():
                 self.noticed.emit(" ".join(news))

@@ -1,21 +1,29 @@
-"""Piles, classes and sources. Messages can be dropped on a class."""
+"""Piles, classes, and sources with their folders. Messages can be dropped on a class."""
 
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
-from PySide6.QtCore import QPoint, QRectF, QSignalBlocker, QSize, Qt, Signal
-from PySide6.QtGui import QColor, QDragEnterEvent, QDragLeaveEvent, QDragMoveEvent, QDropEvent, QPainter, QPen
+from PySide6.QtCore import QItemSelectionModel, QPoint, QRectF, QSignalBlocker, QSize, Qt, Signal
+from PySide6.QtGui import (
+    QColor,
+    QDragEnterEvent,
+    QDragLeaveEvent,
+    QDragMoveEvent,
+    QDropEvent,
+    QKeyEvent,
+    QMouseEvent,
+    QPainter,
+    QPen,
+)
 from PySide6.QtWidgets import QListWidget, QListWidgetItem, QStyle, QStyledItemDelegate, QStyleOptionViewItem
 
-from nbdesk.bayes.model import NO_LABEL
 from nbdesk.gui import theme
 from nbdesk.gui.messages.labeller import DRAGGED
-from nbdesk.gui.piles import ABOUT, KINDS_WITHOUT_LABELS, TITLES, Pile
-from nbdesk.gui.session import Session
+from nbdesk.gui.piles import Pile
+from nbdesk.gui.sidebar_entries import ADD_CLASS, MORE, Entry
 from nbdesk.gui.widgets.lazy_table import NO_ROW, Align, Index
 from nbdesk.gui.widgets.plain_text import tip
 from nbdesk.gui.widgets.roles import styled
-from nbdesk.workspace.browse.review import TO_REVIEW
-from nbdesk.workspace.catalog import MailClass, Source
 from nbdesk.workspace.sanitise import one_line
 
 ICON_SIZE = 16
@@ -24,70 +32,16 @@ ENTRY_PADDING = 12  # added to the height of a line of text
 HEADING_PADDING = 18
 HEADING_SCALE = 0.85
 CORNER_RADIUS = 6
+MARGIN = 4  # beside an entry
+ROOM_FOR_ARROW = 14  # before its icon
+ARROW_SIZE = 10
+INDENT = 12
+DEEPEST_INDENT = 4  # levels
+SELECTABLE = Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsSelectable
 
 
-@dataclass(frozen=True)
-class Entry:
-    text: str
-    icon: str = ""  # a name, or a class's colour; headings have none
-    pile: Pile | None = None
-    count: str = ""
-    key: str = ""
-    about: str = ""
-
-    @property
-    def is_heading(self) -> bool:
-        return not self.icon
-
-
-ADD_CLASS = Entry("Add class…", "add")
-
-
-def entries_of(session: Session, doubtful_count: int | None) -> list[Entry]:
-    catalog = session.snapshot.catalog
-    entries = _pile_entries(session, doubtful_count)
-    entries.append(Entry("Classes"))
-    entries += [_class_entry(session, mail_class) for mail_class in catalog.classes_by_digit]
-    if not session.is_scored_only:
-        entries.append(ADD_CLASS)
-    if catalog.sources:
-        entries.append(Entry("Sources"))
-        entries += [_source_entry(session, source) for source in catalog.sources]
-    return entries
-
-
-def _pile_entries(session: Session, doubtful_count: int | None) -> list[Entry]:
-    snapshot = session.snapshot
-    counts = {
-        "all": len(snapshot.state.ids),
-        "review": min(TO_REVIEW, snapshot.label_sizes.get(NO_LABEL, 0)),
-        "unsure": snapshot.class_sizes.get(NO_LABEL, 0),
-        "doubtful": doubtful_count,
-    }
-    entries = []
-    for kind, title in TITLES.items():
-        if kind in KINDS_WITHOUT_LABELS or not session.is_scored_only:
-            count = "" if counts[kind] is None else f"{counts[kind]:,}"
-            entries.append(Entry(title, icon=kind, pile=Pile(kind), count=count, about=ABOUT[kind]))
-    return entries
-
-
-def _class_entry(session: Session, mail_class: MailClass) -> Entry:
-    size = session.snapshot.class_sizes.get(mail_class.number, 0)
-    labelled = session.snapshot.label_sizes.get(mail_class.number, 0)
-    about = f"{mail_class.name}: {labelled:,} labelled, {size - labelled:,} by verdict."
-    if mail_class.is_spam:
-        about += " Treated as spam."
-    key = str(mail_class.digit) if mail_class.digit and not session.is_scored_only else ""
-    return Entry(mail_class.name, mail_class.colour, Pile("class", mail_class.number), f"{size:,}", key, about)
-
-
-def _source_entry(session: Session, source: Source) -> Entry:
-    about = source.path
-    if source.followed:
-        about += "\nNew mail is read as it arrives."
-    remark = "gone" if source.path in session.missing_paths else ""
-    return Entry(source.name, "source", Pile("source", source.number), remark, about=about)
+def _icon_left(entry: Entry) -> int:
+    return MARGIN + ROOM_FOR_ARROW + INDENT * min(entry.depth, DEEPEST_INDENT)
 
 
 class _Painter(QStyledItemDelegate):
@@ -101,7 +55,7 @@ class _Painter(QStyledItemDelegate):
 
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
         sidebar, colours = self._sidebar, theme.colours
-        entry, box = sidebar.entries[index.row()], QRectF(option.rect).adjusted(6, 1, -6, -1)
+        entry, box = sidebar.entries[index.row()], QRectF(option.rect).adjusted(MARGIN, 1, -MARGIN, -1)
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         is_selected = bool(option.state & QStyle.StateFlag.State_Selected)
         is_marked = index.row() == sidebar.drop_row or (sidebar.hasFocus() and index.row() == sidebar.currentRow())
@@ -109,7 +63,8 @@ class _Painter(QStyledItemDelegate):
             painter.setPen(QPen(QColor(colours.accent)) if is_marked else Qt.PenStyle.NoPen)
             painter.setBrush(QColor(colours.selection if is_selected else colours.hover))
             painter.drawRoundedRect(box.adjusted(0.5, 0.5, -0.5, -0.5), CORNER_RADIUS, CORNER_RADIUS)
-        box.adjust(8, 0, -8, 0)
+        box.setLeft(_icon_left(entry))
+        box.adjust(0, 0, -8, 0)
         painter.setPen(QColor(colours.soft))
         painter.setFont(
             theme.font_like(sidebar.font(), HEADING_SCALE if entry.is_heading else 1, is_bold=entry.is_heading)
@@ -118,13 +73,21 @@ class _Painter(QStyledItemDelegate):
             painter.drawText(box.adjusted(0, 0, 0, -3), Align.AlignBottom, entry.text.upper())
             return
         painter.drawText(box, Align.AlignRight | Align.AlignVCenter, entry.count)
-        mark = theme.dot(entry.icon, entry.key) if entry.icon.startswith("#") else theme.icon(entry.icon)
-        mark.paint(painter, int(box.left()), int(box.center().y()) - ICON_SIZE // 2, ICON_SIZE, ICON_SIZE)
+        self._paint_marks(painter, entry, int(box.left()), int(box.center().y()))
         box.adjust(ICON_SIZE + ICON_GAP, 0, -option.fontMetrics.horizontalAdvance(entry.count) - 6, 0)
         painter.setFont(sidebar.font())
-        painter.setPen(QColor(colours.text if entry.pile else colours.soft))
-        text = option.fontMetrics.elidedText(one_line(entry.text), Qt.TextElideMode.ElideRight, int(box.width()))
+        painter.setPen(QColor(colours.soft if entry.icon in (ADD_CLASS.icon, MORE) else colours.text))
+        text = option.fontMetrics.elidedText(one_line(entry.text), Qt.TextElideMode.ElideMiddle, int(box.width()))
         painter.drawText(box, Align.AlignVCenter, text)
+
+    def _paint_marks(self, painter: QPainter, entry: Entry, left: int, middle: int) -> None:
+        if entry.children:
+            arrow = theme.icon("down" if entry.is_open else "right")
+            offset = (ICON_SIZE - ARROW_SIZE) // 2 if entry.icon == MORE else 2 - ROOM_FOR_ARROW
+            arrow.paint(painter, left + offset, middle - ARROW_SIZE // 2, ARROW_SIZE, ARROW_SIZE)
+        if entry.icon != MORE:
+            mark = theme.dot(entry.icon, entry.key) if entry.icon.startswith("#") else theme.icon(entry.icon)
+            mark.paint(painter, left, middle - ICON_SIZE // 2, ICON_SIZE, ICON_SIZE)
 
 
 class Sidebar(QListWidget):
@@ -137,7 +100,9 @@ class Sidebar(QListWidget):
         super().__init__()
         self.setMouseTracking(True)
         self.setAcceptDrops(True)
-        self.entries: list[Entry] = []
+        self.entries: list[Entry] = []  # a row each: without those that are folded away
+        self._tree: Sequence[Entry] = ()
+        self._is_open: dict[str, bool] = {}  # by branch, where the person has opened or folded it
         self.drop_row = NO_ROW
         self._shown = Pile()
         styled(self, "sidebar", "Piles, classes and sources").setItemDelegate(_Painter(self))
@@ -147,29 +112,87 @@ class Sidebar(QListWidget):
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
         self.customContextMenuRequested.connect(self._ask_for_menu)
         self.currentRowChanged.connect(self._moved)
-        for signal in (self.clicked, self.activated):
-            signal.connect(lambda index: self._pressed(self.entries[index.row()]))
+        self.clicked.connect(lambda index: self._pressed(self.entries[index.row()]))
 
-    def show_entries(self, entries: list[Entry], pile: Pile) -> None:
-        has_moved = pile != self._shown or len(entries) != len(self.entries)
-        self._shown = pile
+    def show_entries(self, tree: Sequence[Entry], pile: Pile) -> None:
+        has_moved = pile != self._shown
+        self._tree, self._shown = tree, pile
+        if has_moved:
+            self._open_way_to(pile, tree)
+        entries = list(self._rows(tree, depth=0))
         with QSignalBlocker(self):
-            if [entry.is_heading for entry in entries] != [entry.is_heading for entry in self.entries]:
-                self.clear()
-                self.entries = entries
-                for entry in entries:
-                    item = QListWidgetItem(self)
-                    if entry.is_heading:
-                        item.setFlags(Qt.ItemFlag.NoItemFlags)
-            self.entries = entries
-            for index, entry in enumerate(entries):
-                self.item(index).setText(one_line(f"{entry.text} {entry.count}"))
-                self.item(index).setToolTip(tip(entry.about))
-            if has_moved or self.currentRow() < 0 or not self.hasFocus():
+            has_other_rows = len(entries) != len(self.entries)
+            self._set_rows(entries)
+            if has_moved or has_other_rows or self.currentRow() < 0 or not self.hasFocus():
                 self.setAutoScroll(has_moved)
                 self.setCurrentRow(next((index for index, entry in enumerate(entries) if entry.pile == pile), NO_ROW))
                 self.setAutoScroll(True)
         self.viewport().update()
+
+    def _rows(self, entries: Sequence[Entry], depth: int) -> Iterator[Entry]:
+        for entry in entries:
+            is_open = bool(entry.children) and self._is_open.get(entry.branch, entry.starts_open)
+            yield replace(entry, depth=depth, is_open=is_open) if depth or is_open else entry
+            if is_open:
+                yield from self._rows(entry.children, depth if entry.icon == MORE else depth + 1)
+
+    def _set_rows(self, entries: list[Entry]) -> None:
+        """Only the rows that differ are touched, since there may be thousands."""
+        while self.count() > len(entries):
+            self.takeItem(self.count() - 1)
+        earlier, self.entries = self.entries, entries
+        for index, entry in enumerate(entries):
+            if index < len(earlier) and entry == earlier[index]:
+                continue
+            item = self.item(index) if index < self.count() else QListWidgetItem(self)
+            item.setFlags(Qt.ItemFlag.NoItemFlags if entry.is_heading else SELECTABLE)
+            item.setText(one_line(f"{entry.text} {entry.count}"))
+            item.setToolTip(tip(entry.about))
+        if [entry.is_heading for entry in entries] != [entry.is_heading for entry in earlier]:
+            self.doItemsLayout()  # Headings are taller.
+
+    def _open_way_to(self, pile: Pile, entries: Sequence[Entry]) -> bool:
+        """Whether the pile is among these entries or below them."""
+        for entry in entries:
+            if entry.pile == pile:
+                return True
+            if self._open_way_to(pile, entry.children):
+                self._is_open[entry.branch] = True
+                return True
+        return False
+
+    def _fold(self, entry: Entry, is_open: bool) -> None:
+        """The keys stay on the entry."""
+        index = self.entries.index(entry)
+        self._is_open[entry.branch] = is_open
+        self.show_entries(self._tree, self._shown)
+        if self.hasFocus():
+            with QSignalBlocker(self):
+                self.setCurrentRow(index, QItemSelectionModel.SelectionFlag.NoUpdate)
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        place = event.position().toPoint()
+        index = self.indexAt(place).row()
+        entry = None if index == NO_ROW else self.entries[index]
+        if entry and entry.children and (entry.pile is None or place.x() < _icon_left(entry)):
+            self._fold(entry, not entry.is_open)
+        else:
+            super().mousePressEvent(event)
+
+    def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
+        self.mousePressEvent(event)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        entry = None if self.currentRow() == NO_ROW else self.entries[self.currentRow()]
+        is_enter = event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter)
+        if entry and entry.children and event.key() in (Qt.Key.Key_Left, Qt.Key.Key_Right):
+            self._fold(entry, is_open=event.key() == Qt.Key.Key_Right)
+        elif entry and entry.children and is_enter:
+            self._fold(entry, not entry.is_open)
+        elif entry and is_enter:
+            self._pressed(entry)
+        else:
+            super().keyPressEvent(event)
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         event.setAccepted(event.mimeData().hasFormat(DRAGGED))

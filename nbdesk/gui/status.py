@@ -18,6 +18,11 @@ MILLISECONDS_BEFORE_PROGRESS = 200  # Quick work should not flash a bar.
 PROGRESS_STEPS = 1000
 
 
+def show_share(bar: QProgressBar, share: float | None) -> None:
+    bar.setRange(0, 0 if share is None else PROGRESS_STEPS)  # With no range, Qt shows only that it is busy.
+    bar.setValue(int(PROGRESS_STEPS * (share or 0)))
+
+
 class StatusLine(QFrame):
     def __init__(self, session: Session) -> None:
         super().__init__()
@@ -90,12 +95,8 @@ class StatusLine(QFrame):
         for part in (self.doing, self.bar, self.cancel):
             part.setVisible(job is not None)
         if job:
-            share = job.progress.share if job.progress else None
             self.doing.setText(job.progress.doing if job.progress else job.title)
-            self.bar.setRange(
-                0, 0 if share is None else PROGRESS_STEPS
-            )  # With no range, Qt shows only that it is busy.
-            self.bar.setValue(int(PROGRESS_STEPS * (share or 0)))
+            show_share(self.bar, job.progress.share if job.progress else None)
 
     def _cancel(self) -> None:
         if job := self._shown_job():

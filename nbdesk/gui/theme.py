@@ -107,6 +107,7 @@ def sheet() -> str:
     return template.substitute(asdict(colours), icons=ICONS.as_posix(), title=title)
 
 
+@cache
 def icon(name: str) -> QIcon:
     return QIcon(str(ICONS / f"{name}.svg"))
 

@@ -6,9 +6,10 @@ from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QMainWindow, QSplitter
 
-from nbdesk.errors import DamagedWorkspace, NbdeskError
+from nbdesk.errors import Cancelled, DamagedWorkspace, NbdeskError
 from nbdesk.gui import theme
 from nbdesk.gui.dialogs import prompts
+from nbdesk.gui.dialogs.opening import OpeningDialog, open_with_progress
 from nbdesk.gui.lanes import Lane
 from nbdesk.gui.menus import Menus, WindowCommands
 from nbdesk.gui.open_flow import OpenFlow
@@ -37,6 +38,7 @@ class Window(QMainWindow):
         self.window_state, self.open_flow = window_state, OpenFlow(host=self, dialog_parent=self)
         self.stores: list[InstalledMail] = []
         self.scoring_windows: list[Window] = []  # each shows files that are only being scored
+        self.is_closed = False
         self._is_open = False
         self.setStyleSheet(theme.sheet())
         self.setWindowIcon(theme.icon("nbdesk"))
@@ -48,12 +50,14 @@ class Window(QMainWindow):
         if folder is None:
             recent = self.window_state.workspaces()
             folder = recent[0] if recent else paths.default_workspace()
-        if not self.open_workspace(folder):
+        if not self.open_workspace(folder) and not self.is_closed:
             self.show_workspace(Workspace.temporary())
 
     def open_workspace(self, folder: Path) -> bool:
         try:
-            self.show_workspace(Workspace(folder))
+            self.show_workspace(open_with_progress(self, folder))
+        except Cancelled:
+            return False
         except NbdeskError as error:
             self.show_error(error)
             return False
@@ -123,7 +127,8 @@ class Window(QMainWindow):
             prompts.show_error(self, error)
 
     def focusNextPrevChild(self, forward: bool) -> bool:
-        chain_in_reading_order(self.view)
+        if self._is_open:
+            chain_in_reading_order(self.view)
         return super().focusNextPrevChild(forward)
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
@@ -134,6 +139,9 @@ class Window(QMainWindow):
         self.open_flow.open_paths(dropped_paths(event))
 
     def closeEvent(self, _: QCloseEvent) -> None:
+        self.is_closed = True
+        for opening in self.findChildren(OpeningDialog):
+            opening.reject()
         self.hide()
         self._leave()
 

@@ -21,6 +21,7 @@ class Position(Struct):
     pile: tuple[Any, int] = ("all", 0)  # its kind and number
     order: tuple[str, bool] = ("date", True)  # the column, and whether descending
     message: int | None = None
+    folder: str = ""  # where the pile is one
 
 
 class WindowState(Struct):

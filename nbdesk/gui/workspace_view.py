@@ -3,16 +3,20 @@
 from enum import IntEnum
 from functools import partial
 
-from PySide6.QtCore import Qt, QTimer
+from PySide6.QtCore import QPoint, Qt, QTimer
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QFrame, QWidget
 
 from nbdesk.gui.class_menus import ClassMenus
+from nbdesk.gui.folders.notices import Notices
+from nbdesk.gui.folders.source_actions import SourceActions
+from nbdesk.gui.folders.source_tree import SourceTree
 from nbdesk.gui.messages.messages_tab import MessagesTab
-from nbdesk.gui.piles import Pile
+from nbdesk.gui.piles import KINDS_LISTED_ONLY_WITH_MAIL, Pile, sizes_of_piles
 from nbdesk.gui.quality.quality_tab import QualityTab
 from nbdesk.gui.session import Session
-from nbdesk.gui.sidebar import Sidebar, entries_of
+from nbdesk.gui.sidebar import Sidebar
+from nbdesk.gui.sidebar_entries import entries_of
 from nbdesk.gui.status import StatusLine
 from nbdesk.gui.try_tab import TryTab
 from nbdesk.gui.widgets.actions import pop_up
@@ -28,11 +32,10 @@ from nbdesk.workspace.wording import counted
 
 TABS = ("Messages", "Words", "Quality", "Try it")
 MILLISECONDS_AFTER_TYPING = 120
-SEARCH_HINT = (
-    'Words, "a phrase", from: subject: list: label: verdict: before:2026-03-31 after: has:attachment. A minus negates.'
-)
-SIDEBAR_WIDTH = 190
-REOPENED_KINDS = ("review", "unsure", "class", "source")  # A workspace that was left on another pile opens on All.
+SEARCH_HINT = 'Words, "a phrase", from: subject: folder: label: verdict: before: after: and more. F1 lists them all.'
+SIDEBAR_WIDTH = 200
+# A workspace that was left on another pile opens on All.
+REOPENED_KINDS = ("inbox", "review", "unsure", "class", "source", "folder")
 
 
 class Tab(IntEnum):
@@ -49,6 +52,11 @@ class WorkspaceView(QFrame):
         super().__init__()
         self.session, self.class_menus = session, ClassMenus(session, self)
         self._doubtful_count: int | None = None  # known once the pile has been opened
+        self._sized = session.snapshot
+        self._pile_sizes = sizes_of_piles(self._sized)
+        self.source_tree = SourceTree(session, self)
+        self.source_actions = SourceActions(session, self.source_tree, self)
+        self.notices = Notices(session, self.source_tree, self.source_actions)
         self.sidebar, self.status, self.banner = Sidebar(), StatusLine(session), Text()
         self.messages, self.words = MessagesTab(session), WordsTab(session)
         self.quality, self.try_it = QualityTab(session), TryTab(session)
@@ -61,7 +69,7 @@ class WorkspaceView(QFrame):
         self.browser.usual_order = Order(by, descending)
         self.browser.wanted_id = position.message
         kind, number = position.pile
-        pile = Pile(kind, number) if kind in REOPENED_KINDS else Pile()
+        pile = Pile(kind, number, position.folder) if kind in REOPENED_KINDS else Pile()
         self.browser.show_pile(pile if pile.name(session.snapshot) else Pile())
         self.tabs.setCurrentIndex(position.tab)
         self._refresh()
@@ -88,7 +96,7 @@ class WorkspaceView(QFrame):
             "sidebar",
             Qt.Orientation.Horizontal,
             Pane(self.sidebar, SIDEBAR_WIDTH, stretch=0),
-            Pane(self._pages, size=1090, stretch=1),
+            Pane(frame(column(self.notices, self._pages, spacing=0, grows=self._pages), ""), size=1080, stretch=1),
         )
         self._work = frame(column(frame(bar, "bar"), self._banner, panes, spacing=0, grows=panes), "")
         lead_keys(self._work, self._pages)
@@ -110,9 +118,8 @@ class WorkspaceView(QFrame):
         self.sidebar.add_class.connect(self.class_menus.add_class)
         self.sidebar.dropped.connect(self.messages.labeller.label)
         if not self.session.is_scored_only:
-            self.sidebar.wants_menu.connect(
-                lambda pile, at: pop_up(self, at, partial(self.class_menus.fill, pile=pile))
-            )
+            self.sidebar.wants_menu.connect(self._show_menu)
+        self.source_tree.changed.connect(self._show_sources)
         self.browser.pile_changed.connect(self._refresh)
         self.session.changed.connect(self._refresh)
         self.session.taught.connect(self._tell_changes)
@@ -122,9 +129,9 @@ class WorkspaceView(QFrame):
     def position(self) -> Position:
         browser = self.browser
         order = browser.messages.order if browser.messages.order.by else browser.usual_order
-        return Position(
-            self.tabs.currentIndex(), (browser.pile.kind, browser.pile.number), order, browser.table.current_id
-        )
+        pile = browser.pile
+        folder = pile.title if pile.kind == "folder" else ""
+        return Position(self.tabs.currentIndex(), (pile.kind, pile.number), order, browser.table.current_id, folder)
 
     @property
     def is_welcoming(self) -> bool:
@@ -172,6 +179,16 @@ class WorkspaceView(QFrame):
         if pile != self.browser.pile:
             self.show_pile(pile)
 
+    def _show_menu(self, pile: Pile, place: QPoint) -> None:
+        if pile.kind == "class":
+            pop_up(self, place, partial(self.class_menus.fill, pile=pile))
+        elif pile.kind in ("source", "folder"):
+            pop_up(self, place, partial(self.source_actions.fill, pile=pile))
+
+    def _show_sources(self) -> None:
+        self.browser.show_folders(self.source_tree.has_several_folders)
+        self._refresh()
+
     def _search(self) -> None:
         if self.search.text() != self.browser.text:
             self.tabs.setCurrentIndex(Tab.MESSAGES)
@@ -190,9 +207,21 @@ class WorkspaceView(QFrame):
         if page is not self._body.current:
             self._body.turn_to(page)
             give_keys(self)
-        self.sidebar.show_entries(entries_of(self.session, self._doubtful_count), pile)
+        self._show_sidebar()
+        self.notices.show_for(pile)
         offer_tab(self.tabs, Tab.TRY_IT, snapshot.catalog.content == "text")
         self.model.offer([(name.title(), name) for name in snapshot.catalog.models], snapshot.catalog.model())
+
+    def _show_sidebar(self) -> None:
+        snapshot, pile = self.session.snapshot, self.browser.pile
+        if snapshot is not self._sized:
+            self._sized, self._pile_sizes = snapshot, sizes_of_piles(snapshot)
+        sizes = dict(self._pile_sizes)
+        if self._doubtful_count is not None:
+            sizes["doubtful"] = self._doubtful_count
+        if pile.kind in KINDS_LISTED_ONLY_WITH_MAIL:  # It stays while the person is in it.
+            sizes.setdefault(pile.kind, 0)
+        self.sidebar.show_entries(entries_of(self.session, sizes, self.source_tree.entries), pile)
 
     def _tell_changes(self, changes: Changes) -> None:
         if self.browser.pile.kind != "doubtful":

@@ -10,25 +10,26 @@ from msgspec.structs import replace
 from PySide6.QtWidgets import QWidget
 
 from nbdesk.errors import NbdeskError
-from nbdesk.gui.dialogs.label_mapping import LabelMapping, class_box
+from nbdesk.gui.dialogs.label_mapping import LabelMapping
 from nbdesk.gui.dialogs.prompts import Dialog
 from nbdesk.gui.lanes import Lane
 from nbdesk.gui.session import Session
 from nbdesk.gui.widgets.controls import Choice
-from nbdesk.gui.widgets.layout import STRETCH, column, frame, row, scrolling
+from nbdesk.gui.widgets.layout import STRETCH, column, frame, row
 from nbdesk.gui.widgets.lazy_table import TAKES_THE_REST, Cell, Column, Table
 from nbdesk.gui.widgets.plain_text import Text
 from nbdesk.mail.folder_names import is_spam_name
-from nbdesk.mail.labelling import Labelling
-from nbdesk.mail.sources.survey import Survey, TablePreview, survey
+from nbdesk.mail.labelling import GOOD, Labelling
+from nbdesk.mail.sources.survey import Place, Survey, TablePreview, survey
 from nbdesk.mail.tables.columns import Columns
+from nbdesk.workspace.importing.add_source import by_real_path, real_path
 from nbdesk.workspace.sanitise import one_line
 from nbdesk.workspace.wording import counted, listing
 
 Destination = Literal["add", "score", "new"]
 
 MOST_COLUMNS_SHOWN = 30
-ORIGINS = (("As listed below", "mapping"), ("One class for all", "one"), ("None", "none"))
+LOOSE_MESSAGES = "single messages"
 LONGEST_PREVIEW = 200  # characters of a message's text
 LONGEST_MEASURED = 80  # characters of a cell, when its column is sized
 WIDEST_COLUMN = 52  # letters
@@ -52,18 +53,14 @@ class ImportDialog(Dialog):
         self._session, self._paths, self._then = session, paths, then
         self._columns, self._rows = Columns(), list[tuple[str, ...]]()
         self.found, self.problem = Text("Looking…", "soft"), Text(role="note")
-        self.preview, self.mapping = Table("Preview", self._cell), LabelMapping()
+        self.preview, self.mapping = Table("Preview", self._cell), LabelMapping(session.snapshot.catalog)
         self.columns = {
             role: Choice(f"{role.title()} column", chosen=partial(self._choose_column, role))
             for role in ("text", "subject", "label")
         }
-        self.origin, self.spam = Choice("Labels", ORIGINS, self._show_origin), Choice("The class that is spam")
-        self.one_class = class_box(
-            "Class for all", [found.name for found in session.snapshot.catalog.classes.values()], ""
-        )
+        self.spam = Choice("The class that is spam")
         self._lay_out()
         self.mapping.changed.connect(self._offer_spam)
-        self.one_class.editTextChanged.connect(self._offer_spam)
         self.finished.connect(lambda: session.lanes.drop(self))
         self._survey()
 
@@ -79,12 +76,11 @@ class ImportDialog(Dialog):
             self.answers["score"].setToolTip("Judge it with this workspace’s models, and store nothing")
         choices = [part for role, choice in self.columns.items() for part in (Text(role.title(), wraps=False), choice)]
         self._column_row = frame(row(*choices, STRETCH, spacing=8), "")
-        self._map = frame(column(scrolling(self.mapping), margins=4), "card")
-        self._spam_row = frame(row(Text("Spam is", wraps=False), self.spam, spacing=8), "")
-        labels = row(Text("Labels", "heading", wraps=False), self.origin, self.one_class, STRETCH, self._spam_row)
-        self._body = frame(
-            column(self._column_row, self.preview, labels, self._map, spacing=10, grows=self.preview), ""
+        self._spam_row = frame(row(Text("Spam is", wraps=False), self.spam, STRETCH, spacing=8), "")
+        self._parts = column(
+            self._column_row, self.mapping, self._spam_row, self.preview, spacing=10, grows=self.preview
         )
+        self._body = frame(self._parts, "")
         self.lay_out(
             self.found, self.problem, self._body, buttons=(self.dismiss(), *self.answers.values()), grows=self._body
         )
@@ -93,7 +89,7 @@ class ImportDialog(Dialog):
         self._body.setSizePolicy(policy)
         for part in (self._body, self.problem):
             part.hide()
-        self.resize(780, min(580, self.screen().availableSize().height() - 40))
+        self.resize(780, min(620, self.screen().availableSize().height() - 40))
 
     def _survey(self) -> None:
         paths, columns = self._paths, self._columns
@@ -117,27 +113,34 @@ class ImportDialog(Dialog):
         if not (found.count or problem):
             self._failed(NbdeskError(f"{listing([path.name for path in self._paths])} holds no mail."))
             return
-        amount = counted(found.count, "row" if table else "message")
-        if not found.complete:
-            amount = f"at least {amount}"
-        recognised = f"Recognised as {listing(found.formats)}"
-        self.found.show_if_any(f"{recognised}." if problem else f"{recognised}: {amount}.")
+        self.found.show_if_any(_recognised(found))
         self.problem.show_if_any(problem)
         self._column_row.setVisible(table is not None)
         if table:
             self._offer_columns(table)
             self._show_table(table)
+            self._parts.insertWidget(1, self.preview, stretch=1)  # right below the choice of its columns
         else:
             self._show_messages(found)
-        self.mapping.show_survey(found, [known.name for known in self._session.snapshot.catalog.classes.values()])
-        self._map.setFixedHeight(min(self.mapping.sizeHint().height() + 14, int(self.height() * TALLEST_MAPPING)))
+        self.mapping.show_places(
+            sorted(found.places, key=lambda place: place.name not in found.inboxes),
+            self._first_labelling(found),
+            lambda labelling: {place: found.class_of(place, labelling) for place in found.places},
+            partial(_count_of, found),
+        )
+        self.mapping.limit_height(int(self.height() * TALLEST_MAPPING))
         self._body.show()
-        self._show_origin()
         self._offer_answers(bool(problem), is_text=not (table and table.columns.numbers))
         if is_first:
             enabled = [answer for answer in self.answers.values() if answer.isEnabled()]
             next_step = enabled[-1] if enabled else self.columns["text"]
             next_step.setFocus()
+
+    def _first_labelling(self, found: Survey) -> Labelling:
+        """A source that is imported again starts from what its folders mean now."""
+        sources = by_real_path(self._session.snapshot.catalog) if len(self._paths) == 1 and not found.table else {}
+        known = sources.get(real_path(self._paths[0]))
+        return known.labelling if known else found.proposal
 
     def _offer_answers(self, is_unclear: bool, is_text: bool) -> None:
         """Numbers and text never share a workspace."""
@@ -190,30 +193,34 @@ class ImportDialog(Dialog):
             self._columns = replace(self._columns, **{role: (value,) if role == "text" else value})
             self._survey()
 
-    def _show_origin(self) -> None:
-        self._map.setVisible(self.origin.value == "mapping" and bool(self.mapping.boxes))
-        self.one_class.setVisible(self.origin.value == "one")
-        self._offer_spam()
-
-    def _class_names(self) -> list[str]:
-        """The classes that the import would give."""
-        if self.origin.value == "mapping":
-            return self.mapping.classes()
-        if self.origin.value == "one":
-            return [self.one_class.currentText().strip()]
-        return []
-
     def _offer_spam(self) -> None:
-        names = self._class_names()
+        names = self.mapping.classes()
         chosen = self.spam.value if self.spam.value in names else next(filter(is_spam_name, names), "")
         options = [(name, name) for name in names if name]
         if not is_spam_name(chosen):
             options.insert(0, ("none of these", ""))
         self.spam.offer(options, chosen)
-        self._spam_row.setVisible(any(names))
+        is_open_question = any(name not in ("", GOOD) for name in names) and not is_spam_name(chosen)
+        self._spam_row.setVisible(is_open_question)
 
     def _go(self, destination: Destination) -> None:
-        name, labelling = self.one_class.currentText().strip(), self.mapping.labelling()
-        if self.origin.value != "mapping":
-            labelling = Labelling("one", name) if self.origin.value == "one" and name else Labelling("none")
-        self._then(Request(self._paths, labelling, self._columns, self.spam.value or "", destination))
+        self._then(Request(self._paths, self.mapping.labelling(), self._columns, self.spam.value or "", destination))
+
+
+def _recognised(found: Survey) -> str:
+    formats = listing([LOOSE_MESSAGES if name == "message" else name for name in found.formats])
+    if found.table and found.table.problem:
+        return f"Recognised as {formats}."
+    amount = counted(found.count, "row" if found.table else "message")
+    if not found.complete:
+        amount = f"at least {amount}"
+    if found.formats == ("message",):
+        return f"Found {amount}." if found.count == 1 else f"Found {amount}, each in a file of its own."
+    return f"Recognised as {formats}: {amount}."
+
+
+def _count_of(found: Survey, place: Place, labelling: Labelling) -> str:
+    count = f"{place.count:,}" if found.complete or place.kind == "value" else f"{place.count:,}+"
+    if place.unread and found.spares_unread(place, labelling) and found.class_of(place, labelling):
+        return f"{place.unread:,} unread left unlabelled, of {count}"
+    return count

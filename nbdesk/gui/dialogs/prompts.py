@@ -105,6 +105,12 @@ def choose_files(parent: QWidget, title: str, then: Callable[[list[Path]], objec
     show(dialog)
 
 
+def choose_file(parent: QWidget, title: str, then: Callable[[Path], object]) -> None:
+    dialog = QFileDialog(parent, title, str(Path.home()), fileMode=QFileDialog.FileMode.ExistingFile)
+    dialog.accepted.connect(lambda: then(Path(dialog.selectedFiles()[0])))
+    show(dialog)
+
+
 def choose_folder(parent: QWidget, title: str, then: Callable[[Path], object], start: Path | None = None) -> None:
     dialog = QFileDialog(parent, title, str(start or Path.home()), fileMode=QFileDialog.FileMode.Directory)
     dialog.accepted.connect(lambda: then(Path(dialog.selectedFiles()[0])))

@@ -107,6 +107,7 @@ class Browser(QFrame):
         self._session = session
         self._listed_for: Snapshot | None = None
         self._is_in_order = True
+        self._has_folders = False
         self._returning: tuple[Indices, Callable[[bool], None]] | None = None  # to groups, once they are listed
         self.messages, self.groups, self.empty = MessageTable(session), GroupTable(session), Empty()
         self.title, self.size_text = Line(role="heading"), Text(role="soft", wraps=False)
@@ -152,6 +153,12 @@ class Browser(QFrame):
             self._show_empty("Looking…")
         self.pile_changed.emit()
         self.relist()
+
+    def show_folders(self, has_folders: bool) -> None:
+        """Whether the list has a Folder column."""
+        if has_folders != self._has_folders:
+            self._has_folders, self._listed_for = has_folders, None
+            self._refresh()
 
     def search(self, text: str) -> None:
         self.text = text
@@ -295,6 +302,7 @@ class Browser(QFrame):
             "label": not self._session.is_scored_only,
             "verdict": not has_note,
             "from": snapshot.has_senders and not has_note,
+            "folder": self._has_folders and self.pile.kind != "folder" and not has_note,
             "note": has_note,
             "date": snapshot.has_dates and not has_note,
         }

@@ -15,8 +15,12 @@ from nbdesk.gui.lanes import Lane
 from nbdesk.gui.piles import visible_among
 from nbdesk.gui.session import Session
 from nbdesk.gui.widgets.lazy_table import NO_ROW, PADDING, TAKES_THE_REST, Cell, Column, Table
+from nbdesk.mail.folder_names import use_of
+from nbdesk.store.origins import INFERRED
 from nbdesk.workspace.catalog import UNSURE, Catalog
+from nbdesk.workspace.labels import provenance
 from nbdesk.workspace.snapshot import Row, Snapshot
+from nbdesk.workspace.state import State
 from nbdesk.workspace.wording import local_time, percent, sender_of, title_of
 
 Rows = dict[int, dict[str, Cell]]  # by id and column
@@ -28,6 +32,7 @@ COLUMNS = {
     "verdict": Column("Verdict", 8.5, sort="verdict"),
     "from": Column("From", 18, sort="from"),
     "subject": Column("Subject", TAKES_THE_REST, sort="subject"),
+    "folder": Column("Folder", 10, sort="folder"),
     "note": Column("Note", TAKES_THE_REST),
     "date": Column("Date", 10.5, is_number=True, sort="date", descends_first=True),
 }
@@ -45,16 +50,24 @@ def short_date(seconds: int | None) -> str:
     return day if when.year == datetime.now().year else f"{day} {when.year}"
 
 
-def cells_of(row: Row, catalog: Catalog) -> dict[str, Cell]:
+def cells_of(row: Row, state: State) -> dict[str, Cell]:
     message = row.message
     title = title_of(message)
     values = ", ".join(f"{value:g}" for value in islice(message.numbers.values(), MOST_VALUES_SHOWN))
     return {
-        "verdict": _verdict_cell(row, catalog),
+        "label": Cell(row.label or "", tip=provenance.sentence(state, row.id) or ""),
+        "verdict": _verdict_cell(row, state.catalog),
+        "folder": _folder_cell(row),
         "from": Cell(message.sender_name or message.sender_address, tip=sender_of(message)),
         "subject": Cell(title, aside=values) if title else Cell("(no subject)", "soft"),
         "date": Cell(short_date(message.date), "soft"),
     }
+
+
+def _folder_cell(row: Row) -> Cell:
+    """A Takeout is one file, and its Gmail labels are the folders. Some only tell a state, such as Opened."""
+    paths = [tag for tag in row.tags if use_of(tag) != "state"] if row.tags else [row.folder]
+    return Cell(", ".join(path.rpartition("/")[2] for path in paths), "soft", tip=", ".join(paths))
 
 
 def _verdict_cell(row: Row, catalog: Catalog) -> Cell:
@@ -140,7 +153,7 @@ class MessageTable(Table):
         margin = ROWS_READ_AHEAD if snapshot.is_rescored else 0  # Rows that must be scored afresh cost more.
         ids = self.ids[max(0, in_view.start - margin) : in_view.stop + margin]
         return lambda: {
-            row.id: cells_of(row, snapshot.catalog) for row in snapshot.rows(ids[ids < len(snapshot.state.labels)])
+            row.id: cells_of(row, snapshot.state) for row in snapshot.rows(ids[ids < len(snapshot.state.labels)])
         }
 
     def take_rows(self, snapshot: Snapshot, rows: Rows) -> None:
@@ -161,7 +174,7 @@ class MessageTable(Table):
         letter = self.fontMetrics().horizontalAdvance("0")
         widths = [(column.width or FEWEST_LETTERS_OF_SUBJECT) * letter + 2 * PADDING for column in self.columns]
         for index, key in reversed(list(enumerate(self._keys))):
-            gives_way = key in ("date", "from") and sum(widths) > self.width()
+            gives_way = key in ("folder", "date", "from") and sum(widths) > self.width()
             self.setColumnHidden(index, gives_way)
             if gives_way:
                 widths[index] = 0
@@ -178,15 +191,25 @@ class MessageTable(Table):
         return [columns[key] for key in keys]
 
     def _cell(self, row: int, column: int) -> Cell:
-        id_, key, latest = int(self.ids[row]), self._keys[column], self._session.snapshot
-        if key == "label":  # straight from the newest snapshot, so that a label shows at once
-            found = latest.catalog.classes.get(int(latest.state.labels[id_]))
-            return Cell(found.name, "chip", found.colour) if found else Cell()
+        id_, key = int(self.ids[row]), self._keys[column]
+        if key == "label":
+            return self._label_cell(id_)
         if key == "note":
             return Cell(self.note(id_) if self.note else "", "soft")
         if id_ not in self._cache and id_ not in self._asked:
             self._ask()
         return self._drawn(id_).get(key) or Cell()
+
+    def _label_cell(self, id_: int) -> Cell:
+        """Straight from the newest snapshot, so that a label shows at once. Its origin follows with the row."""
+        state = self._session.snapshot.state
+        found = state.catalog.classes.get(int(state.labels[id_]))
+        if not found:
+            return Cell()
+        drawn = self._drawn(id_).get("label", Cell())
+        about = f"{found.name}. {drawn.tip}" if drawn.text == found.name else found.name
+        is_inferred = int(state.ledger.origin[id_]) in INFERRED
+        return Cell(found.name, "dashed chip" if is_inferred else "chip", found.colour, tip=about)
 
     def _drawn(self, id_: int) -> dict[str, Cell]:
         return self._cache.get(id_) or self._stale.get(id_, {})

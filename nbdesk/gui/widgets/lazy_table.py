@@ -70,7 +70,7 @@ class Order(NamedTuple):
 @dataclass(frozen=True, slots=True)
 class Cell:
     text: str = ""
-    look: Literal["plain", "soft", "strong", "chip", "dot", "ring", "bar"] = "plain"
+    look: Literal["plain", "soft", "strong", "chip", "dashed chip", "dot", "ring", "bar"] = "plain"
     colour: str = ""
     aside: str = ""  # softer, after the text
     span: tuple[float, float] = (0, 0)  # of a bar, as shares of the cell's width
@@ -167,11 +167,12 @@ class _Painter(QStyledItemDelegate):
         room = box.width()
         if aside and cell.look != "plain":  # Only plain text may crowd out its aside.
             room -= min(metrics.horizontalAdvance(aside) + GAP_BEFORE_ASIDE, box.width() / 3)
-        if cell.look == "chip":
+        is_chip = cell.look in ("chip", "dashed chip")
+        if is_chip:
             room -= 2 * CHIP_PADDING
         text = metrics.elidedText(one_line(cell.text[:LONGEST_PAINTED]), Qt.TextElideMode.ElideRight, int(room))
         width = metrics.horizontalAdvance(text)
-        if cell.look == "chip":
+        if is_chip:
             self._chip(painter, box, cell, width)
             box.adjust(CHIP_PADDING, 0, 0, 0)
         painter.setPen(QColor(colours.soft if cell.look == "soft" else colours.text))
@@ -192,8 +193,13 @@ class _Painter(QStyledItemDelegate):
         chip = box.adjusted(0, CHIP_MARGIN, 0, -CHIP_MARGIN)
         chip.setWidth(text_width + 2 * CHIP_PADDING)
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-        painter.setPen(Qt.PenStyle.NoPen)
-        painter.setBrush(theme.tint(cell.colour, CHIP_OPACITY))
+        if cell.look == "dashed chip":
+            painter.setPen(QPen(QColor(cell.colour), 1, Qt.PenStyle.DashLine))
+            painter.setBrush(Qt.BrushStyle.NoBrush)
+            chip.adjust(0.5, 0.5, -0.5, -0.5)  # so that the line falls on whole pixels
+        else:
+            painter.setPen(Qt.PenStyle.NoPen)
+            painter.setBrush(theme.tint(cell.colour, CHIP_OPACITY))
         painter.drawRoundedRect(chip, CHIP_RADIUS, CHIP_RADIUS)
 
 

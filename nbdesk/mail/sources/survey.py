@@ -2,7 +2,7 @@
 
 import time
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Literal
@@ -12,11 +12,12 @@ from msgspec import Struct
 from nbdesk.errors import NbdeskError
 from nbdesk.mail.folder_names import Use, use_of, use_of_folder
 from nbdesk.mail.identity import examine
-from nbdesk.mail.labelling import Labelling
+from nbdesk.mail.labelling import GOOD, Labelling
 from nbdesk.mail.message import Message
 from nbdesk.mail.mime.parse import parse
 from nbdesk.mail.record import Record
 from nbdesk.mail.sources.file_reader import FileReader
+from nbdesk.mail.sources.local import LocalSource
 from nbdesk.mail.sources.walk import SourceFile, files
 from nbdesk.mail.tables.columns import AmbiguousColumns, Columns
 from nbdesk.mail.tables.table import Table
@@ -52,6 +53,18 @@ class Survey(Struct, frozen=True):
     places: tuple[Place, ...]
     table: TablePreview | None
     proposal: Labelling
+    inboxes: frozenset[str] = frozenset()  # the folders that are one by where they lie, as the top of a Maildir is
+
+    def class_of(self, place: Place, labelling: Labelling) -> str | None:
+        """What an import with this labelling would give."""
+        if place.kind == "value":
+            return labelling.class_of_row(place.name)
+        if place.kind == "tag":
+            return labelling.class_of_tag(place.name)
+        return labelling.class_of_folder(place.name, _use(place, self.inboxes))
+
+    def spares_unread(self, place: Place, labelling: Labelling) -> bool:
+        return labelling.spares_unread(place.name, _use(place, self.inboxes))
 
 
 def survey(paths: Sequence[Path], columns: Columns, task: Task) -> Survey:
@@ -64,32 +77,33 @@ def survey(paths: Sequence[Path], columns: Columns, task: Task) -> Survey:
     tags = [place.name for place in places if place.kind == "tag"]
     if tags and not tally.complete and "spam" not in map(use_of, tags):
         places.append(Place("tag", "Spam", 0, 0))  # It may yet come.
-    proposal = propose(places, tally.maildirs)
-    return Survey(
-        tuple(tally.formats), tally.count, tally.complete, tuple(tally.preview), tuple(places), tally.table, proposal
-    )
+    inboxes = _inboxes(paths) if any(place.kind == "folder" for place in places) else frozenset()
+    proposal = propose(places, inboxes)
+    formats, preview = tuple(tally.formats), tuple(tally.preview)
+    return Survey(formats, tally.count, tally.complete, preview, tuple(places), tally.table, proposal, inboxes)
 
 
-def propose(places: Sequence[Place], maildirs: Iterable[str] = ()) -> Labelling:
-    """`maildirs` are the folders at the top of a Maildir, which are inboxes whatever they are called."""
-    uses = {place: _use(place) for place in places if place.kind != "value"}
-    if len(uses) > 1:
-        uses |= {place: "inbox" for place, use in uses.items() if use is None and place.name in maildirs}
-    own = [place for place, use in uses.items() if use is None]
-    keeps_names = len(own) > 1 and not {"inbox", "spam"} <= set(uses.values())
-    classes: dict[Kind, dict[str, str]] = {"folder": {}, "tag": {}}
-    for place, use in uses.items():
-        name = place.name if place.kind == "tag" else place.name.rpartition("/")[2]
-        if use == "spam":
-            classes[place.kind][place.name] = "spam"
-        elif use not in ("trash", "aside", "state") and (len(uses) > 1 or name.lower() == "ham"):
-            classes[place.kind][place.name] = name if use is None and keeps_names else "ham"
-    inboxes = frozenset(place.name for place, use in uses.items() if use in ("inbox", "all"))
-    return Labelling("mapping", "", classes["folder"], classes["tag"], _spellings(places), inboxes)
+def _inboxes(paths: Sequence[Path]) -> frozenset[str]:
+    folders = [folder for path in paths for folder in LocalSource(path, Columns()).folders()]
+    return frozenset(folder.name for folder in folders if folder.use == "inbox")
 
 
-def _use(place: Place) -> Use | None:
-    return use_of(place.name) if place.kind == "tag" else use_of_folder(place.name)
+def propose(places: Sequence[Place], inboxes: Container[str] = ()) -> Labelling:
+    """The likeliest kind. Its only exceptions give a value its commonest spelling."""
+    values = {value: spelling for value, spelling in _spellings(places).items() if value != spelling}
+    uses = {place.name: _use(place, inboxes) for place in places if place.kind != "value"}
+    is_lone_mailbox = len(uses) == 1 and "spam" not in uses.values() and GOOD not in map(str.lower, uses)
+    if not uses or is_lone_mailbox:  # Its name says nothing of what it holds.
+        return Labelling("columns", values=values)
+    own = [name for name, use in uses.items() if use is None]
+    is_an_account = {"inbox", "spam"} <= set(uses.values())
+    return Labelling("each" if len(own) > 1 and not is_an_account else "junk", values=values)
+
+
+def _use(place: Place, inboxes: Container[str]) -> Use | None:
+    if place.kind == "tag":
+        return use_of(place.name)
+    return "inbox" if place.name in inboxes else use_of_folder(place.name)
 
 
 def _spellings(places: Sequence[Place]) -> dict[str, str]:
@@ -106,7 +120,6 @@ class _Tally:
         self.preview: list[Message] = []
         self.counts: Counter[tuple[Kind, str]] = Counter()
         self.unread: Counter[tuple[Kind, str]] = Counter()
-        self.maildirs: set[str] = set()
         self.table: TablePreview | None = None
         self._columns = columns
         self._task = task
@@ -125,8 +138,6 @@ class _Tally:
             except AmbiguousColumns:
                 self.formats[reading.format] = None
                 self._show(reading.table)
-        if file.location.in_maildir and len(file.location.directories) <= 1:
-            self.maildirs.add(file.folder)
         self._done += file.size
 
     def _is_late(self) -> bool:

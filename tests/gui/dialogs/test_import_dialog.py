@@ -51,8 +51,8 @@ def test_columns_can_be_chosen(person, tmp_path):
 
 def test_one_class_for_the_whole_file(person, mail):
     person.drop(mail)
-    person.choose(person.dialog.origin, "One class for all")
-    person.dialog.one_class.setEditText("old")
+    person.click("One class for all")
+    person.dialog.mapping.one_class.setEditText("old")
     person.click("Import")
     assert set(person.listed("Label")) == {"old"}
 

@@ -13,6 +13,15 @@ def look(path):
     return survey([path], Columns(), Task())
 
 
+def proposed(found):
+    classes = {place.name: found.class_of(place, found.proposal) for place in found.places}
+    return {name: class_name for name, class_name in classes.items() if class_name}
+
+
+def spared(found):
+    return {place.name for place in found.places if found.spares_unread(place, found.proposal)}
+
+
 @pytest.mark.parametrize(
     ("names", "classes"),
     [
@@ -29,14 +38,14 @@ def look(path):
 )
 def test_folders_propose_classes(tmp_path, names, classes):
     write(tmp_path, dict.fromkeys(names, mailbox("a", "b")))
-    assert look(tmp_path).proposal.folders == classes
+    assert proposed(look(tmp_path)) == classes
 
 
 def test_the_top_of_a_maildir_is_its_inbox(tmp_path):
     write(tmp_path, {"Post/cur/1;2,S": mail("a"), "Post/new/2": mail("b"), "Post/.Junk/cur/3;2,": mail("c")})
     found = look(tmp_path / "Post")
     assert Place("folder", "Post", 2, 1) in found.places
-    assert (found.proposal.folders, found.proposal.read_only) == ({"Post": "ham", "Junk": "spam"}, {"Post"})
+    assert (proposed(found), spared(found)) == ({"Post": "ham", "Junk": "spam"}, {"Post"})
     assert (found.formats, found.count, found.complete) == (("Maildir",), 3, True)
 
 
@@ -45,7 +54,7 @@ def test_a_takeout_proposes_from_its_labels(tmp_path):
     write(tmp_path, {"All.mbox": b"".join(mailbox("a", headers=f"X-Gmail-Labels: {tags}\n") for tags in labels)})
     found = look(tmp_path)
     assert Place("tag", "Inbox", 2, 1) in found.places
-    assert (found.proposal.tags, found.proposal.read_only) == (
+    assert (proposed(found), spared(found)) == (
         {"Inbox": "ham", "Archived": "ham", "Spam": "spam"},
         {"Inbox"},
     )
@@ -54,7 +63,7 @@ def test_a_takeout_proposes_from_its_labels(tmp_path):
 def test_values_take_their_commonest_spelling_and_found_columns_can_be_given_back(tmp_path):
     write(tmp_path, {"a.csv": "Class,Body\nSPAM,a b c\nSpam,d e f\nSpam ,g h i\nham,j k l\n"})
     found = look(tmp_path)
-    assert found.proposal.values == {"SPAM": "Spam", "Spam": "Spam", "ham": "ham"}
+    assert proposed(found) == {"SPAM": "Spam", "Spam": "Spam", "ham": "ham"}
     assert found.table.columns == Columns(("Body",), "", "", "", "Class")
     assert survey([tmp_path], found.table.columns, Task()).preview == tuple(r.content for r in records(tmp_path))
 

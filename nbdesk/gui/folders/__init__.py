@@ -1,0 +1,1 @@
+"""Sources and their folders: the tree, what each folder means, and what needs an answer."""
