@@ -174,7 +174,7 @@ def test_classes_are_added_renamed_recoloured_merged_and_deleted(taught):
     assert taught.label_of("Meeting 20") == "spam"
     taught.go_to("spam")
     taught.menu("Classes", "spam", "Delete")
-    assert "spam" not in taught.sidebar()
+    assert [entry.text for entry in taught.view.sidebar.entries if entry.pile and entry.pile.kind == "class"] == ["ham"]
     assert set(taught.listed("Label")) == {"ham", ""}
 
 
