@@ -8,19 +8,13 @@ from PySide6.QtWidgets import QFrame, QProgressBar
 from nbdesk.bayes.model import NO_LABEL
 from nbdesk.gui.lanes import Job
 from nbdesk.gui.session import Session
-from nbdesk.gui.widgets.controls import button
+from nbdesk.gui.widgets.controls import button, show_share
 from nbdesk.gui.widgets.layout import STRETCH, row
 from nbdesk.gui.widgets.plain_text import Line
 from nbdesk.gui.widgets.roles import styled
 from nbdesk.workspace.wording import counted
 
 MILLISECONDS_BEFORE_PROGRESS = 200  # Quick work should not flash a bar.
-PROGRESS_STEPS = 1000
-
-
-def show_share(bar: QProgressBar, share: float | None) -> None:
-    bar.setRange(0, 0 if share is None else PROGRESS_STEPS)  # With no range, Qt shows only that it is busy.
-    bar.setValue(int(PROGRESS_STEPS * (share or 0)))
 
 
 class StatusLine(QFrame):

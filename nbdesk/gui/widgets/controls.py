@@ -9,6 +9,7 @@ from PySide6.QtWidgets import (
     QComboBox,
     QFrame,
     QLineEdit,
+    QProgressBar,
     QPushButton,
     QTabBar,
     QToolButton,
@@ -22,6 +23,7 @@ from nbdesk.gui.widgets.roles import styled
 
 LONGEST_OPTION = 34  # characters
 ROOM_FOR_ARROW = 34  # pixels
+PROGRESS_STEPS = 1000
 TOOL_ICON_SIZE = QSize(18, 18)
 
 
@@ -119,6 +121,11 @@ def search_box(name: str) -> QLineEdit:
     box = styled(QLineEdit(placeholderText=name, clearButtonEnabled=True), name=name)
     box.addAction(theme.icon("search"), QLineEdit.ActionPosition.LeadingPosition)
     return box
+
+
+def show_share(bar: QProgressBar, share: float | None) -> None:
+    bar.setRange(0, 0 if share is None else PROGRESS_STEPS)  # With no range, Qt shows only that it is busy.
+    bar.setValue(int(PROGRESS_STEPS * (share or 0)))
 
 
 def tab_bar(name: str, titles: Iterable[str], role: str = "") -> QTabBar:
