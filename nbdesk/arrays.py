@@ -30,6 +30,13 @@ def starts_of(lengths: NDArray[Any]) -> Indices:
     return np.asarray(np.cumsum(lengths, dtype=np.intp) - lengths)
 
 
+def run_sums(values: NDArray[Any], lengths: NDArray[Any], dtype: type[np.number]) -> NDArray[Any]:
+    """The sums of runs that are laid end to end. `np.add.reduceat` alone is wrong for an empty run."""
+    sums, is_filled = np.zeros(len(lengths), dtype), lengths > 0
+    sums[is_filled] = np.add.reduceat(values, starts_of(lengths)[is_filled], dtype=dtype)
+    return sums
+
+
 def pieces(array: NDArray[Any], lengths: NDArray[Any]) -> list[NDArray[Any]]:
     """Views of runs that are laid end to end; several times as quick as `np.split`."""
     return [array[start:end] for start, end in pairwise([0, *np.cumsum(lengths).tolist()])]

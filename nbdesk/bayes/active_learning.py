@@ -6,10 +6,11 @@ import numpy as np
 
 from nbdesk.arrays import Floats, Indices, Mask, Singles
 from nbdesk.bayes.evaluation.splits import FOLDS, folds_of
+from nbdesk.bayes.holdout import HeldOut
 from nbdesk.bayes.model import Examples, Model, Scores
 from nbdesk.bayes.options import Options
 from nbdesk.bayes.sampling import in_memory, labelled_bodies, read, scrambled, stratified
-from nbdesk.bayes.training import HeldOut, fit
+from nbdesk.bayes.training import fit
 from nbdesk.bayes.vectors import Space
 from nbdesk.task import Task
 from nbdesk.text.block import Block, Corpus

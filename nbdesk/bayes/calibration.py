@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from nbdesk.arrays import Floats, Indices, Mask, divided_up
+from nbdesk.bayes import model
 from nbdesk.bayes.model import Scores
 
 SPAM_THRESHOLD = 0.95  # the default for the user's slider
@@ -21,6 +22,12 @@ LONGEST_LAG = 1e9  # in usual leads; an absurd number in a table would overflow
 EXPECTED = np.array([1.8, 0.0, 0.0])
 EXPECTED_IF_REDACTED = np.array([1.0, 0.0, 0.0])  # a few labels leave such a model hardly any words to go by
 FIRMNESS = np.array([3.0, 4.0, 20.0])
+
+# For `Calibration.from_error`. They were set so that probabilities hold on public corpora with 20 to 200 labels.
+USUAL_OVER_MEAN_ODDS = 2.6
+UNCLEAR_SPAM = 1.1  # ÷ √labels: the share of the spam that stays under BARELY_CERTAIN
+BARELY_CERTAIN = 0.96  # about the default spam threshold, once the doubt has been spread
+WORST_ERROR = 0.4
 
 
 def softmax(values: Floats) -> Floats:
@@ -46,8 +53,7 @@ class Calibration:
     @staticmethod
     def fit(held_out: Scores, truth: Indices, expected: Floats = EXPECTED) -> "Calibration":
         """Make the best class's probability say how often it is right. `truth` holds each label's column."""
-        ranked = np.sort(held_out.values, axis=1)
-        leads = ranked[:, -1] - ranked[:, -2]
+        leads = model.leads(held_out.values)
         if not leads.any():
             return Calibration(damping=1.0, doubt=0.5)
         is_right = held_out.values.argmax(axis=1) == truth
@@ -67,12 +73,33 @@ class Calibration:
 
         return calibration(_lowest(loss, expected))
 
+    @staticmethod
+    def from_error(error: float, scores: Floats, is_spam: Mask, label_count: int) -> "Calibration":
+        """For a model that no label can be held out from, given its scores of a mailbox and a measure of its errors.
+
+        A usual message is far from the border, so its log odds are a multiple of those of not erring. But a few labels
+        can miss a whole kind of good mail without a sign of it, so the least clear of the spam is never certain.
+        """
+        best, leads = scores.argmax(axis=1), model.leads(scores)
+        usual_lead = float(np.mean([np.median(leads[best == column]) for column in np.unique(best)])) or 1.0
+        error, doubt = min(error, WORST_ERROR), 1 / (label_count + 2)
+        sharpness = USUAL_OVER_MEAN_ODDS * _log_odds(1 - error) / usual_lead
+        spam_leads = leads[is_spam[best] & (leads > 0)]
+        if len(spam_leads):
+            unclear = np.quantile(spam_leads, min(UNCLEAR_SPAM / math.sqrt(label_count), 1))
+            sharpness = min(sharpness, _log_odds(BARELY_CERTAIN) / float(unclear))
+        return Calibration(sharpness, usual_lead=usual_lead, doubt=doubt)
+
     def probabilities(self, scores: Scores) -> Floats:
         lags = scores.values.max(axis=1, keepdims=True) - scores.values
         units = self.usual_lead * ((scores.known[:, None] + LEAST_KNOWN) / self.usual_length) ** self.damping
         lags = np.minimum(lags, LONGEST_LAG * units) / units
         shares = softmax(-self.sharpness * self.usual_lead * lags**self.bend)
         return np.asarray((1 - self.doubt) * shares + self.doubt / shares.shape[1])
+
+
+def _log_odds(probability: float) -> float:
+    return math.log(probability / (1 - probability))
 
 
 def _lowest(loss: Callable[[Floats], float], point: Floats) -> Floats:
@@ -88,10 +115,11 @@ def _lowest(loss: Callable[[Floats], float], point: Floats) -> Floats:
     return point
 
 
-def is_thin(scores: Scores) -> Mask:
-    """Too little of the message is known for any verdict."""
-    return scores.known < 1
+def spam_probability(probabilities: Floats, is_spam: Mask) -> Floats:
+    """That of all the spam classes together, where one of them is the best; else 0. `is_spam` goes by class."""
+    return np.where(is_spam[probabilities.argmax(axis=1)], probabilities[:, is_spam].sum(axis=1), 0)
 
 
-def is_sure(confidence: NDArray[np.floating], is_spam: Mask, spam_threshold: float) -> Mask:
-    return np.asarray(confidence >= np.where(is_spam, spam_threshold, OTHER_THRESHOLD))
+def is_sure(confidence: NDArray[np.floating], spam_probabilities: NDArray[np.floating], spam_threshold: float) -> Mask:
+    """Whether the best class is likely enough to be the verdict."""
+    return np.where(spam_probabilities > 0, spam_probabilities >= spam_threshold, confidence >= OTHER_THRESHOLD)

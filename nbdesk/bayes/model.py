@@ -3,12 +3,12 @@
 from dataclasses import dataclass, replace
 from enum import IntEnum
 from functools import cached_property
-from typing import Protocol
+from typing import Any, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
 
-from nbdesk.arrays import Floats, Indices, Mask
+from nbdesk.arrays import Floats, Indices, Mask, Singles
 from nbdesk.text.block import Block, Corpus
 from nbdesk.text.keys import Keys
 
@@ -32,6 +32,9 @@ class Examples:
     dates: NDArray[np.int64]  # 0 where unknown
     by_user: Mask | None = None  # which labels the user gave, as against a folder or a column
     may_pair_words: bool = True  # False for a model that will be shared: pairs can be chained into sentences
+    weights: Singles | None = None  # how much each label counts for the tuned model, where not all count 1
+    is_hard: Mask | None = None  # which messages were put forward for being hard, so that they are not typical
+    spam_classes: tuple[int, ...] = ()
 
     @cached_property
     def ids(self) -> Indices:
@@ -41,6 +44,17 @@ class Examples:
     @cached_property
     def classes(self) -> Indices:
         return np.flatnonzero(np.bincount(self.labels[self.ids]))
+
+    @cached_property
+    def is_spam(self) -> Mask:
+        """By place in `classes`."""
+        return np.isin(self.classes, self.spam_classes)
+
+    @cached_property
+    def good_and_spam(self) -> tuple[int, int]:
+        """How many labels there are of each."""
+        spam = int(np.count_nonzero(np.isin(self.labels[self.ids], self.spam_classes)))
+        return len(self.ids) - spam, spam
 
     def only(self, ids: Indices) -> "Examples":
         """The same messages, with all labels but these withheld."""
@@ -53,6 +67,22 @@ class Examples:
 class Scores:
     values: Floats  # by message and class
     known: Floats  # how many distinct tokens of each message the model knows
+    # Only the tuned model gives these, for its guards.
+    words: Floats | None = None  # in the body and the subject
+    known_words: Floats | None = None
+    passage_leads: Floats | None = None  # of spam, in the passage that is most like it
+
+
+def leads(scores: Floats) -> Floats:
+    """By message: how far the best class is ahead of the next."""
+    ranked = np.sort(scores, axis=1)
+    return ranked[:, -1] - ranked[:, -2]
+
+
+def spam_leads(scores: NDArray[Any], is_spam: Mask) -> Floats:
+    """By row: how far the best spam class is ahead of the best other class."""
+    by_class = scores.T
+    return np.asarray(by_class[is_spam].max(axis=0) - by_class[~is_spam].max(axis=0), np.float64)
 
 
 class Use(IntEnum):

@@ -18,6 +18,7 @@ from nbdesk.bayes.tuned.tuned_model import Tuned
 class ModelKind:
     model_class: type[CountModel | Gaussian | Tuned]
     figures_from: str  # the model whose counts or means are shown for a word
+    learns_from_unlabelled: bool = False
 
     @property
     def is_counted(self) -> bool:
@@ -31,7 +32,7 @@ class ModelKind:
 
 
 KINDS = {
-    "tuned": ModelKind(Tuned, figures_from="multinomial"),
+    "tuned": ModelKind(Tuned, figures_from="multinomial", learns_from_unlabelled=True),
     "multinomial": ModelKind(Multinomial, figures_from="multinomial"),
     "bernoulli": ModelKind(Bernoulli, figures_from="bernoulli"),
     "complement": ModelKind(Complement, figures_from="complement"),

@@ -58,10 +58,27 @@ def _joined(blocks: list[Block]) -> Block:
     return blocks[0] if len(blocks) == 1 else Block.join(blocks)
 
 
+def at_hand(corpus: Corpus, ids: Indices, task: Task) -> Corpus:
+    """These messages under their own ids, gathered from among all the others into a few blocks in memory."""
+    gathered = corpus_of(read(corpus, ids, task))
+
+    def select(wanted: Indices) -> Iterator[tuple[Indices, Block]]:
+        return ((ids[rows], block) for rows, block in gathered(np.searchsorted(ids, wanted)))
+
+    return select
+
+
 def in_memory(examples: Examples, ids: Indices, task: Task) -> Examples:
     """These messages alone, numbered from 0, to be read many times."""
-    corpus = corpus_of(read(examples.corpus, ids, task))
-    return Examples(corpus, examples.labels[ids], examples.fingerprints[ids], examples.dates[ids])
+    return Examples(
+        corpus_of(read(examples.corpus, ids, task)),
+        examples.labels[ids],
+        examples.fingerprints[ids],
+        examples.dates[ids],
+        weights=None if examples.weights is None else examples.weights[ids],
+        is_hard=None if examples.is_hard is None else examples.is_hard[ids],
+        spam_classes=examples.spam_classes,
+    )
 
 
 def labelled_bodies(examples: Examples, task: Task) -> Keys:

@@ -1,40 +1,30 @@
 """Any model by its name: trained, with scores for messages that it has not seen."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
-
 import numpy as np
 from msgspec import structs
 
-from nbdesk.arrays import Floats, Indices
-from nbdesk.bayes.calibration import EXPECTED, EXPECTED_IF_REDACTED, Calibration
+from nbdesk.bayes.calibration import EXPECTED_IF_REDACTED
 from nbdesk.bayes.counts import Counts, recount
 from nbdesk.bayes.gaussian import Gaussian
-from nbdesk.bayes.holdout import folds
-from nbdesk.bayes.model import Examples, Model, Scores
+from nbdesk.bayes.guards import Calibrated, Guards
+from nbdesk.bayes.holdout import HeldOut, held_out
+from nbdesk.bayes.model import Examples, Model
 from nbdesk.bayes.model_kinds import KINDS
 from nbdesk.bayes.options import Options
 from nbdesk.bayes.redaction import has_digit, redacted
 from nbdesk.bayes.sampling import in_memory, stratified
 from nbdesk.bayes.textbook import CountModel, weighed
+from nbdesk.bayes.tuned.caution import cautious
 from nbdesk.bayes.tuned.fit import fit_tuned
+from nbdesk.bayes.tuned.pool import Pool
+from nbdesk.bayes.tuned.train import train_tuned
+from nbdesk.bayes.tuned.training_set import TrainingSet
 from nbdesk.bayes.tuned.tuned_model import Tuned
-from nbdesk.bayes.tuned.working_set import MOST_FOR_A_TRIAL, sample, working_set
+from nbdesk.bayes.tuned.working_set import working_set
 from nbdesk.task import Task
 
 MOST_SHARED = 15_000  # labelled messages that teach a shared model; redaction holds them all in memory
 MOST_SHARED_BY_USER = 5_000  # further ones, so that the user's corrections are not lost among a million
-
-
-@dataclass(frozen=True)
-class HeldOut:
-    """Scores of some labelled messages, each by a model that did not see it. Columns are the examples' classes."""
-
-    ids: Indices
-    scores: Scores
-
-    def calibration(self, examples: Examples, expected: Floats = EXPECTED) -> Calibration:
-        return Calibration.fit(self.scores, np.searchsorted(examples.classes, examples.labels[self.ids]), expected)
 
 
 def count(examples: Examples, options: Options, task: Task) -> Counts:
@@ -48,16 +38,16 @@ def fit(name: str, examples: Examples, options: Options, task: Task, counts: Cou
         return model_class(weighed(counts or count(examples, options, task), examples, options, task), options)
     if model_class is Gaussian:
         return Gaussian.fit(examples, options, task)
-    _, training_set = working_set(examples, options, task)
-    return fit_tuned(training_set, training_set.examples, task)
+    chosen = working_set(examples, options, task)
+    return fit_tuned(chosen.training_set, chosen.taught, task)
 
 
 def train(
-    name: str, examples: Examples, options: Options, task: Task, counts: Counts | None = None
-) -> tuple[Model, HeldOut]:
-    """A model, and the held-out scores that calibrate it."""
+    name: str, examples: Examples, options: Options, task: Task, counts: Counts | None = None, pool: Pool | None = None
+) -> tuple[Calibrated, HeldOut]:
+    """A model, and held-out scores by models that learned from labels alone. Only the tuned model uses the pool."""
     if KINDS[name].model_class is Tuned:
-        return _train_tuned(examples, options, task)
+        return train_tuned(examples, options, pool, task)
     if KINDS[name].is_counted:
         counts = counts or count(examples, options, task)
 
@@ -65,7 +55,8 @@ def train(
         fewer = counts and recount(counts, examples.corpus, examples.labels, rest.labels, options, task)
         return fit(name, rest, options, task, fewer)
 
-    return fit(name, examples, options, task, counts), _held_out(examples, fit_to, task)
+    held = held_out(examples, fit_to, task)
+    return Calibrated(fit(name, examples, options, task, counts), held.calibration(examples)), held
 
 
 def shared_options(options: Options, is_text: bool) -> Options:
@@ -74,7 +65,7 @@ def shared_options(options: Options, is_text: bool) -> Options:
     return structs.replace(options, pairs=False, ignored=ignored)
 
 
-def train_to_share(name: str, examples: Examples, options: Options, task: Task) -> tuple[Model, Calibration]:
+def train_to_share(name: str, examples: Examples, options: Options, task: Task) -> Calibrated:
     """A model of redacted messages, with `shared_options`. Copies made in the same way calibrate it, on whole ones."""
     ids = stratified(examples, MOST_SHARED)
     if examples.by_user is not None:
@@ -85,23 +76,8 @@ def train_to_share(name: str, examples: Examples, options: Options, task: Task) 
     def fit_to(some: Examples) -> Model:
         return fit(name, redacted(some, task), options, task)
 
-    return fit_to(chosen), _held_out(chosen, fit_to, task).calibration(chosen, EXPECTED_IF_REDACTED)
-
-
-def _held_out(examples: Examples, fit_to: Callable[[Examples], Model], task: Task) -> HeldOut:
-    held = folds(examples, task)
-    ids = np.sort(np.concatenate([np.empty(0, np.intp), *held]))
-    scores = Scores(np.empty((len(ids), len(examples.classes))), np.empty(len(ids)))
-    for fold in held:
-        model = fit_to(examples.only(np.setdiff1d(examples.ids, fold, assume_unique=True)))
-        for inside, block in examples.corpus(fold):
-            task.check()
-            rows, found = np.searchsorted(ids, inside), model.scores(block)
-            scores.values[rows], scores.known[rows] = found.values, found.known
-    return HeldOut(ids, scores)
-
-
-def _train_tuned(examples: Examples, options: Options, task: Task) -> tuple[Tuned, HeldOut]:
-    typical, training_set = working_set(examples, options, task)
-    held_out = _held_out(typical, lambda rest: fit_tuned(training_set, sample(rest, MOST_FOR_A_TRIAL), task), task)
-    return fit_tuned(training_set, training_set.examples, task), held_out
+    model, held = fit_to(chosen), held_out(chosen, fit_to, task)
+    guards = Guards()
+    if isinstance(model, Tuned):
+        model, held, guards = cautious(model, held, chosen, TrainingSet.labelled(chosen, options, task))
+    return Calibrated(model, held.calibration(chosen, EXPECTED_IF_REDACTED), guards)

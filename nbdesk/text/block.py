@@ -103,6 +103,13 @@ class Block:
         lengths[:, rows] = 0
         return self._gather(self._starts(), lengths)
 
+    def with_bodies_cut(self, rows: Indices, offsets: Indices, length: int) -> "Block":
+        """These messages only, each with just so many tokens of its body. The table of words stays as it is."""
+        starts, lengths = self._starts()[:, rows], self.lengths[:, rows]
+        starts[Field.BODY] += offsets
+        lengths[Field.BODY] = length
+        return Block(self.words, self.tokens[ranges(starts.ravel(), lengths.ravel())], lengths, self.values)
+
     @staticmethod
     def join(blocks: Sequence["Block"]) -> "Block":
         first_words = starts_of(np.array([len(block.words.keys) for block in blocks]))

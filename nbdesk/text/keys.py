@@ -48,6 +48,7 @@ class Kind(IntEnum):
     """The field bits of a term that is derived from tokens. Model files hold these numbers."""
 
     WORD = 0  # a word wherever it stands
+    STEM = 11  # the first letters of a word. It shares the code of COLUMN, which no text has.
     PAIR = 12  # two words in a row
     SYMBOL = 13
     DIGITS = 14  # how long a number is

@@ -90,7 +90,7 @@ class Snapshot:
         if not self.model_source.can_train:
             return True
         found = self.trained(name)
-        return found is not None and found.stamp == self.model_source.stamp
+        return found is not None and found.is_current(self.model_source)
 
     @cached_property
     def is_rescored(self) -> bool:

@@ -10,16 +10,19 @@ from xxhash import xxh3_64
 
 from nbdesk.arrays import Indices, Mask
 from nbdesk.bayes.model import NO_LABEL, Examples, Labels
+from nbdesk.bayes.tuned.pool import pool_ids
 from nbdesk.errors import NbdeskError
 from nbdesk.store import folders, history
 from nbdesk.store.database import counter
 from nbdesk.store.folders import StoredFolder
 from nbdesk.store.ledger import Ledger
-from nbdesk.store.origins import is_by_person
+from nbdesk.store.origins import INFERRED, Offer, is_by_person
 from nbdesk.store.store import Store
 from nbdesk.text.keys import SLOTS
 from nbdesk.text.tokenizer import VERSION
 from nbdesk.workspace.catalog import Catalog
+
+INFERRED_WEIGHT = 0.5  # of a label that nobody decided, against one that somebody did
 
 
 @dataclass(frozen=True)
@@ -70,7 +73,22 @@ class State:
     @cached_property
     def examples(self) -> Examples:
         ledger = self.ledger
-        return Examples(self.store.corpus, self.labels, ledger.fingerprint, ledger.date, is_by_person(ledger.origin))
+        is_inferred = np.isin(ledger.origin, INFERRED, kind="table")
+        return Examples(
+            self.store.corpus,
+            self.labels,
+            ledger.fingerprint,
+            ledger.date,
+            by_user=is_by_person(ledger.origin),
+            weights=np.where(is_inferred, np.float32(INFERRED_WEIGHT), np.float32(1)) if is_inferred.any() else None,
+            is_hard=ledger.offered == Offer.HARD,
+            spam_classes=tuple(sorted(self.catalog.spam_numbers)),
+        )
+
+    @cached_property
+    def pool_ids(self) -> Indices:
+        """The messages of the pool that would be drawn now."""
+        return pool_ids(self.examples, self.ids)
 
     @property
     def can_train(self) -> bool:
@@ -78,10 +96,12 @@ class State:
 
     @cached_property
     def stamp(self) -> str:
-        """Equal for states that teach the same models."""
-        digest = xxh3_64(json.encode([VERSION, self.catalog.settings.options]))
-        for array in (self.ledger.fingerprint, self.labels):
-            digest.update(array[self.examples.ids].data)
+        """Equal for states whose labels teach the same models. A purge changes it, as unlabelled mail teaches too."""
+        examples = self.examples
+        digest = xxh3_64(json.encode([VERSION, self.catalog.settings.options, examples.spam_classes, self.purges]))
+        for array in (self.ledger.fingerprint, self.labels, examples.is_hard, examples.weights):
+            if array is not None:
+                digest.update(array[examples.ids].data)
         return digest.hexdigest()
 
     def checked(self, ids: int | Sequence[int] | Indices) -> Indices:

@@ -24,13 +24,14 @@ def block_of(samples):
     return tokenize([message_of(sample) for sample in samples])
 
 
-def examples_of(samples, labels, dates=None, rows=37):
+def examples_of(samples, labels, dates=None, rows=37, spam_classes=()):
     """In several blocks, as a workspace holds them."""
     return Examples(
         corpus_of([block_of(samples[first : first + rows]) for first in range(0, len(samples), rows)]),
         np.array(labels, np.int16),
         np.array([xxh3_64_intdigest(repr(message_of(sample)).encode()) for sample in samples], np.uint64),
         np.array([0] * len(samples) if dates is None else dates, np.int64),
+        spam_classes=spam_classes,
     )
 
 

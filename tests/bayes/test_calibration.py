@@ -1,7 +1,9 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
-from nbdesk.bayes.calibration import SPAM_THRESHOLD, Calibration, is_sure, softmax
+from nbdesk.bayes.calibration import SPAM_THRESHOLD, Calibration, is_sure, softmax, spam_probability
 from nbdesk.bayes.holdout import MOST_HELD_OUT, folds
 from nbdesk.bayes.model import Scores
 from nbdesk.bayes.options import Options
@@ -20,8 +22,8 @@ def drawn(class_count, count=4000, seed=0):
 
 
 def confidence(name, examples, texts):
-    model, held_out = train(name, examples, Options(), Task())
-    return held_out.calibration(examples).probabilities(model.scores(block_of(texts))).max(axis=1)
+    trained, _ = train(name, examples, Options(), Task())
+    return trained.calibration.probabilities(trained.model.scores(block_of(texts))).max(axis=1)
 
 
 @pytest.mark.parametrize("class_count", [2, 10])
@@ -68,7 +70,7 @@ def test_a_few_dozen_labels_settle_clear_cases_and_more_labels_make_surer(name):
 
 
 def test_spam_needs_more_confidence_than_other_classes():
-    found = is_sure(np.array([0.8, 0.8, 0.99, 0.55]), np.array([False, True, True, False]), SPAM_THRESHOLD)
+    found = is_sure(np.array([0.8, 0.8, 0.99, 0.55]), np.array([0, 0.8, 0.99, 0]), SPAM_THRESHOLD)
     assert found.tolist() == [True, False, True, False]
 
 
@@ -95,3 +97,18 @@ def test_of_few_labels_each_is_held_out_once_unless_it_is_alone_in_its_class():
     held = folds(examples_of(texts_about(topics), topics), Task())
     assert sorted(np.concatenate(held)) == list(range(11))
     assert not any({9, 10} <= set(fold) for fold in held)
+
+
+def test_spam_classes_count_together_toward_the_threshold():
+    probabilities = np.array([[0.02, 0.5, 0.48], [0.2, 0.5, 0.3], [0.7, 0.2, 0.1]])
+    together = spam_probability(probabilities, np.array([False, True, True]))
+    assert together == pytest.approx([0.98, 0.8, 0])
+    assert is_sure(probabilities.max(axis=1), together, SPAM_THRESHOLD).tolist() == [True, False, True]
+
+
+def test_labels_chosen_for_being_hard_are_held_out_only_where_there_are_too_few_others():
+    topics = [0, 1] * 60
+    examples = examples_of(texts_about(topics), topics)
+    for hard_count, held_count in ((40, 80), (100, 120)):
+        held = folds(replace(examples, is_hard=np.arange(120) < hard_count), Task())
+        assert sorted(np.concatenate(held)) == list(range(120 - held_count, 120))

@@ -38,7 +38,7 @@ def test_any_sequence_of_recounts_equals_a_rebuild(steps, pairs, batch):
 def test_the_table_gives_occurrences_and_holders_by_class():
     examples = examples_of(["cash cash", "cash notes", "notes"], [2, 2, 9])
     counts = recount(Counts(), examples.corpus, NONE, examples.labels, Options(), Task())
-    occurrences, holders = counts.table(block_of(["cash notes unheard"]).keys)
+    occurrences, holders = counts.table(block_of(["cash notes unheard"]).keys[:3])
     assert occurrences.tolist() == [[3, 0], [1, 1], [0, 0]]
     assert holders.tolist() == [[2, 0], [1, 1], [0, 0]]
     assert counts.vocabulary_size == 2

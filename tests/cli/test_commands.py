@@ -79,7 +79,8 @@ def test_classify_gives_a_line_for_every_message_and_stores_nothing(cli, trained
     new = write_mbox(tmp_path / "new.mbox", [spam(50), ham(50), spam(50), b"\n", ham(0, "X-Mozilla-Status: 0008\n")])
     outcome = cli("classify", new, "--json")
     assert [found["predicted"] for found in outcome.lines][:3] == ["spam", "ham", "spam"]
-    assert [set(found) for found in outcome.lines] == [{"predicted", "verdict", "scores", "probabilities"}] * 4
+    keys = {"predicted", "verdict", "scores", "probabilities"}
+    assert [set(found) for found in outcome.lines] == [keys, keys, keys, {*keys, "why_unsure"}]
     assert "1 skipped, deleted in Thunderbird" in outcome.err
     assert trained.state() is before
 

@@ -10,11 +10,16 @@ from nbdesk.text.evidence import describe
 from nbdesk.text.keys import Field, hashes
 from nbdesk.text.spelling import folded
 from nbdesk.text.tokenizer import spans, tokenize
+from nbdesk.text.typography import typography
 
 
 def written(block, field=Field.BODY, row=0):
     first = block.lengths.ravel()[: field * len(block) + row].sum()
     return [block.words.written[token] for token in block.tokens[first : first + block.lengths[field, row]]]
+
+
+def body_keys(block):
+    return block.keys[: block.lengths[Field.BODY].sum()].tolist()
 
 
 def words(text):
@@ -51,7 +56,7 @@ def test_a_batch_gives_the_tokens_that_nltk_finds_in_each_whole_text(texts):
 
 def test_case_width_and_invisible_characters_do_not_make_another_word():
     block = tokenize([Message(text="free FREE ｆｒｅｅ 𝐟𝐫𝐞𝐞 fr\u200bee fr\u00adee")])
-    assert block.keys.tolist() == hashes(folded(["Free"])).tolist() * 6
+    assert body_keys(block) == hashes(folded(["Free"])).tolist() * 6
 
 
 def test_keys_stay_the_same_from_release_to_release():
@@ -64,7 +69,7 @@ def test_many_alike_words_all_get_their_own_keys_and_spellings():
     for some in (many[:40_000], many[20_000:]):
         block = tokenize([Message(text=" ".join(some))])
         assert written(block) == some
-        assert len(np.unique(block.keys)) == len(some)
+        assert len(set(body_keys(block))) == len(some)
 
 
 def test_tokens_are_the_same_when_the_tokenizer_forgets_and_when_nltk_gets_small_portions(monkeypatch):
@@ -98,10 +103,10 @@ def test_each_part_of_a_message_has_its_own_field():
         "LINK": ["shop.test"],
         "RECIPIENT": ["jo@example.org", "sam@example.net"],
         "ADDRESS": ["ana", "r", "mail", "example", "com"],
-        "ROUTE": ["relay.test", "10.0.0.1"],
+        "ROUTE": ["relay.test", "10.0.0.1", "from", "relay", "test", "box"],
         "HEADER": ["from", "received"],
-        "LAYOUT": ["from:  <@>"],
-        "MARKUP": ["text/html", "font"],
+        "LAYOUT": ["from:  <@>", "received=other"],
+        "MARKUP": ["text/html", "font", "length=8", "width=0", "starts=xaa", "ends=aa", "web-address"],
         "COLUMN": [],
     }
 
@@ -116,7 +121,7 @@ def test_blocks_keep_their_tokens_when_joined_cut_and_stored():
     block = Block.join([tokenize([Message(text="one two"), MAIL]), tokenize([Message(), Message(text="two 3")])])
     block = Block.from_arrays(block.without(np.array([1])).take(np.array([0, 1, 3])).arrays())
     assert [written(block, row=row) for row in range(3)] == [["one", "two"], [], ["two", "3"]]
-    assert set(block.words.written) == {"one", "two", "3"}
+    assert set(block.words.written) == {"one", "two", "3", *typography("one two"), *typography("two 3")}
 
 
 @pytest.mark.parametrize(
@@ -141,11 +146,11 @@ def test_a_disguised_word_is_one_token_and_has_the_plain_words_key():
     disguises = ["ver\u2062ify", "ve\u200c\u200crify", "veri\u034ffy", "vеrіfy", "ᴠᴇʀɪꜰʏ", "ⓥⓔⓡⓘⓕⓨ", "v̶e̶r̶i̶f̶y̶"]
     block = tokenize([Message(text=" \u034f\u200c ".join(disguises))])
     assert written(block) == disguises
-    assert block.keys.tolist() == hashes(["verify"]).tolist() * len(disguises)
+    assert body_keys(block) == hashes(["verify"]).tolist() * len(disguises)
 
 
 def test_a_domain_with_a_look_alike_letter_does_not_share_the_real_ones_key():
-    assert len(set(tokenize([Message(text="https://bank.example https://bаnk.example")]).keys.tolist())) == 2
+    assert len(set(body_keys(tokenize([Message(text="https://bank.example https://bаnk.example")])))) == 2
 
 
 def test_a_wrapped_address_in_plain_text_stands_as_the_domain_that_it_leads_to():

@@ -46,9 +46,8 @@ class Learner:
         if name == "logistic":
             return Logistic.fit(taught, self._options, self._task).probabilities
         counts = self._counts if KINDS[name].is_counted else None
-        model, held_out = training.train(name, taught, self._options, self._task, counts)
-        calibration = held_out.calibration(taught)
-        return lambda block: calibration.probabilities(model.scores(block))
+        trained, _ = training.train(name, taught, self._options, self._task, counts)
+        return lambda block: trained.calibration.probabilities(trained.model.scores(block))
 
     @cached_property
     def _counts(self) -> Counts:

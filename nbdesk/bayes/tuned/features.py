@@ -9,16 +9,21 @@ from nbdesk.arrays import Indices, Mask, Singles, ranges, run_starts, runs, star
 from nbdesk.bayes.matrix import TermMatrix, Terms
 from nbdesk.text.block import Block, Shape, Words
 from nbdesk.text.keys import FIELD_SHIFT, SLOTS, Field, Keys, Kind, combined, in_field
+from nbdesk.text.string_array import StringArray
 
-MOST_TOKENS = 600  # known ones, in each field of a message
-MOST_PAIRED = 200
-MOST_STYLED = 400
-
+# How many tokens of a field give terms of each kind. Only known tokens count.
+MOST_TOKENS = 600
+MOST_PAIRED = 100
+MOST_STYLED = 150
+MOST_STEMMED = 150
+CLOSING_TOKENS = 30
+STEM_BYTES = 5
 
 # A term counts once in a message, with the strength of the token at which it first stands. That is set by a step: the
 # subject's, one of six along the body, or that of the other fields.
 STRENGTHS = np.array([1.4, 1.4, 1.25, 1.05, 0.85, 0.65, 0.5, 1.1], np.float32)
-_BODY_STEPS = 1 + np.searchsorted([10, 30, 64, 140, 280], np.arange(MOST_TOKENS), "right").astype(np.uint16)
+_STEP_STARTS = [10, 30, 64, 140, 280]  # positions in the body
+_BODY_STEPS = 1 + np.searchsorted(_STEP_STARTS, np.arange(MOST_TOKENS), "right").astype(np.uint16)
 _OTHER_STEP = len(STRENGTHS) - 1
 
 # A tag is a row and a step. It takes the lowest bits of a term's key, so that one sort groups a block's terms by row
@@ -26,6 +31,9 @@ _OTHER_STEP = len(STRENGTHS) - 1
 STEP_BITS = 3
 _TAG_BITS = (SLOTS << STEP_BITS) - 1
 _KEY_BITS = ~np.uint64(_TAG_BITS)
+_OUTLINE_SHIFT = np.uint64(16)  # lifts an outline clear of the tag
+_IN_SUBJECT = np.uint64(1 << 15)  # a subject has a style of its own
+_END_OF_TEXT = np.array([1 << 16], np.uint64)  # a closing word is paired with this
 
 
 def strengths(ending_in_steps: NDArray[np.integer]) -> Singles:
@@ -41,6 +49,34 @@ def word_keys(words: Words) -> Keys:
     return in_field(words.keys & _KEY_BITS, np.where(words.shapes == Shape.SYMBOL, Kind.SYMBOL, Kind.WORD))
 
 
+def stem_keys(words: Words) -> Keys:
+    """The term that each word's first letters are; 0 for a short word or a symbol."""
+    spelled = StringArray.lines(words.spelling.tobytes().lower())
+    long = np.flatnonzero((spelled.lengths >= STEM_BYTES) & (words.shapes != Shape.SYMBOL))
+    stems = StringArray(spelled.data, spelled.starts.take(long), np.full(len(long), STEM_BYTES))
+    keys = np.zeros(len(words.keys), np.uint64)
+    keys[long] = in_field((stems.hashes() >> (np.uint64(64) - FIELD_SHIFT)) & _KEY_BITS, Kind.STEM)
+    return keys
+
+
+@dataclass(frozen=True)
+class Reach:
+    """How far into a field the terms of each kind are taken."""
+
+    tokens: int = MOST_TOKENS
+    paired: int = MOST_PAIRED
+    styled: int = MOST_STYLED
+
+
+@dataclass(frozen=True)
+class WordUse:
+    """What becomes of each word of a block."""
+
+    is_known: Mask  # itself, or by its stem
+    is_ignored: Mask
+    stems: Keys
+
+
 @dataclass(frozen=True)
 class FeatureGroup:
     """Occurrences of terms that stem from tokens in one way."""
@@ -48,7 +84,7 @@ class FeatureGroup:
     name: str
     keys: Keys
     places: Indices  # among the tokens that are read
-    reach: int = 0  # 1 for pairs, which stem from the token before as well
+    is_pair: bool = False  # a pair stems from the token before as well
 
 
 @dataclass(frozen=True)
@@ -60,7 +96,7 @@ class Entries:
 
 @dataclass(frozen=True)
 class Features:
-    """A block's terms. Other words are passed over as if they were not there, so padding changes nothing."""
+    """A block's terms. Unknown words are passed over as if they were not there, so they push nothing out of reach."""
 
     read: Indices  # the block's tokens that are read
     tags: NDArray[np.uint16]  # of each of those: its row and its step
@@ -68,41 +104,48 @@ class Features:
     row_count: int
 
     @staticmethod
-    def of(block: Block, is_known: Mask, is_ignored: Mask, most: int = MOST_TOKENS) -> "Features":
-        """Both tests go by word. A number is read for its length, even if it is unknown."""
+    def of(block: Block, use: WordUse, reach: Reach) -> "Features":
+        """A number is read for its length, even if it is unknown."""
         words = block.words
         is_number = words.shapes == Shape.NUMBER
-        read, counts, positions = _read(block, (is_known | is_number) & ~is_ignored, ~is_ignored, most)
-        ends = np.cumsum(counts.sum(axis=1))
-        body, prose = ends[Field.BODY], ends[Field.SUBJECT]
+        in_prose = (use.is_known | is_number) & ~use.is_ignored
+        read, counts, positions = _read(block, in_prose, ~use.is_ignored, reach.tokens)
+        field_ends = np.cumsum(counts.sum(axis=1))
+        body_end, subject_end = field_ends[Field.BODY], field_ends[Field.SUBJECT]
         tags = np.repeat(np.tile(np.arange(len(block), dtype=np.uint16) << STEP_BITS, len(Field)), counts.ravel())
-        tags[:body] |= _BODY_STEPS.take(positions[:body])
-        tags[prose:] |= _OTHER_STEP
+        tags[:body_end] |= _BODY_STEPS.take(positions[:body_end])
+        tags[subject_end:] |= _OTHER_STEP
 
         tokens, alone = block.tokens.take(read).astype(np.intp), word_keys(words)
         keys = alone.take(tokens)
-        shared = np.concatenate([np.arange(prose), np.arange(ends[Field.HIDDEN], ends[Field.RECIPIENT])])
-        fields = np.repeat(np.arange(1, len(Field), dtype=np.uint8), np.diff(ends))
-        placed = in_field(words.keys.take(tokens[body:]), fields)
+        addresses = np.arange(field_ends[Field.HIDDEN], field_ends[Field.RECIPIENT])
+        anywhere = np.concatenate([np.arange(subject_end), addresses])
+        fields = np.repeat(np.arange(1, len(Field), dtype=np.uint8), np.diff(field_ends))
+        placed = in_field(words.keys.take(tokens[body_end:]), fields)
 
-        outlines = np.where(words.shapes == Shape.SYMBOL, alone, words.outlines.astype(np.uint64) << np.uint64(16))
-        outlines = outlines.take(tokens[:prose])
-        numbers = np.flatnonzero(is_number.take(tokens[:prose]))
+        text_tokens, text_positions = tokens[:subject_end], positions[:subject_end]
+        outlines = np.where(words.shapes == Shape.SYMBOL, alone, words.outlines.astype(np.uint64) << _OUTLINE_SHIFT)
+        outlines = outlines.take(text_tokens)
+        numbers = np.flatnonzero(is_number.take(text_tokens))
         digits = in_field(outlines.take(numbers), Kind.DIGITS)
-        outlines[body:] |= np.uint64(1 << 15)  # a subject has a style of its own
+        outlines[body_end:] |= _IN_SUBJECT
+        stemmed = np.flatnonzero((use.stems != 0).take(text_tokens) & (text_positions < MOST_STEMMED))
+        closing = _closing(counts[Field.BODY])
+        closings = in_field(combined(keys.take(closing), _END_OF_TEXT), Kind.PAIR)
 
         def pairs(name: str, halves: Keys, kind: Kind, limit: int) -> FeatureGroup:
-            seconds = np.flatnonzero((positions[:prose] > 0) & (positions[:prose] < limit))
-            return FeatureGroup(
-                name, in_field(combined(halves.take(seconds - 1), halves.take(seconds)), kind), seconds, 1
-            )
+            seconds = np.flatnonzero((text_positions > 0) & (text_positions < limit))
+            joined = combined(halves.take(seconds - 1), halves.take(seconds))
+            return FeatureGroup(name, in_field(joined, kind), seconds, is_pair=True)
 
         groups = [
-            FeatureGroup("the word itself", keys.take(shared), shared),
-            FeatureGroup("its place in the message", placed, np.arange(body, len(read))),
-            pairs("pairs with its neighbours", keys, Kind.PAIR, MOST_PAIRED),
+            FeatureGroup("the word itself", keys.take(anywhere), anywhere),
+            FeatureGroup("its first letters", use.stems.take(tokens.take(stemmed)), stemmed),
+            FeatureGroup("its place in the message", placed, np.arange(body_end, len(read))),
+            FeatureGroup("standing near the end", closings, closing),
+            pairs("pairs with its neighbours", keys, Kind.PAIR, reach.paired),
             FeatureGroup("its number of digits", digits, numbers),
-            pairs("capitals and punctuation around it", outlines, Kind.STYLE, MOST_STYLED),
+            pairs("capitals and punctuation around it", outlines, Kind.STYLE, reach.styled),
         ]
         return Features(read, tags, groups, len(block))
 
@@ -121,7 +164,8 @@ class Features:
         return TermMatrix(entries.keys, terms, tags >> STEP_BITS, strengths(tags).astype(np.float64), self.row_count)
 
     def terms(self, group: FeatureGroup) -> Terms:
-        left, right = self.read.take(group.places - group.reach), self.read.take(group.places)
+        right = self.read.take(group.places)
+        left = self.read.take(group.places - 1) if group.is_pair else right
         return Terms(group.keys & _KEY_BITS, left, right)
 
 
@@ -136,3 +180,9 @@ def _read(block: Block, in_prose: Mask, elsewhere: Mask, most: int) -> tuple[Ind
     firsts, counts = starts_of(counts), np.minimum(counts, most)
     positions = ranges(np.zeros_like(counts), counts)
     return passed.take(positions + np.repeat(firsts, counts)), counts.reshape(block.lengths.shape), positions
+
+
+def _closing(body_lengths: Indices) -> Indices:
+    """The places of each body's last tokens, where signatures and footers stand. A short text has none."""
+    lengths = np.clip(body_lengths - CLOSING_TOKENS, 0, CLOSING_TOKENS)
+    return ranges(np.cumsum(body_lengths) - lengths, lengths)

@@ -1,19 +1,17 @@
 """Which labelled messages the tuned model learns from, when there are too many to learn from all."""
 
-from collections.abc import Iterator
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from nbdesk.arrays import Indices
 from nbdesk.bayes.model import Examples
 from nbdesk.bayes.options import Options
-from nbdesk.bayes.sampling import ranks_in_class, read
+from nbdesk.bayes.sampling import at_hand, ranks_in_class
 from nbdesk.bayes.tuned.fit import fit_tuned
 from nbdesk.bayes.tuned.training_set import TrainingSet
 from nbdesk.bayes.tuned.tuned_model import Tuned
 from nbdesk.task import Task
-from nbdesk.text.block import Block, corpus_of
 from nbdesk.threads import in_parallel
 
 MOST_TAUGHT_WHOLE = 20_000
@@ -25,18 +23,23 @@ TOKENS_SKIMMED = 32
 CLEAR_LEAD = 1.0  # a quarter of a typical message's
 
 
-def working_set(examples: Examples, options: Options, task: Task) -> tuple[Examples, TrainingSet]:
-    """A sample of the examples, and training_set that add the hard ones to it.
+@dataclass(frozen=True)
+class WorkingSet:
+    typical: Examples
+    taught: Examples  # the typical ones, and hard ones
+    training_set: TrainingSet  # of the taught ones
 
-    A label that corrects the model is hard by its nature, so it is not lost among a million that agree.
-    """
+
+def working_set(examples: Examples, options: Options, task: Task) -> WorkingSet:
+    """A label that corrects the model is hard by its nature, so it is not lost among a million that agree."""
     if len(examples.ids) <= MOST_TAUGHT_WHOLE:
-        return examples, TrainingSet.read(examples, options, task)
+        return WorkingSet(examples, examples, TrainingSet.labelled(examples, options, task))
     typical = sample(examples, MOST_TYPICAL)
     few = sample(typical, MOST_FOR_A_TRIAL)
-    hard = _hard(examples, fit_tuned(TrainingSet.read(few, options, task), few, task), task)
-    chosen = _at_hand(examples.only(np.union1d(typical.ids, hard)), task)
-    return chosen.only(typical.ids), TrainingSet.read(chosen, options, task)
+    hard = _hard(examples, fit_tuned(TrainingSet.labelled(few, options, task), few, task), task)
+    ids = np.union1d(typical.ids, hard)
+    taught = replace(examples.only(ids), corpus=at_hand(examples.corpus, ids, task))
+    return WorkingSet(taught.only(typical.ids), taught, TrainingSet.labelled(taught, options, task))
 
 
 def sample(examples: Examples, most: int) -> Examples:
@@ -44,16 +47,6 @@ def sample(examples: Examples, most: int) -> Examples:
     ids = examples.ids[np.argsort(examples.fingerprints[examples.ids])]
     ranks, sizes = ranks_in_class(examples.labels[ids])
     return examples.only(ids[np.argsort(ranks / np.sqrt(sizes), kind="stable")[:most]])
-
-
-def _at_hand(examples: Examples, task: Task) -> Examples:
-    """The same examples, gathered from among all the others into a few blocks in memory."""
-    gathered = corpus_of(read(examples.corpus, examples.ids, task))
-
-    def select(ids: Indices) -> Iterator[tuple[Indices, Block]]:
-        return ((examples.ids[rows], block) for rows, block in gathered(np.searchsorted(examples.ids, ids)))
-
-    return replace(examples, corpus=select)
 
 
 def _hard(examples: Examples, trial: Tuned, task: Task) -> Indices:

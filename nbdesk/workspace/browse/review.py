@@ -1,5 +1,6 @@
 """Which messages deserve the user's attention."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 
 import numpy as np
@@ -8,10 +9,14 @@ from nbdesk.arrays import Indices, runs
 from nbdesk.bayes import active_learning
 from nbdesk.bayes.model import NO_LABEL
 from nbdesk.bayes.sampling import bodies
-from nbdesk.store.origins import Origin
+from nbdesk.errors import NbdeskError
+from nbdesk.store import ledger
+from nbdesk.store.database import advance
+from nbdesk.store.origins import Offer, Origin
 from nbdesk.task import Task
 from nbdesk.workspace.labels import places
 from nbdesk.workspace.snapshot import Snapshot
+from nbdesk.workspace.state import State
 
 TO_REVIEW = 50
 
@@ -23,11 +28,23 @@ class Doubtful:
 
 
 def to_review(snapshot: Snapshot, task: Task, count: int = TO_REVIEW) -> Indices:
-    """The unlabelled messages whose labels would teach most."""
+    """The unlabelled messages whose labels would teach most. The ledger notes that they were put forward."""
     state = snapshot.state
     unlabelled = np.flatnonzero(state.visible & (state.labels == NO_LABEL) & (snapshot.ruling < 0))
     confidence = snapshot.guesses.confidence if snapshot.classifier.trained else None
-    return active_learning.to_review(state.store.corpus, unlabelled, confidence, state.examples, task, count)
+    ids = active_learning.to_review(state.store.corpus, unlabelled, confidence, state.examples, task, count)
+    if confidence is not None:  # With no model, they are picked for being typical.
+        _note_as_hard(state, ids[state.ledger.offered[ids] == Offer.NONE])
+    return ids
+
+
+def _note_as_hard(state: State, ids: Indices) -> None:
+    """This is no step of history. Where it cannot be written, the only cost is a calibration that is too cautious."""
+    if not len(ids):
+        return
+    with suppress(NbdeskError), state.store.database.writing(durable=False) as db:
+        advance(db, "revision")
+        ledger.write(db, "offered", np.sort(ids), Offer.HARD)
 
 
 def doubtful(snapshot: Snapshot, task: Task) -> Doubtful:

@@ -14,9 +14,11 @@ from nbdesk.bayes.gaussian import Gaussian
 from nbdesk.bayes.model_kinds import KINDS
 from nbdesk.bayes.terms import token_keys
 from nbdesk.bayes.textbook import CountModel
+from nbdesk.bayes.tuned.date_words import date_keys
+from nbdesk.bayes.tuned.tuned_model import Tuned
 from nbdesk.task import Task
 from nbdesk.text.block import Block, Words
-from nbdesk.text.keys import FIELD_SHIFT, SLOT_BITS, Field, Keys, Kind, in_field, look_up
+from nbdesk.text.keys import FIELD_SHIFT, HASH_BITS, SLOT_BITS, Field, Keys, Kind, in_field, look_up
 from nbdesk.text.spelling import folded
 from nbdesk.threads import in_parallel
 from nbdesk.workspace.snapshot import Snapshot
@@ -62,6 +64,8 @@ class Vocabulary:
             keys = source.cells[starts] & ~SLOT_BITS
             messages = np.add.reduceat(source.holders.astype(np.int64), starts)
             favours, strength = _most_telling(source)
+            if KINDS[snapshot.catalog.model()].model_class is Tuned:  # which does not learn them
+                strength[look_up(date_keys(), keys & HASH_BITS)[1]] = 0
         spelling, lines = _spell(snapshot, keys, task)
         return Vocabulary(snapshot, source, keys, spelling, lines, messages, favours, strength)
 

@@ -1,7 +1,7 @@
 """A trained model with the user's leans, rules and threshold: all that is needed to give a verdict."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import repeat
 from typing import Any
@@ -9,15 +9,22 @@ from typing import Any
 import numpy as np
 from msgspec import Struct
 from numpy.typing import NDArray
+from xxhash import xxh3_64_hexdigest
 
 from nbdesk.arrays import Floats, Mask, Singles
-from nbdesk.bayes.calibration import Calibration, is_sure, is_thin
+from nbdesk.bayes.calibration import Calibration, is_sure, spam_probability
+from nbdesk.bayes.guards import Guard, Guards
 from nbdesk.bayes.model import NO_LABEL, Labels, Model, Scores
+from nbdesk.bayes.model_kinds import KINDS
+from nbdesk.bayes.tuned.passages import scores_with_passages
+from nbdesk.bayes.tuned.pool import is_much_the_same
+from nbdesk.bayes.tuned.tuned_model import Tuned
 from nbdesk.store.ledger import DOMAIN_COLUMNS
 from nbdesk.text.block import Block
-from nbdesk.text.keys import hashes, look_up
+from nbdesk.text.keys import Keys, hashes, look_up
 from nbdesk.workspace.catalog import UNSURE, Catalog, Lean, Rule
 from nbdesk.workspace.parsing.batch import name_hash
+from nbdesk.workspace.state import State
 
 LEAN_ODDS = 10  # a lean multiplies the odds of its class by about this much, in a usual message
 
@@ -34,6 +41,16 @@ class Trained:
     model: Model
     calibration: Calibration | None = None
     is_calibrated: bool = False  # else the calibration is an earlier model's
+    guards: Guards = field(default_factory=Guards)
+    pool: Keys = field(default_factory=lambda: np.empty(0, np.uint64))  # the fingerprints of its pool's messages
+
+    def is_current(self, state: State) -> bool:
+        """Whether it knows every label, and the unlabelled mail is much as it was."""
+        if self.stamp != state.stamp:
+            return False
+        if not KINDS[self.name].learns_from_unlabelled:
+            return True
+        return is_much_the_same(self.pool, state.ledger.fingerprint[state.pool_ids])
 
 
 class Prediction(Struct, frozen=True, gc=False, omit_defaults=True):
@@ -55,14 +72,16 @@ class Guesses:
 
     predicted: Labels
     confidence: Singles
-    is_thin: Mask
+    spam_probability: Singles  # of all the spam classes together, where one of them is predicted; else 0
+    guard: NDArray[np.uint8]  # a `Guard`
 
     @staticmethod
     def none(count: int) -> "Guesses":
-        return Guesses(np.full(count, NO_LABEL, np.int16), np.zeros(count, np.float32), np.ones(count, bool))
+        predicted, guard = np.full(count, NO_LABEL, np.int16), np.zeros(count, np.uint8)
+        return Guesses(predicted, np.zeros(count, np.float32), np.zeros(count, np.float32), guard)
 
     def take(self, places: Any) -> "Guesses":
-        return Guesses(self.predicted[places], self.confidence[places], self.is_thin[places])
+        return Guesses(**{name: array[places] for name, array in vars(self).items()})
 
     def resized(self, count: int) -> "Guesses":
         """A copy for so many messages, with no guess at those that are new."""
@@ -93,7 +112,17 @@ class Classifier:
         """Equal for classifiers that guess alike."""
         if not self.trained:
             return ""
-        return f"{self.trained.name} {self.trained.stamp} {self.calibration} {self.catalog.leans}"
+        trained, pool = self.trained, xxh3_64_hexdigest(self.trained.pool.tobytes())
+        return f"{trained.name} {trained.stamp} {pool} {self.calibration} {self.is_spam.tolist()} {self.catalog.leans}"
+
+    @cached_property
+    def is_spam(self) -> Mask:
+        """By place in `classes`."""
+        return np.isin(self.classes, self.catalog.spam_numbers)
+
+    @property
+    def guards(self) -> Guards:
+        return self.trained.guards if self.trained else Guards()
 
     @property
     def calibration(self) -> Calibration:
@@ -102,8 +131,12 @@ class Classifier:
     def scores(self, block: Block) -> Scores:
         if not self.trained:
             return Scores(np.zeros((len(block), 0)), np.zeros(len(block)))
-        scores = self.trained.model.scores(block)
-        return Scores(sum((pushes for _, pushes in self.leanings(block, scores)), scores.values), scores.known)
+        model = self.trained.model
+        if self.guards.searches_passages and isinstance(model, Tuned):
+            scores = scores_with_passages(model, block, self.is_spam)
+        else:
+            scores = model.scores(block)
+        return replace(scores, values=sum((pushes for _, pushes in self.leanings(block, scores)), scores.values))
 
     def leanings(self, block: Block, scores: Scores) -> list[tuple[Lean, Floats]]:
         """What each of the user's leans adds, by message and class."""
@@ -123,7 +156,13 @@ class Classifier:
             return Guesses.none(len(scores.known)), scores.values
         probabilities = self.calibration.probabilities(scores)
         predicted = np.array(self.classes, np.int16)[scores.values.argmax(axis=1)]
-        return Guesses(predicted, probabilities.max(axis=1).astype(np.float32), is_thin(scores)), probabilities
+        guesses = Guesses(
+            predicted,
+            probabilities.max(axis=1).astype(np.float32),
+            spam_probability(probabilities, self.is_spam).astype(np.float32),
+            self.guards.raised_by(scores, self.is_spam),
+        )
+        return guesses, probabilities
 
     def ruling(self, facts: Facts) -> NDArray[np.int32]:
         """For each message, the place in the catalog of the rule that decides it, or -1.
@@ -155,8 +194,8 @@ class Classifier:
 
     def verdicts(self, guesses: Guesses, ruling: NDArray[np.int32]) -> Labels:
         """Class numbers; NO_LABEL stands for unsure."""
-        is_spam = np.isin(guesses.predicted, self.catalog.spam_numbers)
-        sure = is_sure(guesses.confidence, is_spam, self.catalog.settings.spam_threshold) & ~guesses.is_thin
+        sure = is_sure(guesses.confidence, guesses.spam_probability, self.catalog.settings.spam_threshold)
+        sure &= guesses.guard == Guard.NONE
         ruled = np.array([*(rule.class_number for rule in self.catalog.rules), NO_LABEL], np.int16)
         return np.where(sure & (ruling < 0), guesses.predicted, ruled[ruling])
 
@@ -174,4 +213,8 @@ class Classifier:
         predicted = map(name_of, guesses.predicted.tolist())
         verdicts = map(name_of, self.verdicts(guesses, ruling).tolist(), repeat(UNSURE))
         rules = [str(rule) if rule else None for rule in self.rules(ruling)]
-        return list(map(Prediction, predicted, verdicts, by_name(scores.values), by_name(probabilities), rules))
+        sentences = [self.guards.sentence(guard) for guard in Guard]
+        reasons = [sentences[guard] for guard in np.where(ruling < 0, guesses.guard, Guard.NONE).tolist()]
+        return list(
+            map(Prediction, predicted, verdicts, by_name(scores.values), by_name(probabilities), rules, reasons)
+        )

@@ -8,6 +8,7 @@ from msgspec import Struct, ValidationError, convert, structs
 from nbdesk.argument_checks import checks_arguments
 from nbdesk.bayes import training
 from nbdesk.bayes.calibration import Calibration
+from nbdesk.bayes.guards import Guards
 from nbdesk.bayes.model_kinds import KINDS, arrays_of
 from nbdesk.bayes.redaction import FEWEST_MESSAGES
 from nbdesk.errors import NbdeskError
@@ -22,7 +23,7 @@ from nbdesk.workspace.models import classify_files
 from nbdesk.workspace.models.classifier import Classifier, Prediction, Trained
 from nbdesk.workspace.state import State
 
-FORMAT = 2  # Raise it when an older nbdesk would misread the file. Every earlier format must still load.
+FORMAT = 3  # Raise it when an older nbdesk would misread the file. Every earlier format must still load.
 CAUTION = (
     "It holds no messages, no word order, and no word or address with a digit in it. It does hold words and addresses "
     f"that {FEWEST_MESSAGES} or more of your messages use, with their counts, as hashes that anyone can check a guess "
@@ -39,6 +40,7 @@ class _Note(_Versions, kw_only=True):
     model: str
     content: Content
     calibration: Calibration
+    guards: Guards = Guards()
     entries: list[Entry]
 
 
@@ -46,13 +48,19 @@ def save(state: State, name: str, path: Path) -> None:
     """The workspace's own model knows too much, so another is trained, on only what may be shared."""
     catalog = state.catalog
     options = training.shared_options(catalog.settings.options, is_text=catalog.content == "text")
-    model, calibration = training.train_to_share(name, state.examples, options, Task())
+    shared = training.train_to_share(name, state.examples, options, Task())
     entries: list[Entry] = [entry for entry in catalog.entries.values() if not isinstance(entry, Source | Settings)]
     entries.append(structs.replace(catalog.settings, options=options))
     note = _Note(
-        format=FORMAT, tokens=VERSION, model=name, content=catalog.content, calibration=calibration, entries=entries
+        format=FORMAT,
+        tokens=VERSION,
+        model=name,
+        content=catalog.content,
+        calibration=shared.calibration,
+        guards=shared.guards,
+        entries=entries,
     )
-    array_file.save(path, note, arrays_of(model), in_workspace=False)
+    array_file.save(path, note, arrays_of(shared.model), in_workspace=False)
 
 
 def load(path: Path) -> Classifier:
@@ -70,7 +78,7 @@ def load(path: Path) -> Classifier:
         raise NbdeskError(f"Cannot read {path}: {str(error.strerror).lower()}.") from error
     except (array_file.DamagedError, ValidationError, KeyError, TypeError) as error:
         raise NbdeskError(f"{path} is not a model that nbdesk saved, or it is damaged.") from error
-    return Classifier(catalog, Trained(note.model, "", model, note.calibration, True))
+    return Classifier(catalog, Trained(note.model, "", model, note.calibration, True, note.guards))
 
 
 @checks_arguments

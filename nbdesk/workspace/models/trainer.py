@@ -12,11 +12,14 @@ from msgspec import Struct, json
 from nbdesk.bayes import training
 from nbdesk.bayes.calibration import Calibration
 from nbdesk.bayes.counts import Counts, recount
+from nbdesk.bayes.guards import Guards
 from nbdesk.bayes.model import NO_LABEL, Labels, padded
 from nbdesk.bayes.model_kinds import KINDS, arrays_of
 from nbdesk.bayes.options import Options
+from nbdesk.bayes.tuned.pool import Pool, is_much_the_same
 from nbdesk.store.store import Store
 from nbdesk.task import Task
+from nbdesk.text.keys import Keys
 from nbdesk.text.tokenizer import VERSION
 from nbdesk.threads import in_parallel
 from nbdesk.workspace.models.classifier import Classifier, Guesses, Trained
@@ -28,6 +31,14 @@ MOST_LABELS_BEHIND = 200  # The counts on disk may lag by so many, since catchin
 class _ModelNote(Struct):
     stamp: str
     calibration: Calibration
+    guards: Guards
+
+
+@dataclass(frozen=True)
+class _Pooled:
+    recipe: tuple[int, tuple[str, ...]]  # the number of purges, and the ignored words
+    fingerprints: Keys
+    pool: Pool
 
 
 @dataclass(frozen=True)
@@ -53,6 +64,7 @@ class Trainer:
         self.rescored: Rescored | None = None
         self._store = store
         self._counted: _Counted | None = None
+        self._pooled: _Pooled | None = None
         self._unsaved = 0
         self._locks: defaultdict[str, threading.Lock] = defaultdict(threading.Lock)
 
@@ -62,13 +74,16 @@ class Trainer:
             return
         if found := self._store.recall(name, _ModelNote):
             note, arrays = found
-            with suppress(TypeError):  # another version's arrays
+            with suppress(TypeError, KeyError):  # another version's arrays
+                pool = arrays.pop("pool")
                 model = KINDS[name].from_arrays(arrays, Options())
-                self._keep(Trained(name, note.stamp, model, note.calibration, is_calibrated=True))
+                self._keep(Trained(name, note.stamp, model, note.calibration, True, note.guards, pool))
 
     def recall_guesses(self) -> None:
         if not self.rescored and (found := self._store.recall("guesses", str)):
-            self.rescored = Rescored(found[0], Guesses(**found[1]))
+            stamp, arrays = found
+            with suppress(TypeError):  # another version's arrays
+                self.rescored = Rescored(stamp, Guesses(**arrays))
 
     def counts(self, state: State, task: Task) -> Counts:
         """Labels that changed since the last time are subtracted and added; nothing else is read."""
@@ -114,15 +129,22 @@ class Trainer:
             self.recall(name)
             self.refresh(state, [name], task)
             before = self.models.get(name)
-            if before and before.stamp == state.stamp and before.is_calibrated:
+            if before and before.is_current(state) and before.is_calibrated:
                 return before
             counts = self.counts(state, task) if KINDS[name].is_counted else None
-            model, held_out = training.train(name, state.examples, state.catalog.settings.options, task, counts)
-            calibration = held_out.calibration(state.examples)
-            trained = Trained(name, state.stamp, model, calibration, is_calibrated=True)
+            pooled = self._pool(state, task) if KINDS[name].learns_from_unlabelled else None
+            options, pool = state.catalog.settings.options, pooled.pool if pooled else None
+            found, _ = training.train(name, state.examples, options, task, counts, pool)
+            trained = Trained(name, state.stamp, found.model, found.calibration, True, found.guards)
+            if pooled:
+                trained = replace(trained, pool=pooled.fingerprints)
             meanwhile = self.models.get(name)
-            self._keep(trained if not meanwhile or meanwhile is before else replace(meanwhile, calibration=calibration))
-            self._store.remember(name, _ModelNote(state.stamp, calibration), {} if counts else arrays_of(model))
+            if meanwhile and meanwhile is not before:  # a count model that knows later labels
+                self._keep(replace(meanwhile, calibration=found.calibration))
+            else:
+                self._keep(trained)
+            arrays = {} if counts else {"pool": trained.pool, **arrays_of(found.model)}
+            self._store.remember(name, _ModelNote(state.stamp, found.calibration, found.guards), arrays)
             return trained
 
     def rescore(self, state: State, classifier: Classifier, task: Task) -> Rescored:
@@ -140,6 +162,23 @@ class Trainer:
             if len(missing):
                 self._store.remember("guesses", classifier.stamp, arrays_of(guesses))
             return self.rescored
+
+    def _pool(self, state: State, task: Task) -> _Pooled | None:
+        """The last pool while it stands for the mailbox, since finding neighbours takes longer than a fit."""
+        options, fingerprints = state.catalog.settings.options, state.ledger.fingerprint[state.pool_ids]
+        if not len(fingerprints):
+            return None
+        last, recipe = self._pooled, (state.purges, options.ignored)
+        is_reusable = (
+            last is not None
+            and last.recipe == recipe
+            and last.pool.ids.max() < len(state.visible)
+            and state.visible[last.pool.ids].all()
+            and is_much_the_same(last.fingerprints, fingerprints)
+        )
+        if not is_reusable:
+            self._pooled = _Pooled(recipe, fingerprints, Pool.read(state.examples, state.pool_ids, options, task))
+        return self._pooled
 
     def _keep(self, *trained: Trained) -> None:
         with self._locks["models"]:

@@ -7,7 +7,8 @@ from numpy.typing import NDArray
 
 from nbdesk.arrays import Mask
 from nbdesk.bayes import training
-from nbdesk.bayes.calibration import is_sure, is_thin
+from nbdesk.bayes.calibration import spam_probability
+from nbdesk.bayes.guards import Guard
 from nbdesk.task import Task
 from nbdesk.workspace.snapshot import Snapshot
 
@@ -21,7 +22,7 @@ class ThresholdCosts:
 
     def at(self, threshold: float) -> tuple[int, int]:
         """How much good mail would be called spam, and how much spam would not."""
-        called = is_sure(self.confidence, np.ones_like(self.is_spam), threshold)
+        called = self.confidence >= threshold
         return int(np.sum(called & ~self.is_spam)), int(np.sum(~called & self.is_spam))
 
     def sentence(self, threshold: float) -> str:
@@ -36,8 +37,8 @@ def threshold_costs(snapshot: Snapshot, task: Task) -> ThresholdCosts | None:
     is_spam_class = np.isin(examples.classes, catalog.spam_numbers)
     if is_spam_class.all() or not is_spam_class.any():
         return None
-    _, held_out = training.train(catalog.model(), examples, catalog.settings.options, task)
-    probabilities = held_out.calibration(examples).probabilities(held_out.scores)
-    counts = is_spam_class[probabilities.argmax(axis=1)] & ~is_thin(held_out.scores)
-    is_spam = np.isin(examples.labels[held_out.ids], catalog.spam_numbers)
-    return ThresholdCosts(is_spam, probabilities.max(axis=1) * counts) if is_spam.any() and not is_spam.all() else None
+    trained, held_out = training.train(catalog.model(), examples, catalog.settings.options, task)
+    probabilities = spam_probability(trained.calibration.probabilities(held_out.scores), is_spam_class)
+    probabilities[trained.guards.raised_by(held_out.scores, is_spam_class) != Guard.NONE] = 0
+    is_spam = is_spam_class[held_out.truth(examples)]
+    return ThresholdCosts(is_spam, probabilities) if is_spam.any() and not is_spam.all() else None
