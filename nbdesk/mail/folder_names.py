@@ -208,7 +208,7 @@ def use_of(name: str) -> Use | None:
 @lru_cache(maxsize=4096)
 def use_of_folder(path: str) -> Use | None:
     """A folder inside Trash or Junk is of that kind too, as is a year inside Archives. One in Inbox is the user's."""
-    if _BACKUP.search(path):
+    if is_backup_name(path):
         return "aside"
     *parents, name = _PARENT.sub("", path).split("/")
     above = {use_of(_NUMBERED.sub("", parent)) for parent in parents}
@@ -223,6 +223,10 @@ def use_of_folder(path: str) -> Use | None:
     if "spam" in above:
         return "spam"
     return "archive" if "archive" in above and not stem else None
+
+
+def is_backup_name(name: str) -> bool:
+    return bool(_BACKUP.search(name))
 
 
 def is_spam_name(name: str) -> bool:

@@ -57,6 +57,8 @@ class Labelling(Struct, frozen=True):
             return self.folders[folder] or None
         if is_new and self.must_ask_about(folder, use):
             return None
+        if is_new and use == "spam" and self.kind == "one" and not is_spam_name(self.name):
+            return SPAM  # "All of this is good mail" was not said of a junk folder.
         if self.kind == "folders":
             return folder.rpartition("/")[2] or None
         return self._class_by_use(folder, use)

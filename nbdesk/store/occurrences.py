@@ -104,6 +104,18 @@ def note_left(db: Connection, reading: int, part: int, places: Sequence[int]) ->
     _depart(db, reading, "part = ?2 AND place IN (SELECT value FROM json_each(?3))", part, listed(places))
 
 
+def note_retagged(db: Connection, reading: int, found: Iterable[tuple[Occurrence, Whereabouts]]) -> None:
+    """Messages that Gmail's labels now place elsewhere, though they may lie at the same offset of the same file.
+
+    The old occurrence departs, and takes a negative place so that `note` does not overwrite it.
+    """
+    db.executemany(
+        "UPDATE OR REPLACE occurrences SET departed = coalesce(departed, ?), place = -1 - place"
+        " WHERE message = ? AND folder = ? AND part = ? AND place = ?",
+        [(reading, one.message, one.folder, at.part, at.place) for one, at in found],
+    )
+
+
 def _depart(db: Connection, reading: int, condition: str, *parameters: object) -> None:
     missed, values = f"{condition} AND departed IS NULL AND seen < ?1", (reading, *parameters)
     db.execute(  # It has only changed its place within the folder, as by compaction.

@@ -1,11 +1,17 @@
 """A Maildir in daily use, and what a person does to it in their mail program."""
 
+import time
+from contextlib import contextmanager
 from itertools import count
+from unittest import mock
 
 from nbdesk import Labelling
+from nbdesk.errors import Cancelled
+from nbdesk.task import Task
 from tests.workspace.invented import ham, spam
 
 FOLDERS = ("INBOX", "Archive", "Junk", "Trash", "Work")
+NANOSECONDS_A_DAY = 24 * 60 * 60 * 10**9
 
 _numbers = count(1_700_000_000)
 
@@ -13,6 +19,34 @@ _numbers = count(1_700_000_000)
 def content_of(subject, headers=""):
     kind, number = subject.split()
     return (ham if kind == "Meeting" else spam)(int(number), headers)
+
+
+@contextmanager
+def clock_ahead(days):
+    """`days` is a function that tells by how much."""
+    real = time.time_ns
+
+    def nanoseconds():
+        return real() + int(days() * NANOSECONDS_A_DAY)
+
+    def seconds():
+        return nanoseconds() / 1e9
+
+    with mock.patch("time.time_ns", nanoseconds), mock.patch("time.time", seconds):
+        yield
+
+
+class StoppingTask(Task):
+    """Is cancelled after so many reports of progress."""
+
+    def __init__(self, reports):
+        super().__init__()
+        self.reports_left = reports
+
+    def report(self, *_):
+        self.reports_left -= 1
+        if self.reports_left < 0:
+            raise Cancelled("Stopped.")
 
 
 class Mailbox:

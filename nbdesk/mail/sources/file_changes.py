@@ -1,10 +1,12 @@
 """What has changed in one file: a mailbox, a message, an archive or a table."""
 
+import re
 import time
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from msgspec import Struct, msgpack
+from msgspec.structs import replace
 from xxhash import xxh3_64_intdigest
 
 from nbdesk.mail.record import Skipped
@@ -17,6 +19,9 @@ from nbdesk.mail.tables.columns import Columns
 RECORDS_BETWEEN_REPORTS = 64
 TAIL_BYTES = 4096
 SECONDS_STILL_GROWING = 24 * 60 * 60  # A file of one message that is older is taken to be whole.
+
+# The start of the next delivery, which would pass for the end of the message before it.
+_HALF_AN_ENVELOPE = re.compile(rb"\n(?:F|Fr|Fro|From|From .*)\Z")
 
 
 class Bookmark(Struct, frozen=True, gc=False, array_like=True):
@@ -73,6 +78,8 @@ def changes(
         if not count and reader.header:
             yield Headed(part, reader.header)
         count, last_place = count + 1, item.place
+        if item.place == open_place and reader.resumable and isinstance(item.content, bytes):
+            item = replace(item, content=_HALF_AN_ENVELOPE.sub(b"", item.content))
         yield Found(part, item, may_complete=item.place == open_place)
 
     is_one_message = count == 1 and not reader.header

@@ -39,6 +39,7 @@ class _Trial(NamedTuple):
     """A path that has been found to hold mail."""
 
     path: Path
+    real_path: str
     first: Record
     size: int
 
@@ -89,11 +90,15 @@ def _try_all(catalog: Catalog, paths: Sequence[Path], columns: Columns | None, t
     for given in paths:
         task.report(f"Opening {given.name}")
         check_exists(given)
-        source = known.get(real_path(given))
-        path = Path(source.path) if source and Path(source.path).exists() else absolute(given)
+        real = os.path.realpath(given)  # only once: with thousands of paths, it is much of the work
+        source = known.get(storable(real))
+        if source and Path(source.path).exists():
+            path = Path(source.path)
+        else:
+            path = absolute(given) if given.is_symlink() else Path(real)
         found = files(path)
         with closing(records(given, found, columns or (source.columns if source else Columns()))) as stream:
-            trials[real_path(path)] = _Trial(path, next(stream), sum(file.size for file in found))
+            trials[real] = _Trial(path, storable(real), next(stream), sum(file.size for file in found))
     if not trials:
         raise NbdeskError("Name a file or folder to import.")
     return list(trials.values())
@@ -105,11 +110,11 @@ def _enter(
     """Put the sources in the catalog. One that is imported again keeps the choices that are not made anew."""
     db, known, sources = editor.change.db, by_real_path(editor.catalog), []
     content = editor.catalog.content if known else None
-    for path, first, _ in trials:
+    for path, real, first, _ in trials:
         its_content: Content = "counts" if is_numbers(first.content) else "text"
         content = content or its_content
         check_kind(path.name, first.content, content)
-        source = known.get(real_path(path))
+        source = known.get(real)
         if source is None:
             number = advance(db, "sources")
             source = Source(number, storable(str(path)), Labelling(), Columns(), its_content, followed=not first.cells)

@@ -4,8 +4,10 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from nbdesk.mail.identity import Examined, examine
+from nbdesk.mail.marks import Mark
 from nbdesk.mail.record import Record, Skipped
 from nbdesk.mail.sources.interface import Change, Found, FoundAgain
 from nbdesk.store import messages
@@ -34,6 +36,7 @@ class Batch:
 
 
 def batches(database: Database, changes: Iterable[Sourced], holds_numbers: bool) -> Iterator[Batch]:
+    noting_reads: set[tuple[int, str]] = set()  # the mailboxes in which a message has been seen marked as read
     for some in parallel.batched(changes, _original_of):
         sightings: list[Sighting] = []
         others: list[Sourced] = []
@@ -44,8 +47,13 @@ def batches(database: Database, changes: Iterable[Sourced], holds_numbers: bool)
             elif not isinstance(change, Found):
                 others.append((source, change))
             elif is_numbers(change.record.content) == holds_numbers:
-                record = change.record
-                sightings.append(Sighting(source, change.part, record, examine(record), change.may_complete))
+                examined = examine(change.record)
+                if examined.marks & Mark.READ:
+                    noting_reads.add((source, change.part))
+                elif not examined.marks and not examined.tags and (source, change.part) in noting_reads:
+                    # New mail in an mbox has no Status header until a mail program has seen it.
+                    examined = replace(examined, marks=int(Mark.UNREAD))
+                sightings.append(Sighting(source, change.part, change.record, examined, change.may_complete))
             else:
                 where = change.part.partition("/")[2] or change.record.folder
                 others.append((source, Skipped(where, "no numbers" if holds_numbers else "no text")))

@@ -39,8 +39,6 @@ def run(reading: Reading, changes: Iterable[Sourced], task: Task, receipt: Recei
                     writer.write(batch, parsed)
                 receipt.add(writer.receipt)
                 spellings += writer.spellings
-        with reading.editing() as editor:
-            renames.follow_renames(editor.change.db, reading.number)
         _settle(reading, receipt)
         if reading.is_import:
             _respell(reading, spellings, older_classes)
@@ -52,6 +50,8 @@ def run(reading: Reading, changes: Iterable[Sourced], task: Task, receipt: Recei
 
 
 def _settle(reading: Reading, receipt: Receipt) -> None:
+    with reading.editing() as editor:
+        renames.follow_renames(editor.change.db, reading.number)
     while True:
         with reading.editing() as editor:
             if not occurrences.has_unsettled(editor.change.db):

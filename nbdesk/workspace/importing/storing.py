@@ -15,7 +15,6 @@ from nbdesk.store import blocks, folders, ledger, messages, occurrences, parts
 from nbdesk.store.database import advance
 from nbdesk.store.messages import Home
 from nbdesk.store.occurrences import NO_FOLDER, Occasion, Occurrence, Whereabouts
-from nbdesk.store.origins import Origin
 from nbdesk.text.block import Block
 from nbdesk.workspace.catalog import MODELS, Content, plain
 from nbdesk.workspace.edits import Editor
@@ -150,7 +149,8 @@ class BatchWriter:
             return
         ids = np.unique([id_ for id_, _ in known])
         self._editor.change.set("shown", ids, True)
-        stored, found, unsettled = occurrences.of(self._db, ids), [], []
+        stored = occurrences.of(self._db, ids)
+        found, retagged, unsettled = [], [], []
         for id_, one in known:
             occurrence = self._occurrence(id_, one)
             earlier = [other for other in stored[id_] if is_same_place(other, occurrence)]
@@ -166,6 +166,9 @@ class BatchWriter:
             elif earlier != [occurrence]:
                 unsettled.append((id_, NO_FOLDER, Occasion.CHANGED))
             found.append((occurrence, self._whereabouts(one)))
+            if not earlier and any(other.folder == occurrence.folder for other in stored[id_]):
+                retagged.append(found[-1])
+        occurrences.note_retagged(self._db, self._reading.number, retagged)
         occurrences.note(self._db, self._reading.number, found)
         occurrences.unsettle(self._db, unsettled)
 
@@ -177,7 +180,7 @@ class BatchWriter:
             for half in occurrences.take_out(self._db, self._part(one.source, one.part), one.record.place, but=id_):
                 if not occurrences.of(self._db, [half]):
                     label = stored_labels.read(self._editor, np.array([half]))[half]
-                    if label.origin != Origin.NOBODY:
+                    if label.is_decided:  # An inferred one may rest on a header that had yet to come.
                         stored_labels.write(self._editor, {id_: label})
                     ledger.write(self._db, "dropped", np.array([half]), True)
 

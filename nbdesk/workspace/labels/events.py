@@ -64,12 +64,15 @@ class History:
     @cached_property
     def move(self) -> tuple[Occurrence, Occurrence] | None:
         """Where it has left and where it has appeared, if the two make a move."""
-        if not (self.departures and self.present):
+        if not self.departures:
             return None
-        latest = max(one.arrived for one in self.present)
-        arrival = self.places.speaking_for([one for one in self.present if one.arrived == latest])
-        left = [one for one in self.departures if self._are_halves_of_a_move(one, arrival)]
-        return (self.places.speaking_for(left), arrival) if left else None
+        filed = [one for one in self.present if not self.places.of(one).is_backup]
+        for reading in sorted({one.arrived for one in filed}, reverse=True):
+            arrival = self.places.speaking_for([one for one in filed if one.arrived == reading])
+            left = [one for one in self.departures if self._are_halves_of_a_move(one, arrival)]
+            if left:
+                return self.places.speaking_for(left), arrival
+        return None
 
     @cached_property
     def spent_departures(self) -> list[Occurrence]:
@@ -108,7 +111,7 @@ class History:
             place = self.places.of(self.places.speaking_for(self.present))
             if rule.is_persons_mark(self.marks, self.earlier_marks, place):
                 events.append(rule.Marked(place, is_junk=self._is_marked_as_junk))
-        if not (self.outside_trash or self.was_deleted):
+        if self._is_thrown_away and not self.was_deleted:
             events.append(rule.Deleted())
         return events
 
@@ -117,6 +120,13 @@ class History:
 
     def is_own_move(self, one: Occurrence) -> bool:
         return self.own_move is not None and self.own_move.explains_arrival_in(self.places.folders[one.folder].name)
+
+    @property
+    def _is_thrown_away(self) -> bool:
+        """A copy in a backup does not keep a message whose original has gone."""
+        if not self.outside_trash:
+            return True
+        return bool(self.departures) and all(self.places.of(one).is_backup for one in self.outside_trash)
 
     @property
     def _has_known_marks(self) -> bool:
@@ -131,6 +141,9 @@ class History:
 
     def _are_halves_of_a_move(self, left: Occurrence, arrival: Occurrence) -> bool:
         if left.is_row or left.departed is None or arrival.arrived <= left.arrived:
+            return False
+        # All Mail holds whatever is neither junk nor trash, so a copy there is no sign that the person filed it.
+        if self.places.of(arrival).use == "all" and self.places.of(left).use not in ("spam", "trash"):
             return False
         if abs(arrival.arrived - left.departed) <= MOST_MILLISECONDS_BETWEEN_HALVES:
             return True

@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from nbdesk.mail.folder_names import Use, is_spam_name, use_of, use_of_folder
+from nbdesk.mail.folder_names import Use, is_backup_name, is_spam_name, use_of, use_of_folder
 from nbdesk.mail.labelling import GOOD, SPAM, Labelling
 from nbdesk.store import folders, occurrences
 from nbdesk.store.database import Connection
@@ -29,6 +29,7 @@ class Place(NamedTuple):
     good_class: str = GOOD  # what "not junk" means in its source
     spam_class: str = SPAM
     spelling: str | None = None  # of its class's name, as the folder or the cell has it
+    is_backup: bool = False  # such as Inbox.bak, into which nobody files mail
 
     @property
     def rank(self) -> tuple[bool, int]:
@@ -101,6 +102,11 @@ class Places:
         is_alone = self._folder_counts[folder.source] == 1
         return labelling.kind == "one" and is_alone and plain(folder.name) != plain(labelling.name)
 
+    def _is_backup(self, folder: StoredFolder, labelling: Labelling) -> bool:
+        """Unless the person has said what it means, by mapping it or by importing it alone."""
+        is_chosen = folder.name in labelling.folders or self._folder_counts[folder.source] == 1
+        return is_backup_name(folder.name) and not is_chosen
+
     def _work_out(self, folder: StoredFolder, tags: list[str], value: str | None, is_row: bool) -> Place:
         labelling = self._labellings[folder.source]
         if is_row:
@@ -126,6 +132,7 @@ class Places:
             good_class=usual.get("inbox") or self._class_named(GOOD) or GOOD,
             spam_class=usual.get("spam") or next(iter(spam_classes), SPAM),
             spelling=spelling,
+            is_backup=self._is_backup(folder, labelling),
         )
 
     def _class_named(self, name: str | None) -> str | None:

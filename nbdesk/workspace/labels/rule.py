@@ -11,7 +11,7 @@ from nbdesk.store.occurrences import NO_FOLDER
 from nbdesk.store.origins import BY_PERSON, INFERRED, Origin
 from nbdesk.workspace.labels.places import Place
 
-_AUTHORED = JUNK_MARKS | Mark.BY_PERSON
+_JUNK_MARK_AND_AUTHOR = JUNK_MARKS | Mark.BY_PERSON
 
 
 class Label(NamedTuple):
@@ -67,7 +67,7 @@ class Kept(NamedTuple):
 
 
 class Deleted(NamedTuple):
-    """It lies in the trash, or nowhere."""
+    """It lies in the trash, in a backup, or nowhere."""
 
 
 class Remapped(NamedTuple):
@@ -122,7 +122,8 @@ def _imported(label: Label, event: Imported) -> Label:
 
 def _arrived(label: Label, event: Arrived) -> Label:
     place = event.place
-    if place.use in ("inbox", "all", "trash") or place.class_name is None or event.by_nbdesk or label.is_decided:
+    says_nothing = place.use in ("inbox", "all", "trash") or place.is_backup or place.class_name is None
+    if says_nothing or event.by_nbdesk or label.is_decided:
         return label
     return _of(place, Origin.ARRIVED)
 
@@ -186,7 +187,7 @@ def is_persons_mark(marks: int, earlier_marks: int | None, place: Place) -> bool
     if not marks & JUNK_MARKS:
         return False
     if marks & Mark.BY_PERSON:
-        return earlier_marks is None or marks & _AUTHORED != earlier_marks & _AUTHORED
+        return earlier_marks is None or marks & _JUNK_MARK_AND_AUTHOR != earlier_marks & _JUNK_MARK_AND_AUTHOR
     if earlier_marks is None or not marks & JUNK_MARKS & ~earlier_marks:  # It was delivered so, or is no news.
         return False
     reverses_a_mark = bool(earlier_marks & JUNK_MARKS)

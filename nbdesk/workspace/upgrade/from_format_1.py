@@ -10,6 +10,7 @@ from msgspec import json
 
 from nbdesk.mail.folder_names import use_of_folder
 from nbdesk.mail.marks import NOT_KNOWN
+from nbdesk.mail.sources.modified_utf7 import decoded_name
 from nbdesk.store import ledger
 from nbdesk.store.array_file import Arrays
 from nbdesk.store.database import Connection, counter, select_ids
@@ -53,7 +54,7 @@ def migrate_backup(entries: list[Entry], arrays: Arrays) -> tuple[list[Entry], A
 def migrate(db: Connection) -> None:
     _tell_followed_labels(db)
     _migrate_entries(db)
-    db.create_function("use_of_folder", 1, use_of_folder)
+    db.create_function("use_of_folder", 1, lambda name: use_of_folder(decoded_name(name)))
     paths = {entry["number"]: entry["path"] for entry in _all_entries(db) if entry["type"] == "source"}
     db.create_function(
         "part_name", 2, lambda source, path: os.fsencode(_part(paths.get(source, ""), os.fsdecode(path)))
