@@ -102,7 +102,7 @@ class LocalSource:
 
     def _changes(self, entries: list[Entry], look: Look) -> Iterator[Change]:
         cursors = look.memory.cursors(FILE) | look.memory.cursors(maildir.DIRECTORY)
-        weights = [_weight(entry) for entry in entries]
+        weights = [weight_of(entry) for entry in entries]
         total, done = sum(weights), 0
 
         def report(start: int, weight: int, share: float) -> None:
@@ -160,7 +160,7 @@ class LocalSource:
         return top.folder if has_subfolders or not _is_one_of_several_maildirs(self.path) else None
 
 
-def _weight(entry: Entry) -> int:
+def weight_of(entry: Entry) -> int:
     """Its share of the work. The size of a directory grows with the number of its files."""
     if isinstance(entry, SourceFile):
         return entry.size + 1

@@ -57,16 +57,18 @@ class _Subfolder(NamedTuple):
 
 def files(path: Path) -> list[SourceFile]:
     """Every file of a source, in natural order."""
-    found = []
-    for entry in walk(path):
+    return list(files_in(walk(path)))
+
+
+def files_in(entries: list[SourceFile | MaildirDirectory]) -> Iterator[SourceFile]:
+    for entry in entries:
         if isinstance(entry, SourceFile):
-            found.append(entry)
+            yield entry
             continue
         try:
-            found.extend(entry.files(entry.names()))
+            yield from entry.files(entry.names())
         except OSError:
-            found.append(_unreadable(entry.path, locate_below(entry.root, entry.below[:-1], entry.below[-1])))
-    return found
+            yield _unreadable(entry.path, locate_below(entry.root, entry.below[:-1], entry.below[-1]))
 
 
 def walk(path: Path) -> list[SourceFile | MaildirDirectory]:

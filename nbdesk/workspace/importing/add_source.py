@@ -13,8 +13,8 @@ from nbdesk.errors import NbdeskError
 from nbdesk.mail.labelling import Labelling
 from nbdesk.mail.record import Record
 from nbdesk.mail.sources.interface import Look
-from nbdesk.mail.sources.local import LocalSource
-from nbdesk.mail.sources.walk import files
+from nbdesk.mail.sources.local import LocalSource, weight_of
+from nbdesk.mail.sources.walk import files_in, walk
 from nbdesk.mail.tables.columns import Columns
 from nbdesk.store import history, occurrences
 from nbdesk.store.database import advance
@@ -96,9 +96,9 @@ def _try_all(catalog: Catalog, paths: Sequence[Path], columns: Columns | None, t
             path = Path(source.path)
         else:
             path = absolute(given) if given.is_symlink() else Path(real)
-        found = files(path)
-        with closing(records(given, found, columns or (source.columns if source else Columns()))) as stream:
-            trials[real] = _Trial(path, storable(real), next(stream), sum(file.size for file in found))
+        entries = walk(path)
+        with closing(records(given, files_in(entries), columns or (source.columns if source else Columns()))) as stream:
+            trials[real] = _Trial(path, storable(real), next(stream), sum(map(weight_of, entries)))
     if not trials:
         raise NbdeskError("Name a file or folder to import.")
     return list(trials.values())

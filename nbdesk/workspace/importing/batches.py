@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import chain
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -9,7 +10,7 @@ from msgspec.structs import replace
 from nbdesk.mail.identity import Examined, examine
 from nbdesk.mail.marks import Mark
 from nbdesk.mail.record import Record, Skipped
-from nbdesk.mail.sources.interface import Change, Found, FoundAgain
+from nbdesk.mail.sources.interface import Change, Finished, Found, FoundAgain
 from nbdesk.store import messages
 from nbdesk.store.database import Connection, Database
 from nbdesk.workspace.importing.records import is_numbers
@@ -37,10 +38,10 @@ class Batch:
 
 def batches(database: Database, changes: Iterable[Sourced], holds_numbers: bool) -> Iterator[Batch]:
     noting_reads: set[tuple[int, str]] = set()  # the mailboxes in which a message has been seen marked as read
-    for some in parallel.batched(changes, _original_of):
+    for some in parallel.batched(_with_their_ends(changes), _original_of):
         sightings: list[Sighting] = []
         others: list[Sourced] = []
-        for source, change in some:
+        for source, change in chain.from_iterable(some):
             if isinstance(change, FoundAgain):
                 record = Record(b"", change.folder, change.place)
                 sightings.append(Sighting(source, change.part, record, Examined(change.alias, change.marks)))
@@ -72,6 +73,21 @@ def ids_of(db: Connection, examined: Sequence[Examined]) -> dict[bytes, int]:
     return ids | messages.ids_by_alias(db, [digest for digest in digests if digest not in ids])
 
 
-def _original_of(sourced: Sourced) -> parallel.Original:
-    change = sourced[1]
+def _with_their_ends(changes: Iterable[Sourced]) -> Iterator[list[Sourced]]:
+    """Each change, with the end of its part if that comes next. Else a Maildir's batches would be half full."""
+    held: list[Sourced] = []
+    for sourced in changes:
+        if isinstance(sourced[1], Finished):
+            yield [*held, sourced]
+            held = []
+        else:
+            if held:
+                yield held
+            held = [sourced]
+    if held:
+        yield held
+
+
+def _original_of(group: list[Sourced]) -> parallel.Original:
+    _, change = group[0]
     return change.record.content if isinstance(change, Found) else b""

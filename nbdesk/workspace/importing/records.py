@@ -2,7 +2,7 @@
 
 import os
 from collections import Counter
-from collections.abc import Generator, Sequence
+from collections.abc import Generator, Iterable, Sequence
 from os import PathLike
 from pathlib import Path
 
@@ -29,7 +29,7 @@ def check_exists(path: Path) -> None:
 
 
 def records(
-    path: Path, found: Sequence[SourceFile], columns: Columns, receipt: Receipt | None = None
+    path: Path, found: Iterable[SourceFile], columns: Columns, receipt: Receipt | None = None
 ) -> Generator[Record, None, None]:
     """Every record of a path's files; a refusal if there is none."""
     reasons: Counter[str] = Counter()

@@ -87,6 +87,19 @@ def test_every_label_is_kept_and_those_that_following_gave_can_be_reviewed(tmp_p
         assert (workspace.update().relabelled, labels(workspace)["Prize 50"]) == (1, "spam")
 
 
+def test_a_junk_folder_whose_name_is_now_decoded_keeps_its_labels(tmp_path, maildir):
+    folder, old_name = unpacked(tmp_path, "format-1-followed"), "Ind&AOk-sirables"
+    (maildir / "Junk").rename(maildir / old_name)
+    with closing(sqlite3.connect(folder / FILE_NAME)) as db, db:
+        db.execute("UPDATE occurrences SET folder = ? WHERE folder = 'Junk'", (old_name,))
+    with Workspace(folder) as workspace:
+        workspace.label(workspace.find("subject:prize label:spam"), "mine")
+        before = labels(workspace)
+        workspace.relocate(1, maildir)
+        workspace.update()
+        assert labels(workspace) == before
+
+
 def test_classes_keep_the_digits_that_they_showed_also_through_undo(tmp_path):
     with Workspace(unpacked(tmp_path, "format-1-followed")) as workspace:
         assert workspace.undo() == "Delete the class gone"
