@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from nbdesk.errors import NbdeskError
 from nbdesk.mail.labelling import Labelling
 from nbdesk.mail.sources.account import Account
-from nbdesk.mail.sources.imap import providers, secrets
+from nbdesk.mail.sources.imap import providers, secrets, thunderbird_accounts
 from nbdesk.mail.sources.imap.providers import Proposal
 from nbdesk.mail.sources.imap.secrets import Command, Secret
 from nbdesk.mail.sources.interface import Folder, Look
@@ -19,8 +19,9 @@ from nbdesk.store.parts import StoredMemory
 from nbdesk.store.store import Store
 from nbdesk.task import Task
 from nbdesk.workspace.catalog import Source
-from nbdesk.workspace.edits import editing
+from nbdesk.workspace.edits import Editor, editing
 from nbdesk.workspace.importing import pipeline
+from nbdesk.workspace.importing.add_source import by_real_path, real_path
 from nbdesk.workspace.importing.open_source import at_work_on
 from nbdesk.workspace.importing.reading import Reading
 from nbdesk.workspace.importing.receipt import Receipt
@@ -31,7 +32,15 @@ from nbdesk.workspace.labels.remap import remap
 def settings_for(
     address: str, host: str | None, port: int | None, starttls: bool, user: str | None, ca_file: PathName | None
 ) -> Proposal:
-    """What is given goes before the table of providers. Nothing is contacted."""
+    """What is given goes before Thunderbird's settings, and those before the table. Nothing is contacted."""
+    if host is None:
+        for found in thunderbird_accounts.find_accounts():
+            known = found.account
+            if known.address.casefold() == address.strip().casefold():
+                host, user = known.host, user or known.user
+                if port is None and not starttls:
+                    port, starttls = known.port, known.starttls
+                break
     return providers.propose(address, host, port, starttls, user, None if ca_file is None else Path(ca_file))
 
 
@@ -71,12 +80,22 @@ def add(store: Store, account: Account, labelling: Labelling | None, task: Task)
             receipt.relabelled += remap(editor, source, labelling)
         source = replace(source, path=account.url, account=account, labelling=labelling or source.labelling)
         editor.put(source)
+        _stop_following_copies(editor, account)
     with at_work_on(store, source, task) as opened:
         memory = StoredMemory(store.database, source.number)
         changes = opened.changes(Look(memory, lambda share: task.report(f"Reading {source.name}", share)))
         reading = Reading(store, [source], True, description, editor.change.step)
         pipeline.run(reading, ((source.number, change) for change in changes), task, receipt)
     return receipt
+
+
+def _stop_following_copies(editor: Editor, account: Account) -> None:
+    """Thunderbird's copy of the account holds the same messages, and would show each move a second time, and late."""
+    local = by_real_path(editor.catalog)
+    for found in thunderbird_accounts.find_accounts():
+        copy = local.get(real_path(found.directory)) if found.directory else None
+        if copy and _is_same(found.account, account):
+            editor.put(replace(copy, followed=False))
 
 
 def _is_same(known: Account | None, account: Account) -> bool:
