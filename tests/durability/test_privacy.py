@@ -30,13 +30,13 @@ for name in nbdesk.__all__:
     getattr(nbdesk, name)
 for arguments in (
     ["import", mail, "--labels-from", "folders"], ["classify", much_mail], ["list", "cash"], ["explain", "1", "--more"],
-    ["settings", "stemming=english"], ["evaluate"], ["export", out],
+    ["settings", "stemming=english"], ["evaluate"], ["export", out], ["update"], ["sort"],
 ):
     assert main(["--workspace", folder, *arguments]) == 0
 """
 
 
-def test_no_socket_is_opened_and_qt_is_never_imported(tmp_path, mail, much_mail):
+def test_no_socket_is_opened_until_an_account_is_added_and_qt_is_never_imported(tmp_path, mail, much_mail):
     (tmp_path / "sitecustomize.py").write_text(WATCHER)
     subprocess.run(
         [sys.executable, "-c", EVERYTHING, tmp_path / "workspace", mail, much_mail, tmp_path / "out"],

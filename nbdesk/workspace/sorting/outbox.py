@@ -93,31 +93,35 @@ class _Courier:
     task: Task
     delivery: Delivery
     _misses: Counter[int] = field(default_factory=Counter)  # by move
+    _refused: set[int] = field(default_factory=set)
 
     def deliver(self) -> None:
         """Each round ends with a look, which finds the moved mail in its new places."""
-        before = {move.id for move in _outbox(self.store, self.source)}
-        self._look_and_recover()
-        self._note_overtaken(before)
-        refusal = None
-        while due := self._next_round():
-            for route, its_moves in due.items():
-                try:
-                    for start in range(0, len(its_moves), MOVED_AT_ONCE):
-                        self.task.report(f"Moving mail to {route[1]}", start / len(its_moves))
-                        self._move(its_moves[start : start + MOVED_AT_ONCE], *route)
-                except NbdeskError as error:
-                    if not self._is_refusal(error):
-                        raise
-                    refusal = error
-                    self._look_and_recover()
-                    self._give_up(its_moves)
+        waiting = {move.id for move in _outbox(self.store, self.source)}
+        try:
             self._look_and_recover()
-            if refusal:
-                raise refusal
+            while due := self._next_round():
+                for route, its_moves in due.items():
+                    self._move_all(its_moves, *route)
+                self._look_and_recover()
+        finally:
+            self._note_overtaken(waiting)
+
+    def _move_all(self, its_moves: list[StoredMove], start: str, target: str) -> None:
+        try:
+            for first in range(0, len(its_moves), MOVED_AT_ONCE):
+                self.task.report(f"Moving mail to {target}", first / len(its_moves))
+                self._move(its_moves[first : first + MOVED_AT_ONCE], start, target)
+        except NbdeskError as error:
+            if not self._is_refusal(error):
+                raise
+            self.delivery.problems.append(str(error))
+            self._refused.update(move.id for move in its_moves)
+            self._look_and_recover()
+            self._give_up(its_moves)
 
     def _note_overtaken(self, waiting: set[int]) -> None:
-        """The look may have shown that the person has moved some of this mail."""
+        """Those of these moves whose mail the person has moved meanwhile."""
         with self.store.database.reading() as db:
             overtaken = moves.select(db, f"id IN {GIVEN} AND is_void", listed(waiting))
         self.delivery.left_alone += [move.message for move in overtaken]
@@ -130,7 +134,7 @@ class _Courier:
 
     def _next_round(self) -> dict[tuple[str, str], list[StoredMove]]:
         """By route, at most one move of each message. Moves are taken back first, and the latest first of all."""
-        waiting = _outbox(self.store, self.source)
+        waiting = [move for move in _outbox(self.store, self.source) if move.id not in self._refused]
         back = [move for move in reversed(waiting) if not move.is_wanted]
         firsts: dict[int, StoredMove] = {}
         for move in back + [move for move in waiting if move.is_wanted]:
@@ -149,7 +153,7 @@ class _Courier:
                     if found[move.message, target] and not move.is_made:  # Another sorting was quicker.
                         moves.drop_unmade(db, [move.id])
                     else:
-                        self._leave_alone(db, move)
+                        moves.make_void(db, [move.message])
                     continue
                 position = found[move.message, start][-1]
                 part = position.part.encode(errors="surrogateescape")
@@ -169,7 +173,7 @@ class _Courier:
         self._misses[move.id] += 1
         moves.note_outcome(db, move.id, bool(move.is_made))
         if self._misses[move.id] > 1:
-            self._leave_alone(db, move)
+            moves.make_void(db, [move.message])
 
     def _look_and_recover(self) -> None:
         """Finish the attempts that were cut short after the copy was made, and forget the others."""
@@ -183,17 +187,21 @@ class _Courier:
             return
         with self.store.database.reading() as db:
             found = self._whereabouts(db, cut_short)
-        copied, untried = [], []
+        copied, untried, overtaken = [], [], []
         for move in cut_short:
             attempt = msgpack.decode(move.attempt or b"", type=_Attempt)
-            if len(found[move.message, _route(move, attempt.is_forward)[1]]) > attempt.copies_before:
+            start, target = _route(move, attempt.is_forward)
+            if len(found[move.message, target]) > attempt.copies_before:
                 copied.append((move, attempt))
-            else:
+            elif attempt.position in found[move.message, start]:
                 untried.append(move)
+            else:  # It may have been moved, and put back by the person before this look.
+                overtaken.append(move.message)
         self.opened.finish_move([attempt.position for _, attempt in copied])
         with self.store.database.writing() as db:
             for move, attempt in copied:
                 self._confirm(db, move, attempt, has_been_seen=True)
+            moves.make_void(db, overtaken)
             for move in untried:
                 moves.note_outcome(db, move.id, bool(move.is_made))
         if copied:
@@ -207,10 +215,6 @@ class _Courier:
         moves.note_outcome(db, move.id, attempt.is_forward)
         advance(db, "revision")
         self.delivery.moved += 1
-
-    def _leave_alone(self, db: Connection, move: StoredMove) -> None:
-        moves.make_void(db, [move.message])
-        self.delivery.left_alone.append(move.message)
 
     def _give_up(self, refused: list[StoredMove]) -> None:
         """A move that was refused is dropped. One that takes a move back keeps waiting: the person asked for it."""
