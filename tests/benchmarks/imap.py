@@ -5,7 +5,7 @@
 At the first size: connecting until every message has a verdict, beside mbsync followed by bogofilter. Whole processes,
 in turns, the median of three. At the last size: a look that finds nothing new, against the first.
 
-Half of the mail is in the inbox. The rest is filed in Junk and Archive, and both programs learn from that.
+Half of the mail is unread in the inbox. The rest is filed in Junk and Archive, and both programs learn from that.
 """
 
 import imaplib
@@ -56,8 +56,10 @@ SyncState *
 def filled_account(corpora: Path, scratch: Path, count: int) -> Iterator[Dovecot]:
     with TemporaryDirectory(dir=scratch) as folder, Dovecot(folder) as server:
         for number, (label, raw) in enumerate(varied(corpora, count)):
-            filed_in = "Junk" if label == "spam" else "Archive"
-            server.deliver(raw, "INBOX" if number % 2 else filed_in, flags="S")
+            if number % 2:
+                server.deliver(raw)
+            else:
+                server.deliver(raw, "Junk" if label == "spam" else "Archive", flags="S")
         index(server)
         yield server
 
