@@ -51,7 +51,7 @@ def run(reading: Reading, changes: Iterable[Sourced], task: Task, receipt: Recei
 
 def _settle(reading: Reading, receipt: Receipt) -> None:
     with reading.editing() as editor:
-        renames.follow_renames(editor.change.db, reading.number)
+        renames.follow_renames(editor.change.db)
     while True:
         with reading.editing() as editor:
             if not occurrences.has_unsettled(editor.change.db):

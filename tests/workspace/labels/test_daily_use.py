@@ -6,11 +6,13 @@ import subprocess
 import sys
 import zipfile
 from itertools import count
+from unittest import mock
 
 import pytest
 
 from nbdesk import Labelling
 from nbdesk.mail.compose import mbox_entry
+from nbdesk.workspace.labels import renames
 from tests.workspace.invented import deliver, ham, labels, spam, write_mbox
 from tests.workspace.living import StoppingTask, content_of
 
@@ -254,6 +256,16 @@ def test_a_renamed_folder_changes_no_label_though_the_look_at_it_is_cancelled(ma
     monkeypatch.setattr("nbdesk.workspace.parsing.parallel.MOST_ROWS", 2)
     monkeypatch.setattr("nbdesk.mail.sources.file_changes.RECORDS_BETWEEN_REPORTS", 1)
     assert mailbox.workspace.update(StoppingTask(reports=3)).cancelled
+    mailbox.workspace.update()
+    assert labels(mailbox.workspace) == before
+
+
+def test_a_rename_is_still_known_after_a_crash_just_before_it_was_followed(mailbox, days_pass):
+    before = labels(mailbox.start(Labelling("each")).workspace)
+    (mailbox.root / "Work").rename(mailbox.root / "Office")
+    with mock.patch.object(renames, "follow_renames", side_effect=MemoryError), pytest.raises(MemoryError):
+        mailbox.workspace.update()
+    days_pass(5)
     mailbox.workspace.update()
     assert labels(mailbox.workspace) == before
 
