@@ -15,13 +15,14 @@ from nbdesk.store import blocks, folders, ledger, messages, occurrences, parts
 from nbdesk.store.database import advance
 from nbdesk.store.messages import Home
 from nbdesk.store.occurrences import NO_FOLDER, Occasion, Occurrence, Whereabouts
+from nbdesk.store.origins import BY_PERSON
 from nbdesk.text.block import Block
 from nbdesk.workspace.catalog import MODELS, Content, plain
 from nbdesk.workspace.edits import Editor
 from nbdesk.workspace.importing.batches import Batch, Sighting, Sourced, ids_of
 from nbdesk.workspace.importing.reading import Reading
 from nbdesk.workspace.importing.receipt import Receipt
-from nbdesk.workspace.labels import settle, stored_labels
+from nbdesk.workspace.labels import rule, settle, stored_labels
 from nbdesk.workspace.labels.events import is_same_place
 from nbdesk.workspace.labels.places import Place, Places
 from nbdesk.workspace.parsing.batch import Parsed
@@ -150,16 +151,22 @@ class BatchWriter:
         ids = np.unique([id_ for id_, _ in known])
         self._editor.change.set("shown", ids, True)
         stored = occurrences.of(self._db, ids)
+        has_rows = any(one.record.cells for _, one in known)
+        labels = stored_labels.read(self._editor, ids) if has_rows else {}
+        dropped = set(ids[ledger.read(self._db, "dropped", ids)].tolist())
         found, retagged, unsettled = [], [], []
         for id_, one in known:
             occurrence = self._occurrence(id_, one)
-            earlier = [other for other in stored[id_] if is_same_place(other, occurrence)]
-            if earlier:  # It has stayed in its folder, or come back to it.
+            earlier = _same_stay(stored[id_], occurrence, self._reading.number)
+            if earlier:
                 occurrence = replace(occurrence, arrived=earlier[0].arrived, by_nbdesk=bool(earlier[0].by_nbdesk))
             elif one.examined.sorted_as:
                 is_filed = _is_filed_by_verdict(places, places.of(occurrence), one.examined.sorted_as)
                 occurrence = replace(occurrence, by_nbdesk=is_filed)
-            if occurrence.is_row or (not earlier and self._reading.is_first_import(one.source)):
+            if occurrence.is_row:
+                if earlier != [occurrence] or id_ in dropped or _would_relabel(labels[id_], places.of(occurrence)):
+                    unsettled.append((id_, occurrence.folder, Occasion.IMPORTED))
+            elif not earlier and self._reading.is_first_import(one.source):
                 unsettled.append((id_, occurrence.folder, Occasion.IMPORTED))
             elif not earlier:
                 unsettled.append((id_, occurrence.folder, Occasion.ARRIVED))
@@ -180,7 +187,8 @@ class BatchWriter:
             for half in occurrences.take_out(self._db, self._part(one.source, one.part), one.record.place, but=id_):
                 if not occurrences.of(self._db, [half]):
                     label = stored_labels.read(self._editor, np.array([half]))[half]
-                    if label.is_decided:  # An inferred one may rest on a header that had yet to come.
+                    # What its folder gave is void if the header with nbdesk's own verdict had yet to come.
+                    if label.origin in BY_PERSON or (label.is_decided and not one.examined.sorted_as):
                         stored_labels.write(self._editor, {id_: label})
                     ledger.write(self._db, "dropped", np.array([half]), True)
 
@@ -224,6 +232,25 @@ class BatchWriter:
 
     def _whereabouts(self, one: Sighting) -> Whereabouts:
         return Whereabouts(self._part(one.source, one.part), one.record.place, one.record.cells)
+
+
+def _same_stay(stored: list[Occurrence], found: Occurrence, reading: int) -> list[Occurrence]:
+    """Its earlier occurrences in this place, if it has stayed there or was only missed for a while.
+
+    Mail that lay elsewhere while it was away has arrived anew.
+    """
+    here = [one for one in stored if is_same_place(one, found)]
+    present = [one for one in here if one.departed is None]
+    if present or not here:
+        return present
+    left_at = max(one.departed or 0 for one in here)
+    lay_elsewhere = any(one.departed is None or one.departed > left_at for one in stored)
+    return [] if lay_elsewhere and left_at < reading else here
+
+
+def _would_relabel(label: rule.Label, row: Place) -> bool:
+    """Most rows of a table that is imported again are as they were, and need no settling."""
+    return stored_labels.differ(label, rule.after(label, rule.Imported(row, marks=0, by_nbdesk=False)))
 
 
 def _is_filed_by_verdict(places: Places, place: Place, verdict: str) -> bool:

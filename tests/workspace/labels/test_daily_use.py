@@ -270,6 +270,16 @@ def test_a_rename_is_still_known_after_a_crash_just_before_it_was_followed(mailb
     assert labels(mailbox.workspace) == before
 
 
+def test_a_move_counts_into_a_folder_from_which_a_copy_was_once_deleted(mailbox, days_pass):
+    mailbox.start().deliver("Meeting 1", "Junk")
+    assert mailbox.label("Meeting 1") == ("ham", "folder")
+    mailbox.delete("Meeting 1", "Junk")
+    assert mailbox.label("Meeting 1") == ("ham", "folder")
+    days_pass(3)
+    mailbox.move("Meeting 1", "Junk")
+    assert mailbox.label("Meeting 1") == ("spam", "moved")
+
+
 def test_a_folder_may_be_renamed_in_two_steps(mailbox):
     mailbox.start(Labelling("each")).teach("Meeting 15", "receipts")
     before = labels(mailbox.workspace)
