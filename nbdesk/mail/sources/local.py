@@ -12,9 +12,10 @@ from nbdesk.files import writing_to
 from nbdesk.mail.folder_names import use_of_folder
 from nbdesk.mail.record import Record, Skipped
 from nbdesk.mail.sources import file_changes, maildir, maildir_moves
-from nbdesk.mail.sources.file_reader import FileReader
 from nbdesk.mail.sources.interface import Change, Folder, Listed, Look, Position, SourceGone, Vanished
 from nbdesk.mail.sources.locations import legible
+from nbdesk.mail.sources.thunderbird import mailbox_changes
+from nbdesk.mail.sources.thunderbird.reader import reader_of, with_index_marks
 from nbdesk.mail.sources.walk import MaildirDirectory, SourceFile, cause_of, files, walk
 from nbdesk.mail.tables.columns import Columns
 from nbdesk.task import Task
@@ -24,6 +25,7 @@ FILE = "file/"  # how the name of a file's part starts. Its path within the sour
 _SPOOLS = (Path("/var/mail"), Path("/var/spool/mail"))
 
 Entry = SourceFile | MaildirDirectory
+Cursors = dict[str, bytes | None]  # by part
 
 
 class LocalSource:
@@ -32,14 +34,15 @@ class LocalSource:
         self._columns = columns
 
     def folders(self) -> list[Folder]:
-        return self._folders(self._entries())
+        return self._folders(self._entries(), {})
 
     def changes(self, look: Look) -> Iterator[Change]:
         entries = self._entries()
-        changes = self._changes(entries, look)
+        cursors = look.memory.cursors(FILE) | look.memory.cursors(maildir.DIRECTORY)
+        changes = self._changes(entries, dict(cursors), look)
         first = next(changes, None)
         if first is not None:
-            yield Listed(self._folders(entries))
+            yield Listed(self._folders(entries, cursors))
             yield first
             yield from changes
 
@@ -47,7 +50,7 @@ class LocalSource:
         """All of them, since a message may have moved since the last look."""
         for file in files(self.path):
             task.check()
-            yield from (item for item in FileReader(file, self._columns) if isinstance(item, Record))
+            yield from (item for item in reader_of(file, self._columns) if isinstance(item, Record))
 
     def why_read_only(self) -> str | None:
         if self._maildirs():
@@ -100,8 +103,8 @@ class LocalSource:
     def _name_of(self, entry: Entry) -> str:
         return "/".join(entry.path.parts[len(self.path.parts) :])
 
-    def _changes(self, entries: list[Entry], look: Look) -> Iterator[Change]:
-        cursors = look.memory.cursors(FILE) | look.memory.cursors(maildir.DIRECTORY)
+    def _changes(self, entries: list[Entry], cursors: Cursors, look: Look) -> Iterator[Change]:
+        is_new = not cursors
         weights = [weight_of(entry) for entry in entries]
         total, done = sum(weights), 0
 
@@ -114,7 +117,7 @@ class LocalSource:
             if isinstance(entry, MaildirDirectory):
                 yield from _maildir_changes(entry, name, cursors.pop(maildir.DIRECTORY + name, None), its_look)
             else:
-                yield from self._file_changes(entry, FILE + name, cursors.pop(FILE + name, None), its_look)
+                yield from self._file_changes(entry, FILE + name, cursors.pop(FILE + name, None), its_look, is_new)
             done += weight
 
         # What lies in a folder that cannot be opened has not gone.
@@ -127,25 +130,41 @@ class LocalSource:
             else:
                 yield Vanished(part)
 
-    def _file_changes(self, file: SourceFile, part: str, cursor: bytes | None, look: Look) -> Iterator[Change]:
-        is_being_written = 0 <= time.time() - file.modified / 1e9 < look.seconds_quiet
-        if not look.reads_everything and (is_being_written or file_changes.is_as_read(file, cursor)):
+    def _file_changes(
+        self, file: SourceFile, part: str, cursor: bytes | None, look: Look, is_new_source: bool
+    ) -> Iterator[Change]:
+        is_indexed = mailbox_changes.is_indexed(file, cursor)
+        is_as_read = mailbox_changes.is_as_read if is_indexed else file_changes.is_as_read
+        if not look.reads_everything and (_is_being_written(file, look) or is_as_read(file, cursor)):
+            return
+        if is_indexed:
+            yield from mailbox_changes.changes(file, part, cursor, look, is_new_source)
             return
 
         def report(position: int) -> None:
             look.report(position / max(file.size, 1))
 
-        yield from file_changes.changes(file, part, cursor, self._columns, look.reads_everything, report)
+        changes = file_changes.changes(file, part, cursor, self._columns, look.reads_everything, report)
+        yield from with_index_marks(file, changes, is_new_source) if file.index else changes
 
-    def _folders(self, entries: list[Entry]) -> list[Folder]:
+    def _folders(self, entries: list[Entry], cursors: Cursors) -> list[Folder]:
         """A file that is not named like a message may be a mailbox, so its name is listed too."""
-        names = []
+        notes: dict[str, str] = {}  # by name
         for entry in entries:
-            is_mailbox = isinstance(entry, SourceFile) and not entry.location.is_loose_in([entry.folder])
-            names.append(entry.location.mailbox if isinstance(entry, SourceFile) and is_mailbox else entry.folder)
+            if isinstance(entry, MaildirDirectory):
+                notes.setdefault(entry.folder, "")
+                continue
+            cursor = cursors.get(FILE + self._name_of(entry))
+            if entry.location.is_loose_in([entry.folder]) and not mailbox_changes.is_indexed(entry, cursor):
+                notes.setdefault(entry.folder, "")
+                continue
+            note = mailbox_changes.note(entry, cursor)
+            if entry.exists or note:  # A lone index may be that of a saved search, or of a whole account.
+                notes[entry.location.mailbox] = note
         inbox = self._unnamed_inbox(entries)
         return [
-            Folder(name, use_of_folder(name) or ("inbox" if name == inbox else None)) for name in dict.fromkeys(names)
+            Folder(name, use_of_folder(name) or ("inbox" if name == inbox else None), note)
+            for name, note in notes.items()
         ]
 
     def _unnamed_inbox(self, entries: list[Entry]) -> str | None:
@@ -158,6 +177,11 @@ class LocalSource:
             return None
         has_subfolders = any(directory.path.parent != self.path for directory in directories)
         return top.folder if has_subfolders or not _is_one_of_several_maildirs(self.path) else None
+
+
+def _is_being_written(file: SourceFile, look: Look) -> bool:
+    times = [file.modified, file.index.modified] if file.index else [file.modified]
+    return any(0 <= time.time() - modified / 1e9 < look.seconds_quiet for modified in times)
 
 
 def weight_of(entry: Entry) -> int:

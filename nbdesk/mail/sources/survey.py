@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Literal
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from nbdesk.errors import NbdeskError
 from nbdesk.mail.folder_names import Use, use_of, use_of_folder
@@ -17,7 +18,9 @@ from nbdesk.mail.message import Message
 from nbdesk.mail.mime.parse import parse
 from nbdesk.mail.record import Record
 from nbdesk.mail.sources.file_reader import FileReader
+from nbdesk.mail.sources.interface import Folder
 from nbdesk.mail.sources.local import LocalSource
+from nbdesk.mail.sources.thunderbird.reader import reader_of
 from nbdesk.mail.sources.walk import SourceFile, files
 from nbdesk.mail.tables.columns import AmbiguousColumns, Columns
 from nbdesk.mail.tables.table import Table
@@ -36,6 +39,7 @@ class Place(Struct, frozen=True):
     name: str
     count: int
     unread: int
+    note: str = ""  # why some of its mail cannot be read, and what to do about that
 
 
 class TablePreview(Struct, frozen=True):
@@ -77,15 +81,26 @@ def survey(paths: Sequence[Path], columns: Columns, task: Task) -> Survey:
     tags = [place.name for place in places if place.kind == "tag"]
     if tags and not tally.complete and "spam" not in map(use_of, tags):
         places.append(Place("tag", "Spam", 0, 0))  # It may yet come.
-    inboxes = _inboxes(paths) if any(place.kind == "folder" for place in places) else frozenset()
+    folders = _folders(paths) if any(place.kind == "folder" for place in places) else []
+    inboxes = frozenset(folder.name for folder in folders if folder.use == "inbox")
+    places = _with_notes(places, folders)
     proposal = propose(places, inboxes)
     formats, preview = tuple(tally.formats), tuple(tally.preview)
     return Survey(formats, tally.count, tally.complete, preview, tuple(places), tally.table, proposal, inboxes)
 
 
-def _inboxes(paths: Sequence[Path]) -> frozenset[str]:
-    folders = [folder for path in paths for folder in LocalSource(path, Columns()).folders()]
-    return frozenset(folder.name for folder in folders if folder.use == "inbox")
+def _folders(paths: Sequence[Path]) -> list[Folder]:
+    return [folder for path in paths for folder in LocalSource(path, Columns()).folders()]
+
+
+def _with_notes(places: list[Place], folders: Sequence[Folder]) -> list[Place]:
+    """A folder whose mail cannot be read needs a class all the same, for the mail that is moved there."""
+    by_key = {(place.kind, place.name): place for place in places}
+    for folder in folders:
+        if folder.note:
+            place = by_key.get(("folder", folder.name), Place("folder", folder.name, 0, 0))
+            by_key["folder", folder.name] = replace(place, note=folder.note)
+    return list(by_key.values())
 
 
 def propose(places: Sequence[Place], inboxes: Container[str] = ()) -> Labelling:
@@ -132,7 +147,7 @@ class _Tally:
         if self._is_late() and file.location.is_loose_in(self._folders):
             self.complete = False
         else:
-            reading = FileReader(file, self._columns)
+            reading = reader_of(file, self._columns)
             try:
                 self._count(reading)
             except AmbiguousColumns:

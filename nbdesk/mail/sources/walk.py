@@ -11,7 +11,16 @@ from msgspec import Struct
 from nbdesk.errors import NbdeskError
 from nbdesk.mail.sources.locations import Location, is_housekeeping, legible, locate_below, natural_order
 
+_INDEX_SUFFIX = ".msf"
 _ANY_MAILDIR_NAME = "1000000000.name"
+
+
+class IndexFile(Struct, frozen=True):
+    """The `.msf` that Thunderbird keeps beside each folder."""
+
+    path: Path
+    size: int
+    modified: int
 
 
 class SourceFile(Struct, frozen=True):
@@ -21,6 +30,8 @@ class SourceFile(Struct, frozen=True):
     modified: int  # in nanoseconds; 0 for a file or folder that cannot be looked at
     location: Location
     is_source: bool  # named by the user, not found in a folder
+    index: IndexFile | None = None  # of the folder whose mail it holds
+    exists: bool = True  # false for a mailbox of which there is only the index
 
 
 class MaildirDirectory(Struct, frozen=True):
@@ -63,7 +74,8 @@ def files(path: Path) -> list[SourceFile]:
 def files_in(entries: list[SourceFile | MaildirDirectory]) -> Iterator[SourceFile]:
     for entry in entries:
         if isinstance(entry, SourceFile):
-            yield entry
+            if entry.exists:
+                yield entry
             continue
         try:
             yield from entry.files(entry.names())
@@ -72,7 +84,7 @@ def files_in(entries: list[SourceFile | MaildirDirectory]) -> Iterator[SourceFil
 
 
 def walk(path: Path) -> list[SourceFile | MaildirDirectory]:
-    """The same, but the files of Maildirs are left in their directories."""
+    """The same, but the files of Maildirs are left in their directories, and an index stands for a missing mailbox."""
     try:
         status = path.stat()
         root = tuple(map(legible, Path(os.path.abspath(path)).parts[1:]))  # noqa: PTH100  # a link keeps its own name
@@ -82,7 +94,7 @@ def walk(path: Path) -> list[SourceFile | MaildirDirectory]:
         raise NbdeskError(f"Cannot read {legible(str(path))}: it is {cause_of(error)}.") from error
     if not stat.S_ISREG(status.st_mode):
         raise NbdeskError(f"Cannot read {legible(str(path))}: it is neither a file nor a folder.")
-    return [_source_file(path, status, locate_below(root[:-1], (), root[-1]), is_source=True)]
+    return [_source_file(path, status, locate_below(root[:-1], (), root[-1]), _index_of(path), is_source=True)]
 
 
 def cause_of(error: Exception) -> str:
@@ -129,12 +141,16 @@ def _listing(
     names = {entry.name for entry in entries}
     has_cur, has_new = "cur" in names, "new" in names  # An archive or a copy may have lost the one that was empty.
     found: list[SourceFile | MaildirDirectory | _Subfolder] = []
+    shared_index = _index_of(directory.parent) if directory.name == "cur" else None  # in Thunderbird's Maildir store
     for entry in entries:
         path, name = directory / entry.name, legible(entry.name)
         try:
             if entry.is_file():
                 if not is_housekeeping(below, name):
-                    found.append(_source_file(path, entry.stat(), locate_below(root, below, name)))
+                    index = _index_of(path) if entry.name + _INDEX_SUFFIX in names else shared_index
+                    found.append(_source_file(path, entry.stat(), locate_below(root, below, name), index))
+                elif path.suffix == _INDEX_SUFFIX and not path.with_suffix("").is_file():
+                    found.append(_missing_mailbox(path, entry.stat(), locate_below(root, below, legible(path.stem))))
             elif not entry.is_dir() or is_housekeeping((*below, name)) or (name == "tmp" and (has_cur or has_new)):
                 continue
             elif has_cur and has_new and name in ("cur", "new"):
@@ -153,5 +169,22 @@ def _unreadable(path: Path, location: Location) -> SourceFile:
     return SourceFile(path, location.folder, 0, 0, location, is_source=False)
 
 
-def _source_file(path: Path, status: os.stat_result, location: Location, is_source: bool = False) -> SourceFile:
-    return SourceFile(path, location.folder, status.st_size, status.st_mtime_ns, location, is_source)
+def _source_file(
+    path: Path, status: os.stat_result, location: Location, index: IndexFile | None = None, is_source: bool = False
+) -> SourceFile:
+    return SourceFile(path, location.folder, status.st_size, status.st_mtime_ns, location, is_source, index)
+
+
+def _index_of(folder: Path) -> IndexFile | None:
+    path = Path(f"{folder}{_INDEX_SUFFIX}")
+    try:
+        status = path.stat()
+    except OSError:
+        return None
+    return IndexFile(path, status.st_size, status.st_mtime_ns) if stat.S_ISREG(status.st_mode) else None
+
+
+def _missing_mailbox(index_path: Path, status: os.stat_result, location: Location) -> SourceFile:
+    index = IndexFile(index_path, status.st_size, status.st_mtime_ns)
+    mailbox = index_path.with_suffix("")
+    return SourceFile(mailbox, location.folder, 0, index.modified, location, is_source=False, index=index, exists=False)

@@ -1,0 +1,1 @@
+"""Thunderbird's mail folders, in which an index (.msf) lies beside each mailbox."""
