@@ -290,8 +290,11 @@ def _add_teaching_commands(commands: _Commands) -> None:
 def _add_export_commands(commands: _Commands) -> None:
     command = commands.add("export", "export.export", "write the mail out, class by class", "sorted --format maildir")
     command.add_argument("out", type=Path, metavar="OUT")
-    command.add_argument("--format", choices=("mbox", "maildir", "csv"), help="by default mbox, or csv for OUT.csv")
+    command.add_argument(
+        "--format", choices=("mbox", "maildir", "thunderbird", "csv"), help="by default mbox, or csv for OUT.csv"
+    )
     command.add_argument("--query", help="only the messages that match")
+    command.add_argument("--include-deleted", action="store_true", help="also mail that you have deleted at its source")
     _add_force_option(command)
 
     command = commands.add(

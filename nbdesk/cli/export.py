@@ -18,8 +18,13 @@ def export(options: Namespace) -> None:
     with Workspace(options.workspace) as workspace:
         with progress() as task:
             ids = None if options.query is None else workspace.find(options.query)
-            exported = workspace.export(options.out, form, ids, options.force, task)
-        report(options.json, exported, exported.summary())
+            exported = workspace.export(options.out, form, ids, options.force, task, options.include_deleted)
+        lines = [exported.summary()]
+        if exported.deleted and not options.include_deleted:
+            lines.append("--include-deleted exports those whose originals are still there.")
+        if exported.next_step and not exported.missing:
+            lines.append(exported.next_step)
+        report(options.json, exported, *lines)
         if exported.missing and not options.json:
             show_rows(workspace.snapshot().rows(workspace.state().checked(exported.missing)), as_json=False)
     if exported.missing:

@@ -19,13 +19,17 @@ _WORDS_A_LINE = 12
 _UTF8_CHUNK = re.compile(rb".{1,%d}(?![\x80-\xbf])" % _WORD_BYTES, re.S)  # never ends within a character
 _NOT_IN_ADDRESS = re.compile(r"[\x00-\x20<>\x7f-\x9f]")
 _SECTION = re.compile(r"(?:%..|.){1,200}")  # of a long file name; it never ends within a percent escape
-_ENVELOPE = b"From MAILER-DAEMON Thu Jan  1 00:00:00 1970\n"
+_LAST_SECOND = 253_402_300_799  # of the year 9999
 _FROM_LINE = re.compile(rb"\n(?=>*From )")
 
 
-def mbox_entry(raw: bytes) -> bytes:
-    """A message as an mboxrd entry. It reads back byte for byte, but for a line end if its last line had none."""
-    entry = _FROM_LINE.sub(b"\n>", _ENVELOPE + raw)
+def mbox_entry(raw: bytes, date: int = 0) -> bytes:
+    """A message as an mboxrd entry. It reads back byte for byte, but for a line end if its last line had none.
+
+    `date` is in seconds, and goes into the envelope line in UTC.
+    """
+    moment = datetime(1970, 1, 1, tzinfo=UTC) + timedelta(seconds=min(max(date, 0), _LAST_SECOND))
+    entry = _FROM_LINE.sub(b"\n>", f"From MAILER-DAEMON {moment.ctime()}\n".encode() + raw)
     return entry + (b"\n" if entry.endswith(b"\n") else b"\n\n")
 
 

@@ -36,7 +36,7 @@ from nbdesk.workspace.explain.explanation import Explanation, explain
 from nbdesk.workspace.explain.similar import similar
 from nbdesk.workspace.explain.vocabulary import Vocabulary
 from nbdesk.workspace.explain.word_detail import WordDetail, word_detail
-from nbdesk.workspace.export import mailboxes, spreadsheet
+from nbdesk.workspace.export import mailboxes, scope, spreadsheet
 from nbdesk.workspace.export.overwriting import check_file_target
 from nbdesk.workspace.export.targets import Exported, Format
 from nbdesk.workspace.importing import add_account, add_source, change_source, follow
@@ -526,15 +526,20 @@ class Workspace:
         ids: Ids | None = None,
         overwrite: bool = False,
         task: Task | None = None,
+        include_deleted: bool = False,
     ) -> Exported:
-        """Write all messages, or these, by label or else by verdict: to a folder of mailboxes, or to one table."""
+        """Write all messages, or these, by label or else by verdict: to a folder of mailboxes, or to one table.
+
+        Mail that the person has deleted at its source is left out, unless `ids` names nothing else.
+        """
         snapshot, task = self.rescore(task), task or Task()
-        wanted = snapshot.state.ids if ids is None else snapshot.state.checked(ids)
-        if not len(wanted):
-            raise NbdeskError("There are no messages to export.")
+        asked_for = snapshot.state.ids if ids is None else snapshot.state.checked(ids)
+        wanted = scope.to_export(snapshot.state, asked_for, ids is not None, include_deleted)
         if form == "csv":
-            return spreadsheet.export_table(snapshot, wanted, Path(out), overwrite, task)
-        return mailboxes.export_mail(snapshot, wanted, Path(out), form, overwrite, task)
+            exported = spreadsheet.export_table(snapshot, wanted, Path(out), overwrite, task)
+        else:
+            exported = mailboxes.export_mail(snapshot, wanted, Path(out), form, overwrite, task)
+        return exported.completed(form, left_out=len(asked_for) - len(wanted))
 
     def save_model(self, path: PathName, model: str | None = None, overwrite: bool = False) -> None:
         snapshot = self.snapshot()

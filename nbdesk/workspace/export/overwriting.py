@@ -13,6 +13,7 @@ from nbdesk.mail.sources.file_reader import FileReader
 from nbdesk.mail.sources.walk import files
 from nbdesk.task import Task
 from nbdesk.workspace.export.manifest import Manifest
+from nbdesk.workspace.export.thunderbird_layout import is_bare_parent
 from nbdesk.workspace.snapshot import Snapshot
 from nbdesk.workspace.wording import counted
 
@@ -120,11 +121,13 @@ class EarlierExport:
         return None
 
     def _replaced(self) -> list[Path]:
-        return [target for target in self._targets if target.exists() or target.is_symlink()]
+        taken = [target for target in self._targets if target.exists() or target.is_symlink()]
+        return [target for target in taken if not is_bare_parent(target)]
 
     def _others(self) -> list[Path]:
         replaced = [target for target in self._targets if target.exists()]
-        return [mailbox for mailbox in self.manifest.mailboxes() if not any(map(mailbox.samefile, replaced))]
+        with_mail = [mailbox for mailbox in self.manifest.mailboxes() if not is_bare_parent(mailbox)]
+        return [mailbox for mailbox in with_mail if not any(map(mailbox.samefile, replaced))]
 
 
 def _clash(snapshot: Snapshot, target: Path) -> Path | None:
