@@ -46,6 +46,7 @@ found = Analysis(
         *collect_data_files("publicsuffixlist", includes=["*.dat"]),
         *copy_metadata("nbdesk"),
         (str(ROOT / "resources"), "nbdesk/resources"),
+        (str(ROOT / "docs"), "nbdesk/docs"),
     ],
     # readline is under the GPL. The others are only named by libraries, in code that nbdesk never reaches.
     excludes=["readline", "PySide6.QtNetwork", "setuptools", "tkinter"],

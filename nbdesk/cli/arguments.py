@@ -272,7 +272,13 @@ def _add_teaching_commands(commands: _Commands) -> None:
     change = command.add_mutually_exclusive_group()
     for option in ("--add", "--delete", "--spam", "--not-spam"):
         change.add_argument(option, metavar="CLASS")
-    for option, second in (("--rename", "NAME"), ("--merge", "INTO"), ("--colour", "#RRGGBB"), ("--folder", "FOLDER")):
+    for option, second in (
+        ("--rename", "NAME"),
+        ("--merge", "INTO"),
+        ("--colour", "#RRGGBB"),
+        ("--digit", "N"),
+        ("--folder", "FOLDER"),
+    ):
         change.add_argument(option, nargs=2, metavar=("CLASS", second))
 
     command = commands.add(

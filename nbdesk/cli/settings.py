@@ -26,8 +26,8 @@ def classes(options: Namespace) -> None:
     rows, folders = [], targets.by_class(snapshot.state)
     for number, found in snapshot.catalog.classes.items():
         role = "spam" if found.is_spam else None
-        rows.append((found.name, labels.get(number, 0), found.colour, role, folders[number]))
-    _list(options, ("class", "labels", "colour", "role", "folder"), rows)
+        rows.append((found.name, labels.get(number, 0), found.colour, role, folders[number], found.digit or None))
+    _list(options, ("class", "labels", "colour", "role", "folder", "digit"), rows)
 
 
 def _change_class(workspace: Workspace, options: Namespace) -> None:
@@ -49,6 +49,11 @@ def _change_class(workspace: Workspace, options: Namespace) -> None:
     elif options.folder:
         name, folder = options.folder
         workspace.set_folder(name, folder)
+    elif options.digit:
+        name, digit = options.digit
+        if not digit.isdecimal():
+            raise NbdeskError(f"{digit} is not a digit. Give one from 1 to 9, or 0 for none.")
+        workspace.set_digit(name, int(digit))
     elif options.colour:
         name, colour = options.colour
         workspace.recolour_class(name, colour)

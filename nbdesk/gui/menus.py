@@ -9,7 +9,7 @@ from PySide6.QtGui import QActionGroup, QKeySequence
 from PySide6.QtWidgets import QMainWindow, QMenu
 
 from nbdesk.gui import theme
-from nbdesk.gui.dialogs import about, export_dialog, prompts
+from nbdesk.gui.dialogs import about, export_dialog, guide, prompts
 from nbdesk.gui.dialogs.settings_dialog import SettingsDialog
 from nbdesk.gui.lanes import Lane
 from nbdesk.gui.open_flow import OpenFlow
@@ -114,7 +114,7 @@ class Menus:
         self.redo = add_action(menu, "&Redo", view.messages.undoer.redo, Key.Redo)
         menu.addSeparator()
         add_action(menu, "&Find", view.start_search, Key.Find)
-        add_action(menu, "Select &all messages", view.select_all, "Ctrl+Shift+A")
+        add_action(menu, "Select &all in the list", view.select_all, "Ctrl+Shift+A")
         add_action(
             menu,
             "&Copy the explanation",
@@ -136,6 +136,7 @@ class Menus:
         for kind, title in TITLES.items():
             action = add_action(menu, title, partial(view.show_pile, Pile(kind)), PILE_KEYS.get(kind, ""))
             action.setEnabled(self._is_editable or kind in KINDS_WITHOUT_LABELS)
+        add_action(menu, "Go to a &class…", view.class_menus.go_to_class, "Ctrl+K")
         menu.addSeparator()
         add_action(menu, "&Group by sender, by list, or not", view.browser.next_grouping, "Ctrl+G")
         live_menu(menu.addMenu("&Sort by"), self._fill_sorting)
@@ -148,6 +149,7 @@ class Menus:
             )
 
     def _fill_help(self, menu: QMenu) -> None:
+        add_action(menu, "&Guide", lambda: guide.show_guide(self._window), "Shift+F1")
         add_action(menu, "&Keys and search", lambda: about.show_keys(self._window), "F1")
         add_action(menu, "&About nbdesk", lambda: about.show_about(self._window, self._session.workspace.folder))
 
@@ -185,6 +187,7 @@ class Menus:
             action.setText(f"&{verb}: {caption(step, LONG_CAPTION)}" if step else f"&{verb}")
             action.setToolTip(tip(f"{verb}: {step}" if step else verb))
         for index, action in enumerate(self._tabs):
+            action.setText(self._view.tabs.tabText(index))
             action.setEnabled(self._view.tabs.isTabVisible(index))
         self.export.setEnabled(bool(len(snapshot.state.ids)))
         self._save_model.setEnabled(snapshot.state.can_train)

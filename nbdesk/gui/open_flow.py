@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QWidget
 
 from nbdesk.gui.dialogs import prompts
 from nbdesk.gui.dialogs.import_dialog import ImportDialog, Request
+from nbdesk.gui.nouns import nouns_of
 from nbdesk.gui.workspace_view import WorkspaceView
 from nbdesk.task import Task
 from nbdesk.workspace import paths
@@ -81,10 +82,11 @@ class OpenFlow:
     def _report(self, receipt: Receipt) -> None:
         """What was skipped is told at once; the rest is one click away."""
 
-        def show_report() -> None:
-            prompts.inform(self._dialog_parent, receipt.summary(), "\n\n".join(receipt.details()))
+        summary = nouns_of(self._host.view.session.snapshot.catalog).reworded(receipt.summary())
 
-        summary = receipt.summary()
+        def show_report() -> None:
+            prompts.inform(self._dialog_parent, summary, "\n\n".join(receipt.details()))
+
         if receipt.cancelled:
             summary += " Stopped early."
         self._host.view.status.tell(summary, "Details" if receipt.details() else "", show_report)

@@ -14,6 +14,7 @@ from PySide6.QtGui import (
     QMouseEvent,
     QPainter,
     QPen,
+    QResizeEvent,
 )
 from PySide6.QtWidgets import QListWidget, QListWidgetItem, QStyle, QStyledItemDelegate, QStyleOptionViewItem
 
@@ -24,6 +25,7 @@ from nbdesk.gui.sidebar_entries import ADD_CLASS, MORE, Entry
 from nbdesk.gui.widgets.lazy_table import NO_ROW, Align, Index
 from nbdesk.gui.widgets.plain_text import tip
 from nbdesk.gui.widgets.roles import styled
+from nbdesk.gui.widgets.short_names import short_names
 from nbdesk.workspace.sanitise import one_line
 
 ICON_SIZE = 16
@@ -35,6 +37,7 @@ CORNER_RADIUS = 6
 MARGIN = 4  # beside an entry
 ROOM_FOR_ARROW = 14  # before its icon
 ARROW_SIZE = 10
+ROOM_BESIDE_NAME = 43  # for the icon, the gaps and the margin
 INDENT = 12
 DEEPEST_INDENT = 4  # levels
 SELECTABLE = Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsSelectable
@@ -77,7 +80,8 @@ class _Painter(QStyledItemDelegate):
         box.adjust(ICON_SIZE + ICON_GAP, 0, -option.fontMetrics.horizontalAdvance(entry.count) - 6, 0)
         painter.setFont(sidebar.font())
         painter.setPen(QColor(colours.soft if entry.icon in (ADD_CLASS.icon, MORE) else colours.text))
-        text = option.fontMetrics.elidedText(one_line(entry.text), Qt.TextElideMode.ElideMiddle, int(box.width()))
+        name = sidebar.short_name(entry)
+        text = option.fontMetrics.elidedText(name, Qt.TextElideMode.ElideRight, int(box.width()))
         painter.drawText(box, Align.AlignVCenter, text)
 
     def _paint_marks(self, painter: QPainter, entry: Entry, left: int, middle: int) -> None:
@@ -103,6 +107,7 @@ class Sidebar(QListWidget):
         self.entries: list[Entry] = []  # a row each: without those that are folded away
         self._tree: Sequence[Entry] = ()
         self._is_open: dict[str, bool] = {}  # by branch, where the person has opened or folded it
+        self._short_names: dict[int, dict[str, str]] = {}  # by depth, then by text
         self.drop_row = NO_ROW
         self._shown = Pile()
         styled(self, "sidebar", "Piles, classes and sources").setItemDelegate(_Painter(self))
@@ -129,6 +134,20 @@ class Sidebar(QListWidget):
                 self.setAutoScroll(True)
         self.viewport().update()
 
+    def short_name(self, entry: Entry) -> str:
+        """Cut so that it differs from the others at its depth."""
+        if entry.depth not in self._short_names:
+            width_of = self.fontMetrics().horizontalAdvance
+            level = [other for other in self.entries if other.depth == entry.depth]
+            counts = max(width_of(other.count) for other in level)
+            room = self.viewport().width() - _icon_left(entry) - ROOM_BESIDE_NAME - counts
+            self._short_names[entry.depth] = short_names([other.text for other in level], width_of, room)
+        return self._short_names[entry.depth][entry.text]
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._short_names = {}
+        super().resizeEvent(event)
+
     def _rows(self, entries: Sequence[Entry], depth: int) -> Iterator[Entry]:
         for entry in entries:
             is_open = bool(entry.children) and self._is_open.get(entry.branch, entry.starts_open)
@@ -141,6 +160,8 @@ class Sidebar(QListWidget):
         while self.count() > len(entries):
             self.takeItem(self.count() - 1)
         earlier, self.entries = self.entries, entries
+        if [(entry.text, entry.depth) for entry in entries] != [(entry.text, entry.depth) for entry in earlier]:
+            self._short_names = {}
         for index, entry in enumerate(entries):
             if index < len(earlier) and entry == earlier[index]:
                 continue

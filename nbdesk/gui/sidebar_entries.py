@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
+from nbdesk.gui.nouns import nouns_of
 from nbdesk.gui.piles import ABOUT, KINDS_LISTED_ONLY_WITH_MAIL, KINDS_WITHOUT_LABELS, TITLES, Kind, Pile
 from nbdesk.gui.session import Session
 from nbdesk.mail.labelling import GOOD
@@ -47,14 +48,14 @@ def entries_of(session: Session, pile_sizes: Mapping[Kind, int], sources: Sequen
 
 
 def _pile_entries(session: Session, sizes: Mapping[Kind, int]) -> list[Entry]:
-    entries = []
+    entries, nouns = [], nouns_of(session.snapshot.catalog)
     for kind, title in TITLES.items():
         if session.is_scored_only and kind not in KINDS_WITHOUT_LABELS:
             continue
         if kind in KINDS_LISTED_ONLY_WITH_MAIL and kind not in sizes:
             continue
         count = f"{sizes[kind]:,}" if kind in sizes else ""
-        entries.append(Entry(title, icon=kind, pile=Pile(kind), count=count, about=ABOUT[kind]))
+        entries.append(Entry(title, icon=kind, pile=Pile(kind), count=count, about=nouns.reworded(ABOUT[kind])))
     return entries
 
 

@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QFrame, QProgressBar
 
 from nbdesk.bayes.model import NO_LABEL
 from nbdesk.gui.lanes import Job
+from nbdesk.gui.nouns import nouns_of
 from nbdesk.gui.session import Session
 from nbdesk.gui.widgets.controls import button, show_share
 from nbdesk.gui.widgets.layout import STRETCH, row
@@ -58,7 +59,7 @@ class StatusLine(QFrame):
     def _show_state(self) -> None:
         snapshot = self._session.snapshot
         count = len(snapshot.state.ids)
-        parts = [counted(count, "message")]
+        parts = [counted(count, nouns_of(snapshot.catalog).item)]
         if not self._session.is_scored_only:
             parts.append(f"{count - snapshot.label_sizes.get(NO_LABEL, 0):,} labelled")
             parts.append(self._state_of_learning())

@@ -1,5 +1,6 @@
 """Colours, icons and the style sheet, in light and in dark."""
 
+import math
 from dataclasses import asdict, dataclass
 from functools import cache
 from importlib.resources import files
@@ -10,6 +11,7 @@ from PySide6.QtGui import QColor, QFont, QIcon, QPainter, QPalette, QPixmap, qGr
 from PySide6.QtWidgets import QApplication, QMainWindow
 
 from nbdesk.data_files import RESOURCES
+from nbdesk.workspace.edits import COLOURS as CLASS_COLOURS
 
 APPEARANCES = ("system", "light", "dark")
 ICONS = RESOURCES / "icons"
@@ -19,6 +21,7 @@ DISABLED_OPACITY = 0.35
 DOT_PIXELS = 64
 DOT_WITHOUT_KEY = QRect(13, 13, 38, 38)
 KEY_PIXELS = 44
+LEAST_COLOUR_DISTANCE = 85  # in red, green and blue from 0 to 255; nearer colours look alike as pale tints
 LIGHTEST_UNDER_WHITE = 150  # of 255; a lighter dot gets a black key
 
 
@@ -140,6 +143,18 @@ def dot(colour: str, key: str = "") -> QIcon:
         painter.setFont(font)
         painter.drawText(pixmap.rect(), Qt.AlignmentFlag.AlignCenter, key)
     return QIcon(pixmap)
+
+
+def told_apart(first: str, second: str) -> tuple[str, str]:
+    """The colours of two classes that stand side by side. Many classes share few colours, so the second may yield."""
+    if _distance(first, second) >= LEAST_COLOUR_DISTANCE:
+        return first, second
+    return first, max(CLASS_COLOURS, key=lambda other: _distance(first, other))
+
+
+def _distance(one: str, other: str) -> float:
+    first, second = QColor(one), QColor(other)
+    return math.hypot(first.red() - second.red(), first.green() - second.green(), first.blue() - second.blue())
 
 
 def tint(colour: str, opacity: float) -> QColor:

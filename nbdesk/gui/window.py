@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from PySide6.QtCore import QSize, Qt
+from PySide6.QtCore import QRect, QSize, Qt
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QMainWindow, QSplitter
 
@@ -92,7 +92,7 @@ class Window(QMainWindow):
     def open_beside(self, workspace: Workspace, title: str) -> WorkspaceView:
         other = Window(self.window_state)
         other.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        other.setGeometry(self.geometry().translated(CASCADE_OFFSET, CASCADE_OFFSET))
+        other.setGeometry(self._place_beside())
         other.setAcceptDrops(False)
         other.show_workspace(workspace, title)
         other.show()
@@ -144,6 +144,14 @@ class Window(QMainWindow):
             opening.reject()
         self.hide()
         self._leave()
+
+    def _place_beside(self) -> QRect:
+        """Offset from this window, and made smaller where it would leave the screen."""
+        place, screen = self.geometry().translated(CASCADE_OFFSET, CASCADE_OFFSET), self.screen().availableGeometry()
+        place.setSize(place.size().boundedTo(screen.size() - QSize(CASCADE_OFFSET, CASCADE_OFFSET)))
+        place.moveRight(min(place.right(), screen.right()))
+        place.moveBottom(min(place.bottom(), screen.bottom()))
+        return place
 
     def _commands(self) -> WindowCommands:
         return WindowCommands(

@@ -12,6 +12,7 @@ from nbdesk.gui.folders.notices import Notices
 from nbdesk.gui.folders.source_actions import SourceActions
 from nbdesk.gui.folders.source_tree import SourceTree
 from nbdesk.gui.messages.messages_tab import MessagesTab
+from nbdesk.gui.nouns import nouns_of
 from nbdesk.gui.piles import KINDS_LISTED_ONLY_WITH_MAIL, Pile, sizes_of_piles
 from nbdesk.gui.quality.quality_tab import QualityTab
 from nbdesk.gui.session import Session
@@ -33,6 +34,7 @@ from nbdesk.workspace.wording import counted
 TABS = ("Messages", "Words", "Quality", "Try it")
 MILLISECONDS_AFTER_TYPING = 120
 SEARCH_HINT = 'Words, "a phrase", from: subject: folder: label: verdict: before: after: and more. F1 lists them all.'
+SEARCH_STRETCH = 4  # its share of spare room, against 1 on either side of the tabs
 SIDEBAR_WIDTH = 200
 # A workspace that was left on another pile opens on All.
 REOPENED_KINDS = ("inbox", "review", "unsure", "class", "source", "folder")
@@ -78,7 +80,7 @@ class WorkspaceView(QFrame):
         self._pages, self._tools = Pages(self.messages, self.words, self.quality, self.try_it), row(spacing=2)
         self.search.setToolTip(tip(SEARCH_HINT))
         self.search.setMinimumWidth(160)
-        self.search.setMaximumWidth(340)
+        self.search.setMaximumWidth(420)
         self._model_row = row(Text("Model", "soft", wraps=False), self.model)
         bar = row(
             self._tools,
@@ -91,6 +93,7 @@ class WorkspaceView(QFrame):
             spacing=12,
             grows=self.search,
         )
+        bar.setStretchFactor(self.search, SEARCH_STRETCH)
         self._banner = frame(row(self.banner, margins=(14, 5, 10, 5)), "banner")
         panes = split(
             "sidebar",
@@ -209,6 +212,9 @@ class WorkspaceView(QFrame):
             give_keys(self)
         self._show_sidebar()
         self.notices.show_for(pile)
+        nouns = nouns_of(snapshot.catalog)
+        self.tabs.setTabText(Tab.MESSAGES, nouns.list_tab)
+        self.tabs.setTabText(Tab.WORDS, nouns.words_tab)
         offer_tab(self.tabs, Tab.TRY_IT, snapshot.catalog.content == "text")
         self.model.offer([(name.title(), name) for name in snapshot.catalog.models], snapshot.catalog.model())
 

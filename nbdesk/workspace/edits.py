@@ -25,7 +25,19 @@ from nbdesk.store.store import Store
 from nbdesk.text.keys import SLOTS
 from nbdesk.text.spelling import folded
 from nbdesk.workspace import digits
-from nbdesk.workspace.catalog import UNSURE, Catalog, Entry, Lean, MailClass, Rule, RuleKind, Settings, Source, plain
+from nbdesk.workspace.catalog import (
+    NO_DIGIT,
+    UNSURE,
+    Catalog,
+    Entry,
+    Lean,
+    MailClass,
+    Rule,
+    RuleKind,
+    Settings,
+    Source,
+    plain,
+)
 from nbdesk.workspace.sanitise import inert, storable
 
 # After Okabe and Ito, and Paul Tol: colours that colour-blind people can tell apart, on light and on dark.
@@ -118,6 +130,18 @@ class Editor:
         if not re.fullmatch("#[0-9a-fA-F]{6}", colour):
             raise NbdeskError(f"{colour} is not a colour. Write one like #2f86d6.")
         self.put(replace(self.catalog.class_named(name), colour=colour))
+
+    def set_digit(self, name: str, digit: int) -> None:
+        """A class that had the digit gets this one's in exchange."""
+        if digit != NO_DIGIT and digit not in digits.DIGITS:
+            raise NbdeskError(f"A class's digit is from 1 to 9, or {NO_DIGIT} for none.")
+        found = self.catalog.class_named(name)
+        if digit == found.digit:
+            return
+        for other in self.catalog.classes.values():
+            if digit != NO_DIGIT and other.digit == digit:
+                self.put(replace(other, digit=found.digit))
+        self.put(replace(found, digit=digit))
 
     def set_spam(self, name: str, is_spam: bool) -> None:
         found = self.catalog.class_named(name)

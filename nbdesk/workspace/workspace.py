@@ -272,6 +272,11 @@ class Workspace:
         with self._editing(f"Recolour {name}") as editor:
             editor.recolour_class(name, colour)
 
+    def set_digit(self, name: str, digit: int) -> None:
+        """Choose the key from 1 to 9 that labels a class in the window, or 0 for none. Its holder swaps with it."""
+        with self._editing(f"Change the digit of {name}") as editor:
+            editor.set_digit(name, digit)
+
     def set_spam(self, name: str, is_spam: bool = True) -> None:
         """Give a class the spam role, which makes it costly to assign wrongly, or take the role away."""
         with self._editing(f"{'Treat' if is_spam else 'Stop treating'} {name} as spam") as editor:

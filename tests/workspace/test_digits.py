@@ -1,6 +1,9 @@
 """A class keeps the digit that labels it."""
 
+import pytest
+
 from nbdesk import Labelling, Workspace
+from nbdesk.errors import NbdeskError
 from nbdesk.workspace import digits
 
 
@@ -36,3 +39,13 @@ def test_a_tenth_class_has_no_digit():
             workspace.add_class(name)
         assert sorted(digits_of(workspace).values()) == list(range(10))
         assert workspace.catalog.classes_by_digit[-1].name == "j"
+
+
+def test_a_digit_that_is_taken_is_swapped_in_one_step(trained):
+    trained.set_digit("spam", 1)
+    assert digits_of(trained) == {"ham": 2, "spam": 1}
+    trained.undo()
+    trained.set_digit("ham", 0)
+    assert digits_of(trained) == {"ham": 0, "spam": 2}
+    with pytest.raises(NbdeskError, match="from 1 to 9"):
+        trained.set_digit("ham", 10)

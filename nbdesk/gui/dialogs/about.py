@@ -7,11 +7,14 @@ from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QFormLayout, QMainWindow, QWidget
 
 from nbdesk.gui.dialogs import prompts
+from nbdesk.gui.dialogs.guide import show_guide
 from nbdesk.gui.widgets.layout import STRETCH, column, row
 from nbdesk.gui.widgets.plain_text import Text
 
 IN_THE_LIST = {
     "1 to 9": "Label the selection",
+    "Q  W  E": "Its three likeliest classes, of many",
+    "L": "Type to find any class",
     "0": "Clear its label",
     "A": "Accept its verdict",
     "Enter": "Open a group, or a word of an explanation",
@@ -61,7 +64,10 @@ def show_keys(window: QMainWindow) -> None:
     dialog.heading.hide()
     left = column(_form("In the list", IN_THE_LIST), _form("Search", SEARCH), STRETCH, spacing=18)
     right = _form("Anywhere", _keys_in_menus(window))
-    dialog.lay_out(row(left, right, spacing=36), buttons=(dialog.dismiss("Close"),))
+    dialog.lay_out(
+        row(left, right, spacing=36),
+        buttons=(dialog.answer("Open the guide", lambda: show_guide(window)), dialog.dismiss("Close")),
+    )
     dialog.setMinimumWidth(dialog.sizeHint().width())
     prompts.show(dialog)
 

@@ -96,6 +96,8 @@ class SourceTree(QObject):
         elif len(found) == 1 and found[0].note:
             icon = "warning"
             about.append(found[0].note)
+        elif source.headers and not found:
+            icon = "table"
         elif source.followed:
             about.append("New mail is read as it arrives.")
         return Entry(

@@ -14,6 +14,7 @@ from nbdesk.errors import Cancelled, NbdeskError
 from nbdesk.gui.lanes import Lane
 from nbdesk.gui.messages.group_table import GroupTable
 from nbdesk.gui.messages.message_table import COLUMNS, MessageTable
+from nbdesk.gui.nouns import nouns_of
 from nbdesk.gui.piles import EMPTY, Pile
 from nbdesk.gui.session import Session
 from nbdesk.gui.widgets.controls import Choice, Empty, button
@@ -129,6 +130,7 @@ class Browser(QFrame):
         self.setLayout(column(bar, self._pages, spacing=0, grows=self._pages))
         self.labels.setHidden(session.is_scored_only)
         self.usual_order = NEWEST_FIRST  # of piles that bring no order of their own
+        self._offer_grouping(session.snapshot)
         session.changed.connect(self._refresh)
 
     @property
@@ -232,10 +234,15 @@ class Browser(QFrame):
         # A label that is still on its way would let its message back into the queue.
         is_waiting = self.pile.kind == "review" and (is_busy(Lane.EDITS) or not snapshot.is_up_to_date)
         self.messages.redraw()
+        self._offer_grouping(snapshot)
         if self.pile.name(snapshot) is None:
             self.show_pile(Pile())
         elif snapshot is not self._listed_for and not (is_waiting or is_busy(Lane.SEARCHING)):
             self._request(is_refresh=True)
+
+    def _offer_grouping(self, snapshot: Snapshot) -> None:
+        """Most tables have no senders to group by."""
+        self.grouping.setVisible(snapshot.has_senders or self.grouping.value is not None)
 
     def _request(self, is_refresh: bool) -> None:
         snapshot = self._listed_for = self._session.snapshot
@@ -289,7 +296,7 @@ class Browser(QFrame):
             self._show_empty("Reading…", "Messages appear here as they are read.")
         else:
             heading, advice = EMPTY.get(pile.kind, ("No messages here", "Choose a pile on the left."))
-            self._show_empty(heading, advice)
+            self._show_empty(heading, nouns_of(request.snapshot.catalog).reworded(advice))
         self.pile_changed.emit()
         if not is_refresh or before != self.table.current_id:
             self.selection_changed.emit()
@@ -329,7 +336,7 @@ class Browser(QFrame):
         self.title.setText(self.pile.name(self._session.snapshot) or "")
         self.size_text.setText("")
         self.messages.show_ids(np.empty(0, np.intp), keeps_place=False, keys=list(COLUMNS))
-        self.empty.say(heading, advice)
+        self.empty.say(nouns_of(self._session.snapshot.catalog).reworded(heading), advice)
         self._pages.turn_to(self.empty)
         self.selection_changed.emit()
 

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from datetime import datetime
 from itertools import islice
+from math import ceil
 
 import numpy as np
 from PySide6.QtCore import Qt
@@ -12,9 +13,12 @@ from PySide6.QtGui import QResizeEvent
 from nbdesk.arrays import Indices
 from nbdesk.bayes.model import NO_LABEL, Labels
 from nbdesk.gui.lanes import Lane
+from nbdesk.gui.messages.column_widths import ROOM_BESIDE_LABEL, ROOM_BESIDE_VERDICT, share_out
+from nbdesk.gui.nouns import nouns_of
 from nbdesk.gui.piles import visible_among
 from nbdesk.gui.session import Session
 from nbdesk.gui.widgets.lazy_table import NO_ROW, PADDING, TAKES_THE_REST, Cell, Column, Table
+from nbdesk.gui.widgets.short_names import short_names
 from nbdesk.mail.folder_names import use_of
 from nbdesk.store.origins import INFERRED
 from nbdesk.workspace.catalog import UNSURE, Catalog
@@ -26,9 +30,8 @@ from nbdesk.workspace.wording import local_time, percent, sender_of, title_of
 Rows = dict[int, dict[str, Cell]]  # by id and column
 
 MOST_CACHED = 2000
-FEWEST_LETTERS_OF_SUBJECT = 18
-COLUMNS = {
-    "label": Column("Label", 2, sort="label"),
+COLUMNS = {  # `share_out` gives them their widths.
+    "label": Column("Label", 8, sort="label"),
     "verdict": Column("Verdict", 8.5, sort="verdict"),
     "from": Column("From", 18, sort="from"),
     "subject": Column("Subject", TAKES_THE_REST, sort="subject"),
@@ -36,7 +39,6 @@ COLUMNS = {
     "note": Column("Note", TAKES_THE_REST),
     "date": Column("Date", 10.5, is_number=True, sort="date", descends_first=True),
 }
-MOST_LETTERS_OF_CLASS = 13
 MOST_VALUES_SHOWN = 20  # of a row of numbers
 ROWS_READ_AHEAD = 20  # on either side of those in view
 ROWS_SEARCHED_FOR_ANCHOR = 50
@@ -91,6 +93,8 @@ class MessageTable(Table):
         self._stale: Rows = {}  # shown until fresh rows arrive, so that nothing flickers
         self._asked: set[int] = set()
         self._shown = session.snapshot
+        self._shared_for: object = None
+        self._short_names: dict[str, str] = {}  # of the classes
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
 
     @property
@@ -122,6 +126,7 @@ class MessageTable(Table):
         """What was selected stays so, where it is still listed."""
         columns = self._columns_for(keys)
         if columns == self.columns and np.array_equal(ids, self.ids):
+            self._make_room()
             return
         row_of_id = np.full(max(self.ids.max(initial=0), ids.max(initial=0)) + 1, NO_ROW)
         row_of_id[ids] = np.arange(len(ids))
@@ -130,7 +135,9 @@ class MessageTable(Table):
         top = self._anchored_top(row_of_id) if keeps_place else 0
         self.set_count(0)
         self.ids, self._keys = ids, keys
-        self.set_columns(columns)
+        if columns != self.columns:
+            self.set_columns(columns)
+            self._shared_for = None
         self.set_count(len(ids))
         self._make_room()
         self.restore(np.sort(selected[selected != NO_ROW]), current, top)
@@ -170,25 +177,30 @@ class MessageTable(Table):
         self._make_room()
 
     def _make_room(self) -> None:
-        """In a narrow window the date, and then the sender, give way to the subject."""
-        letter = self.fontMetrics().horizontalAdvance("0")
-        widths = [(column.width or FEWEST_LETTERS_OF_SUBJECT) * letter + 2 * PADDING for column in self.columns]
-        for index, key in reversed(list(enumerate(self._keys))):
-            gives_way = key in ("folder", "date", "from") and sum(widths) > self.width()
-            self.setColumnHidden(index, gives_way)
-            if gives_way:
-                widths[index] = 0
+        """A width that the person has dragged stays until the window, the columns or the classes change."""
+        names = [found.name for found in self._session.snapshot.catalog.classes.values()]
+        shared_for = (self.width(), self.columns, names, self.order.by == "folder")
+        if shared_for == self._shared_for:
+            return
+        self._shared_for = shared_for
+        width_of = self.fontMetrics().horizontalAdvance
+        letter = width_of("0")
+        longest_name = (max(map(width_of, [*names, UNSURE])) + 1) / letter
+        room = self.width() - self.verticalScrollBar().sizeHint().width()
+        widths = share_out(self._keys, room / letter, 2 * PADDING / letter, longest_name, self.order.by)
+        for index, key in enumerate(self._keys):
+            self.setColumnHidden(index, key not in widths)
+            if key in widths and self.columns[index].width != TAKES_THE_REST:
+                self.setColumnWidth(index, ceil(widths[key] * letter) + 2 * PADDING)
+        if "label" in widths:
+            room_for_name = (widths["label"] - ROOM_BESIDE_LABEL) * letter
+        else:
+            room_for_name = (widths.get("verdict", 0) - ROOM_BESIDE_VERDICT) * letter
+        self._short_names = short_names(names, width_of, room_for_name)
 
     def _columns_for(self, keys: list[str]) -> list[Column]:
-        """Labels and verdicts take as much room as the class names need."""
-        width_of = self.fontMetrics().horizontalAdvance
-        names = [mail_class.name for mail_class in self._session.snapshot.catalog.classes.values()]
-        widest = max(width_of(name) for name in [*names, UNSURE])
-        letters = min(MOST_LETTERS_OF_CLASS, widest / width_of("0"))
-        columns = dict(COLUMNS)
-        for key in ("label", "verdict"):
-            columns[key] = replace(columns[key], width=columns[key].width + letters)
-        return [columns[key] for key in keys]
+        title = nouns_of(self._session.snapshot.catalog).title_column
+        return [replace(COLUMNS[key], title=title) if key == "subject" else COLUMNS[key] for key in keys]
 
     def _cell(self, row: int, column: int) -> Cell:
         id_, key = int(self.ids[row]), self._keys[column]
@@ -198,7 +210,8 @@ class MessageTable(Table):
             return Cell(self.note(id_) if self.note else "", "soft")
         if id_ not in self._cache and id_ not in self._asked:
             self._ask()
-        return self._drawn(id_).get(key) or Cell()
+        cell = self._drawn(id_).get(key) or Cell()
+        return replace(cell, short=self._short_names.get(cell.text, "")) if key == "verdict" else cell
 
     def _label_cell(self, id_: int) -> Cell:
         """Straight from the newest snapshot, so that a label shows at once. Its origin follows with the row."""
@@ -209,7 +222,13 @@ class MessageTable(Table):
         drawn = self._drawn(id_).get("label", Cell())
         about = f"{found.name}. {drawn.tip}" if drawn.text == found.name else found.name
         is_inferred = int(state.ledger.origin[id_]) in INFERRED
-        return Cell(found.name, "dashed chip" if is_inferred else "chip", found.colour, tip=about)
+        return Cell(
+            found.name,
+            "dashed chip" if is_inferred else "chip",
+            found.colour,
+            tip=about,
+            short=self._short_names.get(found.name, ""),
+        )
 
     def _drawn(self, id_: int) -> dict[str, Cell]:
         return self._cache.get(id_) or self._stale.get(id_, {})

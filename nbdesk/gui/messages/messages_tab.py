@@ -6,7 +6,8 @@ from PySide6.QtWidgets import QFrame
 
 from nbdesk.gui.lanes import Lane
 from nbdesk.gui.messages.browser import Browser
-from nbdesk.gui.messages.labeller import LabelBar, Labeller
+from nbdesk.gui.messages.label_bar import LabelBar
+from nbdesk.gui.messages.labeller import Labeller
 from nbdesk.gui.messages.message_table import Rows
 from nbdesk.gui.messages.undoer import Undoer
 from nbdesk.gui.session import Session
@@ -81,7 +82,7 @@ class MessagesTab(QFrame):
         def done(result: tuple[Rows, Explanation | None, Page | None]) -> None:
             rows, explanation, page = result
             self.browser.messages.take_rows(snapshot, rows)
-            self.labeller.message = explanation.message if explanation else None
+            self.labeller.show_explained(explanation)
             self.reader.show_page(page)
             self.why.show_explanation(snapshot, explanation)
 

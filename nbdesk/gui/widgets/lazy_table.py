@@ -75,6 +75,7 @@ class Cell:
     aside: str = ""  # softer, after the text
     span: tuple[float, float] = (0, 0)  # of a bar, as shares of the cell's width
     tip: str = ""
+    short: str = ""  # painted in place of the text
 
 
 @dataclass(frozen=True)
@@ -108,7 +109,7 @@ class _Model(QAbstractTableModel):
             return text
         if cell.tip:
             return tip(cell.tip)
-        return tip(text) if len(text) > LONGEST_WITHOUT_TIP else ""
+        return tip(text) if len(text) > LONGEST_WITHOUT_TIP or cell.short not in ("", cell.text) else ""
 
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = Role.DisplayRole) -> Any:
         if orientation == Qt.Orientation.Vertical or section >= len(self.columns):
@@ -170,7 +171,9 @@ class _Painter(QStyledItemDelegate):
         is_chip = cell.look in ("chip", "dashed chip")
         if is_chip:
             room -= 2 * CHIP_PADDING
-        text = metrics.elidedText(one_line(cell.text[:LONGEST_PAINTED]), Qt.TextElideMode.ElideRight, int(room))
+        text = metrics.elidedText(
+            cell.short or one_line(cell.text[:LONGEST_PAINTED]), Qt.TextElideMode.ElideRight, int(room)
+        )
         width = metrics.horizontalAdvance(text)
         if is_chip:
             self._chip(painter, box, cell, width)
