@@ -7,6 +7,7 @@ from PySide6.QtGui import QDragEnterEvent, QDropEvent, QKeySequence, QWheelEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractButton, QApplication, QFileDialog, QLabel, QLineEdit
 
+from nbdesk.gui.nouns import nouns_of
 from nbdesk.gui.widgets.focus import give_keys
 from nbdesk.gui.window import Window
 from nbdesk.gui.window_state import WindowState
@@ -175,8 +176,9 @@ class Person:
         table.verticalScrollBar().setValue(top)
         return texts
 
-    def listed(self, title="Subject"):
-        return self.read(self.view.browser.table, title)
+    def listed(self, title=None):
+        """By default the subjects, or what a table has in their place."""
+        return self.read(self.view.browser.table, title or nouns_of(self.view.session.snapshot.catalog).title_column)
 
     def select(self, subject, modifier=PLAIN):
         self.click_cell(self.view.browser.messages, self.listed().index(subject), 1, modifier)

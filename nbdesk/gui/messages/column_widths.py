@@ -18,7 +18,8 @@ def _claims(longest_name: float, sorted_by: str) -> list[dict[str, float]]:
 
     folder = {"folder": 8.0}
     return [
-        for_names(SHORTEST_CLASS_NAME) | {"from": 13, "subject": 18, "note": 18},
+        for_names(SHORTEST_CLASS_NAME) | {"subject": 18, "note": 18},
+        {"from": 13},
         folder if sorted_by == "folder" else {},
         {"subject": 22},
         {"date": 10.5},
