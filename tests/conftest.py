@@ -77,3 +77,10 @@ def days_pass(monkeypatch):
         passed[0] += int(days * 24 * 60 * 60 * 1e9)
 
     return advance
+
+
+@pytest.fixture(autouse=True)
+def _no_real_keyring_or_config(monkeypatch, tmp_path_factory):
+    """Also for the processes that a test starts."""
+    monkeypatch.setenv("PYTHON_KEYRING_BACKEND", "keyring.backends.fail.Keyring")
+    monkeypatch.setenv("XDG_CONFIG_HOME", str(tmp_path_factory.getbasetemp() / "config"))

@@ -135,7 +135,9 @@ def test_no_worker_outlives_a_killed_import(tmp_path, much_mail):
 @pytest.mark.skipif(os.name != "posix", reason="workers are found by their command line")
 def test_a_worker_that_dies_is_reported_and_the_import_can_be_continued(cli, tmp_path, much_mail):
     with running(command(tmp_path / "workspace", "import", much_mail)) as process:
-        wait_until(lambda: workers_of(process))[0].kill()
+        # Only a worker lowers its priority. Until it has started, a resource tracker looks like one.
+        niceness = psutil.Process(process.pid).nice()
+        wait_until(lambda: [child for child in workers_of(process) or [] if child.nice() > niceness])[0].kill()
         _, err = process.communicate(timeout=60)
     assert (process.returncode, err.count("\n")) == (1, 1), err
     assert "A worker process stopped" in err

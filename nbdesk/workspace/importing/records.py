@@ -9,7 +9,7 @@ from pathlib import Path
 from nbdesk.errors import NbdeskError
 from nbdesk.mail.message import Message
 from nbdesk.mail.record import Record
-from nbdesk.mail.sources.file_reader import FileReader
+from nbdesk.mail.sources.thunderbird.reader import reader_of
 from nbdesk.mail.sources.walk import SourceFile, files
 from nbdesk.mail.tables.columns import Columns
 from nbdesk.workspace.catalog import Content
@@ -35,7 +35,7 @@ def records(
     reasons: Counter[str] = Counter()
     is_empty = True
     for file in found:
-        for item in FileReader(file, columns):
+        for item in reader_of(file, columns):
             if isinstance(item, Record):
                 is_empty = False
                 yield item

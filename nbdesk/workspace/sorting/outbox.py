@@ -223,9 +223,11 @@ class _Courier:
             advance(db, "revision")
 
     def _whereabouts(self, db: Connection, some: list[StoredMove]) -> defaultdict[tuple[int, str], list[Position]]:
-        """The positions of their messages, by message and folder."""
-        names = {id_: folder.name for id_, folder in folders.read(db).items()}
+        """The positions of their messages, by message and folder. A server may ignore a new name's case."""
+        stored = [folder for folder in folders.read(db).values() if folder.source == self.source.number]
+        names, listed_names = {f.id: f.name for f in stored}, {f.name for f in stored if f.is_listed}
+        respelled = {move.to_folder.casefold(): move.to_folder for move in some if move.to_folder not in listed_names}
         found = defaultdict(list)
         for id_, folder, position in occurrences.positions(db, self.source.number, {move.message for move in some}):
-            found[id_, names[folder]].append(position)
+            found[id_, respelled.get(names[folder].casefold(), names[folder])].append(position)
         return found
