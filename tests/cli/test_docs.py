@@ -1,11 +1,13 @@
 """The examples in the docs run as written."""
 
+import inspect
 import re
 import shlex
 from pathlib import Path
 
 import pytest
 
+from nbdesk import Workspace
 from tests.workspace.invented import WORKED_EXAMPLE, ham, spam, write_mbox, write_table
 
 DOCS = Path(__file__).parents[2] / "docs"
@@ -41,3 +43,12 @@ def test_the_python_examples_run_and_their_workspace_can_be_restored(cli):
         exec(example, {})
     (line,) = examples("safety.md", "sh")
     assert cli(*shlex.split(line)[1:]).out.endswith("Restored 40 labels.\n")
+
+
+def test_the_signatures_in_the_api_page_are_the_real_ones():
+    tables = "\n".join(re.findall(r"^\| (`.*?) \|", (DOCS / "api.md").read_text("utf-8"), re.M))
+    described = re.findall(r"`(\w+)\((.*?)\)`", tables)
+    assert len(described) > 40
+    for name, parameters in described:
+        real = list(inspect.signature(getattr(Workspace, name)).parameters)[1:]
+        assert re.findall(r"(?:^|, )\**(\w+)", parameters) == real, name
