@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QApplication
 
 from nbdesk import process
 from nbdesk.gui import theme
+from nbdesk.gui.sorting import second_start
 from nbdesk.gui.window import Window
 from nbdesk.gui.window_state import WindowState
 
@@ -40,8 +41,11 @@ def _collect_garbage() -> None:
 
 def run(workspace: Path | None, paths: list[Path], with_sample: bool) -> None:
     app, window_state = QApplication(sys.argv[:1]), WindowState.load()
+    if not with_sample and second_start.hand_over(workspace or window_state.last_workspace(), paths):
+        return
     prepare(app, window_state)
     window = Window(window_state)
+    window.closed.connect(lambda: app.exit())  # Qt does not quit by itself for a window that was hidden in the tray.
     sys.excepthook = lambda _, error, __: window.show_error(error)
     with process.on_stop_signals(lambda: QTimer.singleShot(0, window.close)):
         if with_sample:

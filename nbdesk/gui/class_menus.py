@@ -10,6 +10,7 @@ from nbdesk.gui.dialogs import prompts
 from nbdesk.gui.dialogs.class_picker import MOST_CLASSES_IN_MENU, ClassPicker, add_class_choice, by_name
 from nbdesk.gui.piles import Pile
 from nbdesk.gui.session import Session
+from nbdesk.gui.sorting.folder_dialog import FolderDialog
 from nbdesk.gui.widgets.actions import add_action, live_menu
 from nbdesk.gui.widgets.plain_text import caption
 from nbdesk.workspace.catalog import NO_DIGIT, MailClass
@@ -58,6 +59,7 @@ class ClassMenus:
             edit(lambda workspace: workspace.merge_class(name, into))
 
         add_action(menu, "Rename…", lambda: prompts.ask_text(self._parent, "Rename the class", "Name:", name, rename))
+        add_action(menu, "Folder…", lambda: prompts.show(FolderDialog(self._parent, self._session, mail_class)))
         add_action(menu, "Colour…", lambda: self._recolour(mail_class))
         add_action(
             menu,

@@ -1,6 +1,7 @@
 """Background worker threads. Work goes in from the window's thread, and its result comes back there."""
 
 import threading
+import time
 from collections.abc import Callable
 from dataclasses import dataclass
 from enum import Enum, auto
@@ -34,6 +35,16 @@ class Lane(Enum):
     WORDS = auto()  # the vocabulary
     EVALUATING = auto()  # testing the models
     THRESHOLD_COSTS = auto()  # what each spam threshold would cost
+    PLANNING = auto()  # working out what would move where
+    JUNK = auto()  # finding good mail in the junk folder
+    LOGIN = auto()  # trying a password
+    ACCOUNTS = auto()  # reading an account that has been added
+    MOVING = auto()  # delivering the outbox
+
+
+# A server that hangs must not keep the window from closing. What these lanes leave undone, the next look takes up.
+LANES_THAT_ASK_SERVERS = (Lane.LOGIN, Lane.ACCOUNTS, Lane.MOVING)
+SECONDS_TO_WAIT_FOR_SERVERS = 1.0
 
 
 @dataclass(eq=False)
@@ -61,7 +72,7 @@ class Lanes(QObject):
         super().__init__(parent)
         self.jobs: list[Job] = []
         self._queues: dict[Lane, SimpleQueue[Job | None]] = {}  # None ends the lane's thread
-        self._threads: list[threading.Thread] = []
+        self._threads: dict[Lane, threading.Thread] = {}
         self._is_closed = False
         self._ended.connect(self._end, Qt.ConnectionType.QueuedConnection)
         self._advanced.connect(self._advance, Qt.ConnectionType.QueuedConnection)
@@ -80,7 +91,7 @@ class Lanes(QObject):
         if self._is_closed:
             return
         self.drop(key)
-        task = Task(lambda progress: self._advanced.emit(job, progress))
+        task = Task(lambda progress: self._report(job, progress))
         job = Job(lane, work, done, failed, key, title, task)
         self.jobs.append(job)
         if lane not in self._queues:
@@ -98,29 +109,41 @@ class Lanes(QObject):
     def is_busy(self, lane: Lane) -> bool:
         return any(job.lane == lane for job in self.jobs)
 
-    def close(self, but_finish: Lane) -> None:
+    def stop(self, but_finish: Lane) -> None:
+        """No result comes back from now on."""
         self._is_closed = True
         for job in self.jobs:
             if job.lane != but_finish:
                 job.task.cancel()
         for queue in self._queues.values():
             queue.put(None)
-        for thread in self._threads:
-            thread.join()
+
+    def wait_until_stopped(self) -> None:
+        deadline = time.monotonic() + SECONDS_TO_WAIT_FOR_SERVERS
+        for lane, thread in self._threads.items():
+            thread.join(max(deadline - time.monotonic(), 0) if lane in LANES_THAT_ASK_SERVERS else None)
 
     def _open(self, lane: Lane) -> None:
         self._queues[lane] = SimpleQueue()
         thread = threading.Thread(target=self._serve, args=(self._queues[lane],), name=lane.name, daemon=True)
-        self._threads.append(thread)
+        self._threads[lane] = thread
         thread.start()
 
     def _serve(self, queue: SimpleQueue[Job | None]) -> None:
         while job := queue.get():
             try:
                 job.task.check()
-                self._ended.emit(job, job.work(job.task), None)
+                self._hand_back(job, job.work(job.task), None)
             except Exception as error:
-                self._ended.emit(job, None, error)
+                self._hand_back(job, None, error)
+
+    def _hand_back(self, job: Job, result: object, error: Exception | None) -> None:
+        if not self._is_closed:  # A thread that was not waited for may outlive this object.
+            self._ended.emit(job, result, error)
+
+    def _report(self, job: Job, progress: Progress) -> None:
+        if not self._is_closed:
+            self._advanced.emit(job, progress)
 
     def _advance(self, job: Job, progress: Progress) -> None:
         job.progress = progress

@@ -62,6 +62,7 @@ class Menus:
             live_menu(self._menu("&Label"), self._view.messages.labeller.fill)
             live_menu(self._menu("&Classes"), self._view.class_menus.fill_classes)
             live_menu(self._menu("&Sources"), self._view.source_actions.fill_sources)
+            view.sorter.fill(self._menu("&Mailbox"))
         self._fill_view(self._menu("&View"))
         self._fill_help(self._menu("&Help"))
         for action, icon, text in (
@@ -74,6 +75,8 @@ class Menus:
             action.setIconVisibleInMenu(False)
             action.setIconText(text)
         self._view.add_tools(self.open, self.export, with_text=True)
+        if self._is_editable:
+            self._view.add_tools(view.sorter.sort, with_text=True)
         self._view.add_tools(self.undo, self.redo, with_text=False)
         for signal in (self._session.changed, self._session.edit_queued, self._view.messages.undoer.changed):
             signal.connect(self._refresh)
@@ -89,6 +92,7 @@ class Menus:
         self.open = add_action(menu, "&Open mail…", open_flow.choose_files, Key.Open)
         add_action(menu, "Open a &folder of mail…", open_flow.choose_folder, "Ctrl+Shift+O")
         live_menu(menu.addMenu("Mail on this &computer"), self._fill_stores)
+        add_action(menu, "Add an &account…", self._view.sorter.wants_account.emit)
         add_action(menu, "Check for new &mail", session.look_at_sources, "F5")
         menu.addSeparator()
         add_action(menu, "&New workspace…", self._commands.ask_for_new_workspace, Key.New)
@@ -101,7 +105,7 @@ class Menus:
         self.export = add_action(
             menu,
             "&Export…",
-            lambda: prompts.show(export_dialog.ExportDialog(window, session, self._view.browser.listed_ids())),
+            self._view.export,
             "Ctrl+E",
         )
         self._save_model = add_action(menu, "Save the mo&del…", lambda: export_dialog.save_model(window, session))

@@ -2,6 +2,7 @@
 
 import threading
 from collections.abc import Callable
+from dataclasses import dataclass
 from functools import partial
 from itertools import count
 from typing import TypeVar
@@ -25,21 +26,37 @@ T = TypeVar("T")
 Numbered = tuple[int, Snapshot]
 
 
+@dataclass(frozen=True)
+class AccountState:
+    """How the sidebar shows an account that cannot be reached."""
+
+    icon: str
+    word: str
+    about: str
+
+
 class Session(QObject):
     """A label is written and shown; then the count models retrain; then the chosen model, and every verdict."""
 
     changed = Signal()
     edit_queued = Signal()
     noticed = Signal(str)
+    offered = Signal(str, str, object)  # a notice, the words of a link, and what the link does
+    labelled = Signal(object)  # the ids that the person has just labelled; the edit may still be queued
+    travelled = Signal(object, bool)  # the Step that was undone or redone, and whether it was redone
     taught = Signal(object)  # the Changes that the last edits made to verdicts
     wants_pile = Signal(object)  # any view may ask for some messages to be listed
+    wants_check = Signal()  # that the accounts be looked at now
+    wants_account_settings = Signal(object)  # of a Source
+    closing = Signal()
 
     def __init__(self, workspace: Workspace, parent: QObject) -> None:
         super().__init__(parent)
         self.workspace = workspace
         self.lanes = Lanes(self)
         self.missing_paths: frozenset[str] = frozenset()  # of the sources that had gone at the last look
-        self._keeper = Keeper(workspace)
+        self.account_states: dict[int, AccountState] = {}  # by source
+        self.keeper = Keeper(workspace)
         self._numbers, self._lock = count(), threading.Lock()
         self._number, self.snapshot = self._take_snapshot()
         self._before_edits: Snapshot | None = None
@@ -61,12 +78,14 @@ class Session(QObject):
         change: Callable[[Workspace], T],
         done: Callable[[T], object] | None = None,
         failed: Callable[[Exception], object] | None = None,
+        tells_changes: bool = True,
     ) -> None:
-        """Edits run in order, and none is ever dropped."""
-        if not self._before_edits and self.snapshot.is_up_to_date and self.snapshot.classifier.trained:
+        """Edits run in order, and none is ever dropped. `tells_changes`: of the verdicts, through `taught`."""
+        has_verdicts = self.snapshot.is_up_to_date and self.snapshot.classifier.trained
+        if tells_changes and has_verdicts and not self._before_edits:
             self._before_edits = self.snapshot
         self.noticed.emit("")
-        self._run(Lane.EDITS, lambda _: change(self.workspace), done, failed=failed)
+        self.run(Lane.EDITS, lambda _: change(self.workspace), done, failed=failed)
         self.edit_queued.emit()
 
     def job(
@@ -77,7 +96,7 @@ class Session(QObject):
         failed: Callable[[Exception], object] | None = None,
     ) -> None:
         """Long work on sources or files, with progress and cancel."""
-        self._run(Lane.JOBS, lambda task: work(self.workspace, task), done, title, failed)
+        self.run(Lane.JOBS, lambda task: work(self.workspace, task), done, title, failed)
 
     def import_(self, work: Callable[[Workspace, Task], Receipt], done: Callable[[Receipt], object]) -> None:
         """Training waits until the import has ended, and leaves it the processors."""
@@ -96,7 +115,7 @@ class Session(QObject):
     def calibrate(self, model: str) -> None:
         """Make a model other than the chosen one ready to explain."""
         if not self.lanes.is_busy(Lane.SIDE_MODELS):
-            self._run(Lane.SIDE_MODELS, lambda task: self.workspace.train(model, task), title=f"Preparing {model}")
+            self.run(Lane.SIDE_MODELS, lambda task: self.workspace.train(model, task), title=f"Preparing {model}")
 
     def look_at_sources(self, is_asked_for: bool = True) -> None:
         def looked(look: Look) -> None:
@@ -104,19 +123,29 @@ class Session(QObject):
             if missing_paths != self.missing_paths:
                 self.missing_paths = missing_paths
                 self.changed.emit()
-            if news := look.news():
-                self.noticed.emit(" ".join(news))
-            elif is_asked_for:
-                self.noticed.emit("Nothing is new.")
+            self.tell_of(look, is_asked_for and not has_accounts)  # An account answers for itself.
 
-        self._run(Lane.JOBS, partial(self._keeper.look, is_asked_for=is_asked_for), looked, failed=self._mention)
+        has_accounts = any(source.account and source.followed for source in self.snapshot.catalog.sources)
+        if is_asked_for:
+            self.wants_check.emit()
+        self.run(Lane.JOBS, partial(self.keeper.look, is_asked_for=is_asked_for), looked, failed=self._mention)
+
+    def tell_of(self, look: Look, is_asked_for: bool) -> None:
+        if news := look.news():
+            self.noticed.emit(" ".join(news))
+        elif is_asked_for:
+            self.noticed.emit("Nothing is new.")
 
     def close(self) -> None:
         self._timer.stop()
-        self.lanes.close(but_finish=Lane.EDITS)
+        self.closing.emit()
+        self.lanes.stop(but_finish=Lane.EDITS)
+        self.snapshot.state.store.connections.cut_off()
+        self.keeper.close()
+        self.lanes.wait_until_stopped()
         self.workspace.close()
 
-    def _run(
+    def run(
         self,
         lane: Lane,
         work: Callable[[Task], T],
@@ -149,29 +178,29 @@ class Session(QObject):
 
     def _poll(self) -> None:
         if not self.lanes.is_busy(Lane.POLLING):
-            self._run(Lane.POLLING, lambda _: None, failed=self._mention)  # only for the snapshot that follows
-        if self._keeper.is_look_due() and not self.lanes.is_busy(Lane.JOBS):
+            self.run(Lane.POLLING, lambda _: None, failed=self._mention)  # only for the snapshot that follows
+        if self.keeper.is_look_due() and not self.lanes.is_busy(Lane.JOBS):
             self.look_at_sources(is_asked_for=False)
 
     def _catch_up(self) -> None:
         """Start what the keeper says is due."""
         snapshot = self.snapshot
-        if self.is_importing or self._keeper.has_given_up(snapshot):
+        if self.is_importing or self.keeper.has_given_up(snapshot):
             return
         running = [chore for chore, lane in LANE_OF_CHORE.items() if self.lanes.is_busy(lane)]
         is_editing = self.lanes.is_busy(Lane.EDITS)
-        for chore in self._keeper.due(snapshot, running, is_editing):
+        for chore in self.keeper.due(snapshot, running, is_editing):
             self._start(chore, snapshot)
         if snapshot.is_up_to_date and not is_editing:
             self._tell_what_edits_changed(snapshot)
 
     def _start(self, chore: Chore, snapshot: Snapshot) -> None:
-        self._keeper.note_start(chore, snapshot)
-        lane, work = LANE_OF_CHORE[chore], partial(self._keeper.do, chore)
+        self.keeper.note_start(chore, snapshot)
+        lane, work = LANE_OF_CHORE[chore], partial(self.keeper.do, chore)
         if chore is Chore.INDEX:  # The index is no part of a snapshot, so there is nothing to publish.
             self.lanes.submit(lane, work, key=chore, failed=self._mention)
         else:
-            self._run(lane, work, failed=partial(self._training_failed, chore))
+            self.run(lane, work, failed=partial(self._training_failed, chore))
 
     def _tell_what_edits_changed(self, snapshot: Snapshot) -> None:
         if self._before_edits and self._before_edits.state is not snapshot.state:
@@ -179,7 +208,7 @@ class Session(QObject):
         self._before_edits = None
 
     def _training_failed(self, chore: Chore, error: Exception) -> None:
-        self._keeper.note_failure(chore, self.snapshot)
+        self.keeper.note_failure(chore, self.snapshot)
         self.lanes.failed.emit(error)
 
     def _mention(self, error: Exception) -> None:

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from PySide6.QtCore import QTimer
-from PySide6.QtWidgets import QFrame, QProgressBar
+from PySide6.QtWidgets import QFrame, QProgressBar, QWidget
 
 from nbdesk.bayes.model import NO_LABEL
 from nbdesk.gui.lanes import Job
@@ -19,7 +19,7 @@ MILLISECONDS_BEFORE_PROGRESS = 200  # Quick work should not flash a bar.
 
 
 class StatusLine(QFrame):
-    def __init__(self, session: Session) -> None:
+    def __init__(self, session: Session, sorting: QWidget) -> None:
         super().__init__()
         self._session = session
         self._follow_up: Callable[[], object] | None = None
@@ -33,6 +33,7 @@ class StatusLine(QFrame):
                 self.notice,
                 self.more,
                 STRETCH,
+                sorting,
                 self.doing,
                 self.bar,
                 self.cancel,
@@ -45,6 +46,7 @@ class StatusLine(QFrame):
         self._delay.timeout.connect(self._show_progress)
         session.changed.connect(self._show_state)
         session.noticed.connect(self.tell)
+        session.offered.connect(self.tell)
         session.lanes.activity.connect(self._on_activity)
         self.tell("")
         self._show_state()

@@ -22,7 +22,11 @@ LONGEST_NAME = 70  # characters
 
 class Welcome(QFrame):
     def __init__(
-        self, open_mail: Callable[[], object], open_folder: Callable[[], object], try_sample: Callable[[], object]
+        self,
+        open_mail: Callable[[], object],
+        open_folder: Callable[[], object],
+        add_account: Callable[[], object],
+        try_sample: Callable[[], object],
     ) -> None:
         super().__init__()
         mark = Text(wraps=False)
@@ -34,7 +38,7 @@ class Welcome(QFrame):
         title = Text("Sort your mail, and see why", "title")
         about = Text(
             "nbdesk learns from the labels that you give, and shows which words decided each verdict.\n"
-            "Your mail never leaves this computer, and is never changed.",
+            "Your mail is sent nowhere, and is moved only when you say so.",
             "soft",
         )
         formats = Text(
@@ -49,6 +53,7 @@ class Welcome(QFrame):
             STRETCH,
             self.open_mail,
             button("Open a folder…", open_folder),
+            button("Add an account…", add_account),
             self.try_sample,
             STRETCH,
             margins=(0, 10, 0, 6),

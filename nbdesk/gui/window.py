@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from PySide6.QtCore import QRect, QSize, Qt
+from PySide6.QtCore import QRect, QSize, Qt, Signal
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QMainWindow, QSplitter
 
@@ -14,6 +14,8 @@ from nbdesk.gui.lanes import Lane
 from nbdesk.gui.menus import Menus, WindowCommands
 from nbdesk.gui.open_flow import OpenFlow
 from nbdesk.gui.session import Session
+from nbdesk.gui.sorting.second_start import SecondStarts
+from nbdesk.gui.sorting.tray import Tray
 from nbdesk.gui.welcome import Welcome
 from nbdesk.gui.widgets.drops import dropped_paths
 from nbdesk.gui.widgets.focus import chain_in_reading_order, give_keys
@@ -29,6 +31,8 @@ CASCADE_OFFSET = 32  # pixels by which a second window stands off from the first
 
 
 class Window(QMainWindow):
+    closed = Signal()
+
     view: WorkspaceView
     menus: Menus
 
@@ -47,10 +51,7 @@ class Window(QMainWindow):
 
     def start(self, folder: Path | None) -> None:
         """Open the workspace asked for, else the last one. Where that fails, stand on a temporary one."""
-        if folder is None:
-            recent = self.window_state.workspaces()
-            folder = recent[0] if recent else paths.default_workspace()
-        if not self.open_workspace(folder) and not self.is_closed:
+        if not self.open_workspace(folder or self.window_state.last_workspace()) and not self.is_closed:
             self.show_workspace(Workspace.temporary())
 
     def open_workspace(self, folder: Path) -> bool:
@@ -70,11 +71,17 @@ class Window(QMainWindow):
             workspace.close()
             raise
         self._leave()
-        self.welcome = Welcome(self.open_flow.choose_files, self.open_flow.choose_folder, self.open_flow.try_sample)
+        flow = self.open_flow
+        self.welcome = Welcome(flow.choose_files, flow.choose_folder, self.add_account, flow.try_sample)
         self.view = WorkspaceView(
             session, self.welcome, self.window_state.recent.get(str(workspace.folder), Position())
         )
         session.setParent(self.view)
+        self.view.sorter.wants_account.connect(self.add_account)
+        self.tray, second_starts = Tray(self, self.view.sorter), SecondStarts(workspace.folder, self.view)
+        second_starts.started.connect(self._take_over_start)
+        session.closing.connect(second_starts.close)
+        session.closing.connect(self.tray.remove)
         self.menus = Menus(self, self.view, self.open_flow, self.window_state, self._commands())
         self._is_open = True
         self.setCentralWidget(self.view)
@@ -98,6 +105,11 @@ class Window(QMainWindow):
         other.show()
         self.scoring_windows = [window for window in self.scoring_windows if window._is_open] + [other]
         return other.view
+
+    def add_account(self) -> None:
+        """Not to the sample, which is thrown away."""
+        if not self.view.session.workspace.is_temporary or self.open_workspace(self.window_state.last_workspace()):
+            self.view.sorter.accounts.ask_for_account()
 
     def ask_for_new_workspace(self) -> None:
         prompts.ask_text(
@@ -138,12 +150,21 @@ class Window(QMainWindow):
         event.acceptProposedAction()
         self.open_flow.open_paths(dropped_paths(event))
 
-    def closeEvent(self, _: QCloseEvent) -> None:
+    def closeEvent(self, event: QCloseEvent) -> None:
+        if self._is_open and self.tray.keeps_running(event):
+            event.ignore()
+            return
         self.is_closed = True
         for opening in self.findChildren(OpeningDialog):
             opening.reject()
         self.hide()
         self._leave()
+        self.closed.emit()
+
+    def _take_over_start(self, files: list[Path]) -> None:
+        self.tray.open_window()
+        if files:
+            self.open_flow.open_paths(files)
 
     def _place_beside(self) -> QRect:
         """Offset from this window, and made smaller where it would leave the screen."""

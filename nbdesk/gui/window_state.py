@@ -48,6 +48,10 @@ class WindowState(Struct):
         self.recent[str(folder)] = position
         self.recent = dict(list(self.recent.items())[-MOST_RECENT:])
 
+    def last_workspace(self) -> Path:
+        recent = self.workspaces()
+        return recent[0] if recent else paths.default_workspace()
+
     def workspaces(self) -> list[Path]:
         """The latest first."""
         return [Path(folder) for folder in reversed(self.recent) if Path(folder).is_dir()]

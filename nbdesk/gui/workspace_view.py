@@ -8,6 +8,8 @@ from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QFrame, QWidget
 
 from nbdesk.gui.class_menus import ClassMenus
+from nbdesk.gui.dialogs import prompts
+from nbdesk.gui.dialogs.export_dialog import ExportDialog
 from nbdesk.gui.folders.notices import Notices
 from nbdesk.gui.folders.source_actions import SourceActions
 from nbdesk.gui.folders.source_tree import SourceTree
@@ -18,6 +20,7 @@ from nbdesk.gui.quality.quality_tab import QualityTab
 from nbdesk.gui.session import Session
 from nbdesk.gui.sidebar import Sidebar
 from nbdesk.gui.sidebar_entries import entries_of
+from nbdesk.gui.sorting.sorter import Sorter
 from nbdesk.gui.status import StatusLine
 from nbdesk.gui.try_tab import TryTab
 from nbdesk.gui.widgets.actions import pop_up
@@ -58,8 +61,9 @@ class WorkspaceView(QFrame):
         self._pile_sizes = sizes_of_piles(self._sized)
         self.source_tree = SourceTree(session, self)
         self.source_actions = SourceActions(session, self.source_tree, self)
-        self.notices = Notices(session, self.source_tree, self.source_actions)
-        self.sidebar, self.status, self.banner = Sidebar(), StatusLine(session), Text()
+        self.sorter = Sorter(session, self, self.export)
+        self.notices = Notices(session, self.source_tree, self.source_actions, self.sorter.notices)
+        self.sidebar, self.status, self.banner = Sidebar(), StatusLine(session, self.sorter.status), Text()
         self.messages, self.words = MessagesTab(session), WordsTab(session)
         self.quality, self.try_it = QualityTab(session), TryTab(session)
         self.browser = self.messages.browser
@@ -123,6 +127,7 @@ class WorkspaceView(QFrame):
         if not self.session.is_scored_only:
             self.sidebar.wants_menu.connect(self._show_menu)
         self.source_tree.changed.connect(self._show_sources)
+        self.sorter.changed.connect(lambda: self.notices.show_for(self.browser.pile))
         self.browser.pile_changed.connect(self._refresh)
         self.session.changed.connect(self._refresh)
         self.session.taught.connect(self._tell_changes)
@@ -167,6 +172,9 @@ class WorkspaceView(QFrame):
     def show_tab(self, index: int) -> None:
         self.tabs.setCurrentIndex(index)
         give_keys(self._pages)
+
+    def export(self) -> None:
+        prompts.show(ExportDialog(self.window(), self.session, self.browser.listed_ids()))
 
     def start_search(self) -> None:
         if not self.is_welcoming:

@@ -32,6 +32,11 @@ class Connections:
         if opened := self._open.pop((account, threading.get_ident()), None):
             opened.close()
 
+    def cut_off(self) -> None:
+        """Before closing, free every thread that is waiting for a server."""
+        for opened in list(self._open.values()):
+            opened.cut_off()
+
     def close(self) -> None:
         while self._open:
             self._open.popitem()[1].close()

@@ -29,7 +29,7 @@ FEWEST_SECONDS_BETWEEN_LOOKS = 1.0
 MOST_SECONDS_BETWEEN_LOOKS = 60.0
 REST_PER_SECOND_OF_LOOKING = 200  # so that idle looks take half a percent of a processor
 LOOKS_COMPARED = 4  # The quickest of so many stands for an idle one.
-SECONDS_TO_WAIT_FOR_A_WATCHER = 3.0
+SECONDS_TO_WAIT_FOR_WATCHERS = 1.0
 SECONDS_QUIET = 1.5  # before a file that has been written to is read
 
 _EMPTY_INDEX = (1, 0)  # the `_index_stamp` of a new workspace; ids start at 1
@@ -50,6 +50,7 @@ class Keeper:
         self, workspace: Workspace, clock: Callable[[], float] = time.monotonic, sorts: bool | None = None
     ) -> None:
         """`sorts` says whether new mail is sorted; by default, the workspace's setting does."""
+        self.is_paused = False
         self._workspace = workspace
         self._clock = clock
         self._sorts = sorts
@@ -98,10 +99,17 @@ class Keeper:
                 self._watchers[number] = watcher
                 watcher.start()
 
-    def wake_accounts(self) -> None:
-        """Have each account looked at now, as after a new password, or when moves are waiting."""
-        for watcher in self._watchers.values():
-            watcher.wake()
+    def wake_accounts(self, sources: Collection[int] | None = None) -> None:
+        """Have these accounts, or all, looked at now, as after a new password, or when moves are waiting."""
+        for number, watcher in self._watchers.items():
+            if sources is None or number in sources:
+                watcher.wake()
+
+    def pause(self, is_paused: bool) -> None:
+        """While paused, new mail is read but not moved. It is sorted once the pause ends."""
+        self.is_paused = is_paused
+        if not is_paused:
+            self.wake_accounts()
 
     def close(self) -> None:
         """Waits a moment for the accounts' threads. A move that is cut short is finished by the next nbdesk."""
@@ -109,8 +117,9 @@ class Keeper:
         self._tell, self._watchers, self._stopped = None, {}, []
         for watcher in watchers:
             watcher.stop()
+        deadline = time.monotonic() + SECONDS_TO_WAIT_FOR_WATCHERS
         for watcher in watchers:
-            watcher.join(SECONDS_TO_WAIT_FOR_A_WATCHER)
+            watcher.join(max(deadline - time.monotonic(), 0))
         self._serving.close()
 
     def is_look_due(self) -> bool:
@@ -130,7 +139,7 @@ class Keeper:
 
     def _is_sorting(self) -> bool:
         is_on = self._workspace.catalog.settings.keeps_sorting if self._sorts is None else self._sorts
-        return is_on and self.is_serving
+        return is_on and self.is_serving and not self.is_paused
 
     def has_given_up(self, snapshot: Snapshot) -> bool:
         """Training that failed is not tried again until the messages or their labels change."""

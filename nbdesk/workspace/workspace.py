@@ -479,7 +479,12 @@ class Workspace:
         return plan.for_labelled(snapshot, snapshot.state.checked(ids))
 
     def move(self, moves: Sequence[Move], task: Task | None = None, is_whole_plan: bool = True) -> Delivery:
-        """Make planned moves, as one step of history. Where a server cannot be reached, they wait for the next look.
+        """Make planned moves, as one step of history. Where a server cannot be reached, they wait for the next look."""
+        self.enter_moves(moves, is_whole_plan)
+        return self.deliver(task)
+
+    def enter_moves(self, moves: Sequence[Move], is_whole_plan: bool = True) -> None:
+        """The first half of `move`, which asks no server: the moves wait for `deliver`.
 
         After the moves chosen from a whole plan, sorting that has stopped to ask goes on, and leaves the rest alone.
         """
@@ -489,7 +494,6 @@ class Workspace:
             if is_whole_plan:
                 arrivals.release(editor.change.db)
                 arrivals.note_considered(editor.change.db, seen)
-        return self.deliver(task)
 
     def sort(self, task: Task | None = None) -> Delivery:
         """Look at the sources, plan, and move."""
@@ -504,10 +508,14 @@ class Workspace:
 
     def put_back(self, ids: Ids, task: Task | None = None) -> Delivery:
         """Return mail that nbdesk moved. That labels it as a move in the mail program would."""
+        self.enter_put_back(ids)
+        return self.deliver(task)
+
+    def enter_put_back(self, ids: Ids) -> None:
+        """The first half of `put_back`, which asks no server."""
         checked = self.state().checked(ids)
         with self._editing(f"Put back {counted(len(checked), 'message')}") as editor:
             apply.put_back(editor, checked)
-        return self.deliver(task)
 
     def activity(self, most: int = 200) -> list[Activity]:
         """What nbdesk has moved, the latest first."""

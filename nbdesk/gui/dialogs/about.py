@@ -17,6 +17,7 @@ IN_THE_LIST = {
     "L": "Type to find any class",
     "0": "Clear its label",
     "A": "Accept its verdict",
+    "F": "File what you have labelled",
     "Enter": "Open a group, or a word of an explanation",
     "Esc": "Go back from a group",
     "Tab": "Go to the next control",

@@ -1,6 +1,6 @@
 """The strip above the list that tells, or asks, one thing about the sources. It never takes the keys."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 
 from PySide6.QtWidgets import QFrame
@@ -27,8 +27,11 @@ class Notice:
 
 
 class Notices(QFrame):
-    def __init__(self, session: Session, tree: SourceTree, actions: SourceActions) -> None:
+    def __init__(
+        self, session: Session, tree: SourceTree, actions: SourceActions, of_sorting: Callable[[Pile], Iterator[Notice]]
+    ) -> None:
         super().__init__()
+        self._of_sorting = of_sorting
         self._session, self._tree, self._actions = session, tree, actions
         self._pile = Pile()
         self._shown: Notice | None = None
@@ -69,6 +72,7 @@ class Notices(QFrame):
         shown_folder = self._tree.folder_of(pile)
         if shown_folder and shown_folder.note:
             yield Notice(shown_folder.note)
+        yield from self._of_sorting(pile)
         if gone:
             yield self._has_gone(gone[0], can_wait=True)
         for source in catalog.sources:

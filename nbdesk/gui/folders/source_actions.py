@@ -38,7 +38,9 @@ class SourceActions:
     def fill_sources(self, menu: QMenu) -> None:
         sources = self._session.snapshot.catalog.sources
         for source in sources[:MOST_SOURCES_IN_MENU]:
-            self._fill_source(menu.addMenu(theme.icon("source"), caption(source.name)), source)
+            self._fill_source(
+                menu.addMenu(theme.icon("account" if source.account else "source"), caption(source.name)), source
+            )
         if len(sources) > MOST_SOURCES_IN_MENU:
             menu.addAction("For the others, right-click in the sidebar").setEnabled(False)
         if not sources:
@@ -68,6 +70,9 @@ class SourceActions:
             for text, find in self.ways_to_find(source).items():
                 add_action(menu, text, find)
             menu.addSeparator()
+        if source.account:
+            add_action(menu, "Check now", self._session.wants_check.emit).setEnabled(source.followed)
+            add_action(menu, "Account settings…", lambda: self._session.wants_account_settings.emit(source))
         if source.number in self._tree.folders:
             add_action(menu, "What its folders mean…", partial(self._change_meanings, source))
         add_action(

@@ -53,7 +53,7 @@ class SourceTree(QObject):
         if wanted != self._counted_for and not session.is_importing and not session.lanes.is_busy(Lane.FOLDERS):
             self._counted_for = wanted
             self._count()
-        if (state.catalog.sources, session.missing_paths) != self._built_for:
+        if (state.catalog.sources, session.missing_paths, session.account_states) != self._built_for:
             self._build()
 
     def _count(self) -> None:
@@ -76,7 +76,7 @@ class SourceTree(QObject):
 
     def _build(self) -> None:
         sources = self._session.snapshot.catalog.sources
-        self._built_for = (sources, self._session.missing_paths)
+        self._built_for = (sources, self._session.missing_paths, self._session.account_states)
         trees = {number for number, found in self.folders.items() if len(found) > 1}
         starts_open = len(trees) <= MOST_TREES_OPEN
         with_tree = [self._source_entry(source, starts_open) for source in sources if source.number in trees]
@@ -90,7 +90,12 @@ class SourceTree(QObject):
         found = self.folders.get(source.number, [])
         size = self._census.of_source.get(source.number) if self._census else None
         icon, count, about = "source", "" if size is None else f"{size:,}", [source.path]
-        if source.path in self._session.missing_paths:
+        if source.account:
+            icon, about = "account", [f"{source.name} on {source.account.host}"]
+        if unreached := self._session.account_states.get(source.number):
+            icon, count = unreached.icon, unreached.word
+            about.append(unreached.about)
+        elif source.path in self._session.missing_paths:
             icon, count = "warning", "gone"
             about.append("It is no longer there. Click it to say where it lies now.")
         elif len(found) == 1 and found[0].note:

@@ -95,6 +95,7 @@ class Labeller(QObject):
     def _label_these(self, ids: Indices, name: str | None) -> None:
         if len(ids) and not self._session.is_scored_only:
             self._session.edit(lambda workspace: workspace.label(ids, name))
+            self._session.labelled.emit(ids)
             self._browser.move_on()
 
     def _label_by_rank(self, rank: int) -> None:
@@ -199,6 +200,7 @@ class Labeller(QObject):
                 else "Nothing to accept: each has a label, or is unsure."
             ),
         )
+        session.labelled.emit(ids)
         self._browser.move_on()
 
     def _label_as_new(self) -> None:

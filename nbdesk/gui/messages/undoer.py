@@ -59,6 +59,7 @@ class Undoer(QObject):
     def _return(self, forward: bool, step: Step | None) -> None:
         if step:
             self._session.noticed.emit(f"{'Redone' if forward else 'Undone'}: {step.description}.")
+            self._session.travelled.emit(step, forward)
         if step and len(step.labelled) and not self._has_clicked_away:
             self._browser.return_to(step.labelled, self._go_on)
         else:

@@ -12,6 +12,7 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from socket import SHUT_RDWR, SocketType
 
 from imapclient import IMAPClient
 
@@ -132,6 +133,12 @@ class Connection:
             imap._command_complete("IDLE", tag)
             self._last_used = time.time()
             return has_news or _holds_news(imap.untagged_responses)
+
+    def cut_off(self) -> None:
+        """Any thread may call it. The thread that is waiting for the server then finds the connection lost."""
+        if client := self._client:
+            with suppress(OSError):  # SSLSocket's own shutdown would drop the encryption under that thread.
+                SocketType.shutdown(client.socket(), SHUT_RDWR)
 
     def close(self) -> None:
         if self._client:

@@ -118,6 +118,9 @@ class ImapSource:
                 return True
         return False
 
+    def cut_off(self) -> None:
+        self._connection.cut_off()
+
     def close(self) -> None:
         self._connection.close()
 
