@@ -12,6 +12,9 @@ from nbdesk.workspace import paths
 from nbdesk.workspace.keeper import Keeper
 from tests.gui.sorting.steps import click_close_button, switch_sorting_on
 
+# The offscreen platform has no tray.
+pytestmark = pytest.mark.qt_log_ignore(".*systemTrayWindowChanged", extend=True)
+
 
 @pytest.fixture
 def with_tray(monkeypatch):
@@ -90,7 +93,7 @@ def test_the_tray_pauses_opens_the_window_and_quits(owner, maildir, with_tray):
 def test_a_second_start_raises_the_window_and_hands_over_its_files(owner, mail, with_tray):
     switch_sorting_on(owner)
     click_close_button(owner)
-    command = [sys.executable, "-m", "nbdesk", "--workspace", paths.default_workspace(), mail / "ham.mbox"]
+    command = [sys.executable, "-m", "nbdesk", "--workspace", paths.default_workspace(), "open", mail / "ham.mbox"]
     with subprocess.Popen(command) as second:
         try:
             owner.until(lambda: second.poll() is not None)
