@@ -1,12 +1,13 @@
 """How a text is set out, apart from its words: people, mail programs and bulk senders each have their habits."""
 
 from functools import lru_cache
+from operator import itemgetter
 
 CHARS_READ = 600
 WIDTH_STEP = 8  # characters
 WIDEST = 160
-START_CHARS = 3
-END_CHARS = 2
+_FIRST_CHARS = itemgetter(slice(3))  # of a line
+_LAST_CHARS = itemgetter(slice(-2, None))
 _PATTERNS_REMEMBERED = 20_000
 
 # Keys are blind to case, so a capital cannot stand for capitals.
@@ -31,15 +32,18 @@ def typography(text: str) -> list[str]:
     text = text.strip("\n")
     if not text:
         return []
-    tokens = {f"length={1 << len(text).bit_length()}": None}
-    for line in text[:CHARS_READ].split("\n"):
-        if line:
-            tokens[_WIDTHS[len(line)]] = None
-            tokens[_start(line[:START_CHARS])] = None
-            tokens[_end(line[-END_CHARS:])] = None
-        else:
-            tokens[_BLANK_LINE] = None
-    return list(tokens)
+    lines = text[:CHARS_READ].split("\n")
+    filled = list(filter(None, lines))
+    # This runs for every message that is imported, so `map` keeps the loops out of Python.
+    tokens = [
+        f"length={1 << len(text).bit_length()}",
+        *map(_WIDTHS.__getitem__, map(len, filled)),
+        *map(_start, map(_FIRST_CHARS, filled)),
+        *map(_end, map(_LAST_CHARS, filled)),
+    ]
+    if len(filled) < len(lines):
+        tokens.append(_BLANK_LINE)
+    return list(dict.fromkeys(tokens))
 
 
 def describe_typography(token: str) -> str | None:

@@ -10,16 +10,17 @@ from pathlib import Path
 import numpy as np
 
 from nbdesk.bayes.active_learning import doubts, to_review
-from nbdesk.bayes.model import Examples, score_all
+from nbdesk.bayes.model import Examples
 from nbdesk.bayes.options import Options
 from nbdesk.bayes.sampling import in_memory, labelled_bodies, scrambled
-from nbdesk.bayes.training import fit, train
+from nbdesk.bayes.training import train
+from nbdesk.bayes.tuned.pool import Pool
 from nbdesk.task import Task
-from tests.benchmarks.corpora import examples_of, load
+from tests.benchmarks.corpora import examples_of, judged, load, pool_of
 
 MODEL = "tuned"
 RANDOM_LABELS, RANDOM_DRAWS = 400, 5
-CHOSEN_LABELS, CHECKED_EVERY = 130, 10
+FIRST_CHECKED, CHOSEN_LABELS, CHECKED_EVERY = 50, 130, 10
 FLIPPED_SHARE, FIRST_SHARE = 0.02, 0.025
 
 
@@ -29,41 +30,46 @@ def mailbox_and_test(examples: Examples, seed: int) -> tuple[Examples, Examples]
     return tuple(in_memory(examples, np.flatnonzero(side), Task()) for side in (~is_tested, is_tested))
 
 
-def error_percent(taught: Examples, test: Examples) -> float:
-    if len(taught.classes) < 2:
-        return 100 * np.mean(test.labels != taught.classes[0])
-    model = fit(MODEL, taught, Options(), Task())
-    return 100 * np.mean(model.classes[score_all(model, test.corpus, test.ids).values.argmax(axis=1)] != test.labels)
+def figures(taught: Examples, pool: Pool, test: Examples) -> tuple[float, float, float]:
+    """In percent: errors, the errors that the probabilities foretell, and good mail called spam."""
+    trained, _ = train(MODEL, taught, Options(), Task(), pool=pool)
+    predicted, confidence, is_called_spam = judged(trained, test, test.ids)
+    is_good = ~np.isin(test.labels, test.spam_classes)
+    return 100 * np.mean(predicted != test.labels), 100 * np.mean(1 - confidence), 100 * is_called_spam[is_good].mean()
 
 
-def follow_review(mailbox: Examples, batch: int) -> np.ndarray:
-    """The messages that get labelled, in order, when the list is ranked again after each batch."""
-    chosen = np.empty(0, np.intp)
+def follow_review(mailbox: Examples, pool: Pool, batch: int) -> tuple[Examples, np.ndarray]:
+    """The mailbox with its hard messages marked, and those that get labelled, in order. Each batch ranks them anew."""
+    chosen, is_hard = np.empty(0, np.intp), np.zeros(len(mailbox.labels), bool)
+    mailbox = replace(mailbox, is_hard=is_hard)
     while len(chosen) < CHOSEN_LABELS:
         taught, confidence = mailbox.only(chosen), None
         if len(taught.classes) > 1:
-            model, held_out = train(MODEL, taught, Options(), Task())
-            probabilities = held_out.calibration(taught).probabilities(score_all(model, mailbox.corpus, mailbox.ids))
-            confidence = probabilities.max(axis=1).astype(np.float32)
-        unlabelled = np.setdiff1d(mailbox.ids, chosen)
-        chosen = np.append(chosen, to_review(mailbox.corpus, unlabelled, confidence, taught, Task())[:batch])
-    return chosen
+            trained, _ = train(MODEL, taught, Options(), Task(), pool=pool)
+            confidence = judged(trained, mailbox, mailbox.ids)[1].astype(np.float32)
+        picked = to_review(mailbox.corpus, np.setdiff1d(mailbox.ids, chosen), confidence, taught, Task(), batch)
+        is_hard[picked] = confidence is not None
+        chosen = np.append(chosen, picked)
+    return mailbox, chosen
 
 
 def measure_review(examples: Examples, seeds: range, batch: int) -> str:
-    sizes, at_random, followed = range(CHECKED_EVERY, CHOSEN_LABELS + 1, CHECKED_EVERY), [], []
+    """Both ways of labelling learn from the unlabelled rest of the mailbox too."""
+    sizes, at_random, followed = range(FIRST_CHECKED, CHOSEN_LABELS + 1, CHECKED_EVERY), [], []
     for seed in seeds:
         mailbox, test = mailbox_and_test(examples, seed)
-        random = np.random.default_rng(seed)
+        random, pool = np.random.default_rng(seed), pool_of(mailbox)
         for _ in range(RANDOM_DRAWS):
-            at_random.append(error_percent(mailbox.only(random.choice(mailbox.ids, RANDOM_LABELS, False)), test))
-        chosen = follow_review(mailbox, batch)
-        followed.append([error_percent(mailbox.only(chosen[:size]), test) for size in sizes])
-    goal, errors = np.mean(at_random), np.mean(followed, axis=0)
-    needed = next((size for size, error in zip(sizes, errors, strict=True) if error <= goal), f"over {CHOSEN_LABELS}")
+            at_random.append(figures(mailbox.only(random.choice(mailbox.ids, RANDOM_LABELS, False)), pool, test))
+        mailbox, chosen = follow_review(mailbox, pool, batch)
+        followed.append([figures(mailbox.only(chosen[:size]), pool, test) for size in sizes])
+    goal, by_size = np.mean(at_random, axis=0)[0], np.mean(followed, axis=0)
+    reached = [size for size, error in zip(sizes, by_size[:, 0], strict=True) if error <= goal]
+    error, foretold, lost = by_size[-1]
     return (
-        f"{RANDOM_LABELS} random labels give {goal:.2f} % errors; To review reaches that with {needed} labels, "
-        f"and gives {errors[-1]:.2f} % with {CHOSEN_LABELS}"
+        f"{RANDOM_LABELS} random labels give {goal:.2f} % errors; To review reaches that with "
+        f"{reached[0] if reached else f'over {CHOSEN_LABELS}'} labels. With {CHOSEN_LABELS} it gives {error:.2f} %, "
+        f"its probabilities foretell {foretold:.2f} %, and {lost:.2f} % of good mail is called spam"
     )
 
 

@@ -2,7 +2,7 @@ from nbdesk.text.typography import describe_typography, typography
 
 
 def test_a_text_gives_its_length_and_the_width_start_and_end_of_its_lines():
-    assert list(map(describe_typography, typography("Hi Jo,\n\n> 12 boxes are left"))) == [
+    assert set(map(describe_typography, typography("Hi Jo,\n\n> 12 boxes are left"))) == {
         "a text of 16 to 31 characters",
         "a line of 0 to 7 characters",
         "a line that starts: capital, letter, space",
@@ -11,7 +11,7 @@ def test_a_text_gives_its_length_and_the_width_start_and_end_of_its_lines():
         "a line of 16 to 23 characters",
         "a line that starts: “>”, space, digit",
         "a line that ends: letter, letter",
-    ]
+    }
 
 
 def test_line_ends_around_a_text_tell_nothing():

@@ -12,7 +12,7 @@ from nbdesk.text.keys import FIELD_SHIFT, SLOTS, Field, Keys, Kind, combined, in
 from nbdesk.text.string_array import StringArray
 
 # How many tokens of a field give terms of each kind. Only known tokens count.
-MOST_TOKENS = 600
+MOST_TOKENS = 300
 MOST_PAIRED = 100
 MOST_STYLED = 150
 MOST_STEMMED = 150
@@ -23,7 +23,7 @@ STEM_BYTES = 5
 # subject's, one of six along the body, or that of the other fields.
 STRENGTHS = np.array([1.4, 1.4, 1.25, 1.05, 0.85, 0.65, 0.5, 1.1], np.float32)
 _STEP_STARTS = [10, 30, 64, 140, 280]  # positions in the body
-_BODY_STEPS = 1 + np.searchsorted(_STEP_STARTS, np.arange(MOST_TOKENS), "right").astype(np.uint16)
+_BODY_STEPS = 1 + np.searchsorted(_STEP_STARTS, np.arange(_STEP_STARTS[-1] + 1), "right").astype(np.uint16)
 _OTHER_STEP = len(STRENGTHS) - 1
 
 # A tag is a row and a step. It takes the lowest bits of a term's key, so that one sort groups a block's terms by row
@@ -113,7 +113,7 @@ class Features:
         field_ends = np.cumsum(counts.sum(axis=1))
         body_end, subject_end = field_ends[Field.BODY], field_ends[Field.SUBJECT]
         tags = np.repeat(np.tile(np.arange(len(block), dtype=np.uint16) << STEP_BITS, len(Field)), counts.ravel())
-        tags[:body_end] |= _BODY_STEPS.take(positions[:body_end])
+        tags[:body_end] |= _BODY_STEPS.take(positions[:body_end], mode="clip")
         tags[subject_end:] |= _OTHER_STEP
 
         tokens, alone = block.tokens.take(read).astype(np.intp), word_keys(words)

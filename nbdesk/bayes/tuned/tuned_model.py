@@ -10,12 +10,12 @@ from nbdesk.arrays import Floats, Indices, Mask, Singles, run_sums
 from nbdesk.bayes.matrix import TermMatrix
 from nbdesk.bayes.model import Breakdown, Scores, Use
 from nbdesk.bayes.tuned.date_words import date_keys
-from nbdesk.bayes.tuned.features import MOST_TOKENS, Features, Reach, WordUse, kinds, stem_keys, word_keys
+from nbdesk.bayes.tuned.features import Features, Reach, WordUse, kinds, stem_keys, word_keys
 from nbdesk.text.block import Block, Shape
 from nbdesk.text.keys import Field, Keys, Kind, look_up
 
 LEAST_LENGTH = 5.0  # so that a word or two cannot speak as loudly as a whole message
-EARLIER_REACH = Reach(paired=200, styled=400)
+EARLIER_REACH = Reach(tokens=600, paired=200, styled=400)
 FROM_UNLABELLED = "what it learned from similar unlabelled mail"
 
 
@@ -52,7 +52,7 @@ class Tuned:
         ignored = self.ignored if self.is_earlier else np.union1d(self.ignored, date_keys())
         return KnownWords(WordUse(is_known, look_up(ignored, block.words.keys)[1], stems), is_term, places)
 
-    def scores(self, block: Block, most_tokens: int = MOST_TOKENS, known: KnownWords | None = None) -> Scores:
+    def scores(self, block: Block, most_tokens: int | None = None, known: KnownWords | None = None) -> Scores:
         """`known` saves looking the block's words up again."""
         known = known or self.known_words(block)
         matrix = self._features(block, known, most_tokens).matrix()
@@ -118,9 +118,9 @@ class Tuned:
         sizes = _by_term(self.sizes, places, is_known).astype(np.float64)
         return np.sqrt(matrix.row_sums((matrix.counts * sizes.take(matrix.terms)) ** 2) + LEAST_LENGTH**2)
 
-    def _features(self, block: Block, known: KnownWords, most_tokens: int = MOST_TOKENS) -> Features:
+    def _features(self, block: Block, known: KnownWords, most_tokens: int | None = None) -> Features:
         reach = EARLIER_REACH if self.is_earlier else Reach()
-        return Features.of(block, known.use, replace(reach, tokens=most_tokens))
+        return Features.of(block, known.use, replace(reach, tokens=most_tokens or reach.tokens))
 
     def _find(self, keys: Keys) -> tuple[Indices, Mask]:
         order = np.argsort(keys)  # sorted keys are found three times as fast
