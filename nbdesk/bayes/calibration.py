@@ -24,8 +24,11 @@ EXPECTED_IF_REDACTED = np.array([1.0, 0.0, 0.0])  # a few labels leave such a mo
 FIRMNESS = np.array([3.0, 4.0, 20.0])
 
 # For `Calibration.from_error`. They were set so that probabilities hold on public corpora with 20 to 200 labels.
-USUAL_OVER_MEAN_ODDS = 2.6
+USUAL_OVER_MEAN_ODDS = 2.7
 UNCLEAR_SPAM = 1.1  # ÷ √labels: the share of the spam that stays under BARELY_CERTAIN
+WRONG_BORDER = 1.75  # × error²: the chance that the model parted the mailbox along some other line than its classes
+ERRORS_TOWARD_SPAM = 0.4  # the share of errors that take good mail for spam
+MOST_UNCLEAR = 0.8
 BARELY_CERTAIN = 0.96  # about the default spam threshold, once the doubt has been spread
 WORST_ERROR = 0.4
 
@@ -75,19 +78,20 @@ class Calibration:
 
     @staticmethod
     def from_error(error: float, scores: Floats, is_spam: Mask, label_count: int) -> "Calibration":
-        """For a model that no label can be held out from, given its scores of a mailbox and a measure of its errors.
-
-        A usual message is far from the border, so its log odds are a multiple of those of not erring. But a few labels
-        can miss a whole kind of good mail without a sign of it, so the least clear of the spam is never certain.
-        """
+        """For a model that no label can be held out from, given its scores of a mailbox and a measure of its errors."""
         best, leads = scores.argmax(axis=1), model.leads(scores)
         usual_lead = float(np.mean([np.median(leads[best == column]) for column in np.unique(best)])) or 1.0
-        error, doubt = min(error, WORST_ERROR), 1 / (label_count + 2)
-        sharpness = USUAL_OVER_MEAN_ODDS * _log_odds(1 - error) / usual_lead
+        doubt = 1 / (label_count + 2)
+        if scores.shape[1] == 2:  # A usual message is far from the one border, and so far surer than the mean.
+            error = min(error, WORST_ERROR)
+            sharpness = USUAL_OVER_MEAN_ODDS * _log_odds(1 - error) / usual_lead
+            doubt = max(doubt, WRONG_BORDER * error**2)
+        else:
+            sharpness = _sharpness_for(error, scores / usual_lead) / usual_lead
         spam_leads = leads[is_spam[best] & (leads > 0)]
         if len(spam_leads):
-            unclear = np.quantile(spam_leads, min(UNCLEAR_SPAM / math.sqrt(label_count), 1))
-            sharpness = min(sharpness, _log_odds(BARELY_CERTAIN) / float(unclear))
+            share = _unclear_share(error, len(spam_leads) / len(leads), label_count)
+            sharpness = min(sharpness, _log_odds(BARELY_CERTAIN) / float(np.quantile(spam_leads, share)))
         return Calibration(sharpness, usual_lead=usual_lead, doubt=doubt)
 
     def probabilities(self, scores: Scores) -> Floats:
@@ -96,6 +100,27 @@ class Calibration:
         lags = np.minimum(lags, LONGEST_LAG * units) / units
         shares = softmax(-self.sharpness * self.usual_lead * lags**self.bend)
         return np.asarray((1 - self.doubt) * shares + self.doubt / shares.shape[1])
+
+
+def _sharpness_for(error: float, scores: Floats) -> float:
+    """That at which the probabilities foretell this share of errors."""
+
+    def miss(point: Floats) -> float:
+        foretold = 1 - softmax(math.exp(point[0]) * scores).max(axis=1).mean()
+        return float(abs(foretold - error))
+
+    return math.exp(_lowest(miss, np.zeros(1))[0])
+
+
+def _unclear_share(error: float, spam_share: float, label_count: int) -> float:
+    """How much of what seems to be spam must not count as certain.
+
+    A few labels can miss a whole kind of good mail without a sign of it. And in a mailbox with hardly any spam, most of
+    what seems to be spam is the model's errors.
+    """
+    for_few_labels = UNCLEAR_SPAM / math.sqrt(label_count)
+    for_rare_spam = ERRORS_TOWARD_SPAM * error / spam_share
+    return min(max(for_few_labels, for_rare_spam), MOST_UNCLEAR)
 
 
 def _log_odds(probability: float) -> float:

@@ -15,15 +15,15 @@ from nbdesk.bayes.tuned.tuned_model import Tuned
 from nbdesk.text.keys import Field
 
 Z_99 = 2.33  # standard deviations, within which 99 % of a normal distribution lies
-STUDENT_TERM = 2.4  # Z_99 × (1 + this ÷ degrees of freedom) is close to Student's t from 4 degrees on
-FEWEST_FOR_A_SPREAD = 3
+STUDENT_TERM = 2.4  # Z_99 × (1 + this ÷ degrees of freedom) is close to Student's t
+FEWEST_FOR_A_SPREAD = 10  # good labels; with fewer beside much spam, nothing is called spam
 OUT_OF_REACH = 1e9  # a lead that no message has
 MOST_OF_A_LEAD = 0.25  # of usual spam, that is put down to its being commoner
 LABELS_ASKED_FOR = 20
 
 MOST_COMPARED = 1000  # messages of each kind, for their recipients
 FEWEST_COMPARED = 30
-LEAST_SHARED_RECIPIENTS = 0.05  # the share of spam that is sent to an address that good mail is sent to as well
+LEAST_SHARED_RECIPIENTS = 0.02  # the share of spam that is sent to an address that good mail is sent to as well
 SPAM_GIVEN_UP = 0.2  # where only spam can vouch for a verdict, its least typical part is left unsure
 LEAST_TYPICAL_SPAM = 4  # ÷ the number of good labels: the share that is left unsure where those are scarce
 

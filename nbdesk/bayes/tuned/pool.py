@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from nbdesk.arrays import Floats, Indices, Mask, Singles, run_sums
+from nbdesk.bayes.holdout import has_few_good_labels
 from nbdesk.bayes.model import NO_LABEL, Examples
 from nbdesk.bayes.options import Options
 from nbdesk.bayes.sampling import at_hand, scrambled
@@ -31,6 +32,8 @@ def pool_ids(examples: Examples, mailbox: Indices) -> Indices:
     unlabelled = np.count_nonzero(examples.labels[mailbox] == NO_LABEL)
     is_enough = unlabelled >= max(FEWEST_UNLABELLED, len(examples.ids))
     if not is_enough or len(examples.ids) > MOST_LABELS or len(examples.classes) > MOST_CLASSES:
+        return mailbox[:0]
+    if has_few_good_labels(examples):  # its good mail would be guessed to be spam
         return mailbox[:0]
     lots = scrambled(examples.fingerprints[mailbox], _SEED)
     drawn = np.argpartition(lots, min(MOST_IN_POOL, len(lots)) - 1)[:MOST_IN_POOL]

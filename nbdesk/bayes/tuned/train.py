@@ -1,13 +1,12 @@
 """Training the tuned model from start to end: fitting, guarding, learning from unlabelled mail, and calibrating."""
 
-from dataclasses import replace
 
 import numpy as np
 
 from nbdesk.bayes.calibration import Calibration
-from nbdesk.bayes.guards import Calibrated, Guard
+from nbdesk.bayes.guards import Calibrated
 from nbdesk.bayes.holdout import HeldOut, held_out
-from nbdesk.bayes.model import Examples, spam_leads
+from nbdesk.bayes.model import Examples
 from nbdesk.bayes.options import Options
 from nbdesk.bayes.tuned.caution import cautious
 from nbdesk.bayes.tuned.fit import fit_tuned
@@ -24,15 +23,11 @@ def train_tuned(examples: Examples, options: Options, pool: Pool | None, task: T
     held = held_out(chosen.typical, lambda rest: fit_tuned(training_set, sample(rest, MOST_FOR_A_TRIAL), task), task)
     fitted = fit_tuned(training_set, chosen.taught, task)
     model, held, guards = cautious(fitted, held, chosen.typical, training_set)
-    # With good labels from another account, all of this account's mail would be guessed to be spam.
-    may_guess = guards.spam_guard != Guard.OTHER_ACCOUNT
-    # Self-training has a caution of its own, which is enough unless good labels are scarce.
-    guesser = model if guards.spam_guard else fitted
-    found = self_trained(guesser, training_set, examples, pool, task) if pool and may_guess else None
+    # Labels that need a guard would have much good mail guessed to be spam. Otherwise self-training starts from the
+    # model as fitted, since it has a caution of its own.
+    found = self_trained(fitted, training_set, examples, pool, task) if pool and not guards.spam_guard else None
     if not found:
         return Calibrated(model, held.calibration(examples), guards), held
-    if guards.spam_guard:
-        guards = replace(guards, least_spam_lead=guards.least_spam_lead + _gain_of_spam(found, examples))
     error = _expected_error(found, held, examples)
     calibration = Calibration.from_error(error, found.scores, examples.is_spam, len(examples.ids))
     return Calibrated(found.model, calibration, guards), held
@@ -50,10 +45,3 @@ def _expected_error(found: SelfTrained, held: HeldOut, examples: Examples) -> fl
         mistakes[examples.is_hard[held.ids]] = overruled
     failed = (mistakes.sum() + 1) / (len(mistakes) + 2)  # Laplace's rule, since there may be very few
     return float(overruled + failed) / 2
-
-
-def _gain_of_spam(found: SelfTrained, examples: Examples) -> float:
-    """What unlabelled mail adds to the lead of a usual spam message. It is no further witness against good mail."""
-    before, after = spam_leads(found.first_scores, examples.is_spam), spam_leads(found.scores, examples.is_spam)
-    gains = (after - before)[after > 0]
-    return max(float(np.median(gains)), 0.0) if len(gains) else 0.0
