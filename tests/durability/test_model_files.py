@@ -146,3 +146,9 @@ def test_a_file_from_a_newer_nbdesk_is_refused_as_such(trained, tmp_path, number
     array_file.save(path, note | {number: note[number] + 1, "entries": "of a new kind"}, arrays)
     with pytest.raises(NbdeskError, match="newer version"):
         SavedModel(path)
+
+
+def test_a_file_holds_no_parts_of_words(trained, tmp_path):
+    assert Kind.STEM in trained.classifier().trained.model.keys >> FIELD_SHIFT
+    trained.save_model(tmp_path / "model")
+    assert Kind.STEM not in saved_keys(tmp_path / "model") >> FIELD_SHIFT

@@ -1,6 +1,5 @@
 """Training the tuned model from start to end: fitting, guarding, learning from unlabelled mail, and calibrating."""
 
-
 import numpy as np
 
 from nbdesk.bayes.calibration import Calibration
