@@ -1,17 +1,17 @@
 """How much phishing gets a warning, and how much good mail.
 
-    python -m tests.benchmarks.warnings CORPORA [--half 0|1] [--show SET]
+    python -m tests.benchmarks.warnings CORPORA [--show SETS]
 
 No corpus here marks its phishing, so it is picked from the spam of `recent` by the words of its subject and sender's
-name, such as “verify” and “parcel”. That choice is model-labelled. Limits were chosen on half 0, the messages at even
-places, and confirmed on half 1. Each message is judged in a workspace that holds its whole corpus with its labels,
-so that the checks for imitation have contacts to go by.
+name, such as “verify” and “parcel”. That choice is model-labelled. Rules are chosen on the first half, every second
+message, which is all that `--show` prints, and confirmed on the other. Each message is judged in a workspace that
+holds its whole corpus with its labels, so that the checks for imitation have contacts to go by.
 """
 
 import argparse
 import re
 import tempfile
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -21,6 +21,7 @@ from nbdesk.mail.message import Message
 from nbdesk.workspace.explain.deceit.checks import warnings_about
 from nbdesk.workspace.explain.deceit.warning import DeceitWarning
 from nbdesk.workspace.explain.sender_history import history_of
+from nbdesk.workspace.snapshot import Row
 from tests.benchmarks.corpora import load
 
 CORPORA = ("recent", "spamassassin", "trec06")
@@ -43,7 +44,7 @@ def sets_of(corpus: str, label: str | None, message: Message) -> list[str]:
     return [f"phishing: {corpus}"]
 
 
-def judged(folder: Path, corpus: str, half: int) -> Iterator[tuple[list[str], Message, list[DeceitWarning]]]:
+def judged(folder: Path, corpus: str) -> Iterator[tuple[Row, list[DeceitWarning]]]:
     labelled = load(folder, corpus)
     with tempfile.TemporaryDirectory() as scratch, Workspace(Path(scratch, "workspace")) as workspace:
         mail = Path(scratch, "mail")
@@ -53,30 +54,30 @@ def judged(folder: Path, corpus: str, half: int) -> Iterator[tuple[list[str], Me
             (mail / f"{name}.mbox").write_bytes(b"".join(entries))
         workspace.import_mail(mail, Labelling("folders"))
         snapshot = workspace.snapshot()
-        for row in snapshot.rows(snapshot.state.ids[half::2]):
+        for row in snapshot.rows(snapshot.state.ids):
             history = history_of(snapshot.state, row.message, row.id)
-            warnings = warnings_about(row.message, history, snapshot.state)
-            yield sets_of(corpus, row.label, row.message), row.message, warnings
+            yield row, warnings_about(row.message, history, snapshot.state)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("corpora", type=Path)
-    parser.add_argument("--half", type=int, choices=(0, 1), default=1)
-    parser.add_argument("--show", default="", help="print the messages of the sets whose names match this pattern")
+    parser.add_argument("--show", help="print the mistakes in the sets whose names match this pattern")
     options = parser.parse_args()
-    sizes, warned, kinds = Counter(), Counter(), {}
+    sizes, warned, kinds = Counter(), Counter(), defaultdict(Counter)
     for corpus in CORPORA:
-        for names, message, warnings in judged(options.corpora, corpus, options.half):
-            for name in names:
-                sizes[name] += 1
-                warned[name] += bool(warnings)
-                kinds.setdefault(name, Counter()).update({warning.kind for warning in warnings})
-                if options.show and re.search(options.show, name) and (warnings or not name.startswith("good")):
-                    print(ascii((name, message.sender_name, message.sender_address, message.subject[:60], warnings)))
-    for name in sorted(sizes):
-        by_kind = ", ".join(f"{kind} {count}" for kind, count in kinds[name].most_common())
-        print(f"{name:28} {warned[name]:5} of {sizes[name]:5}  {warned[name] / sizes[name]:6.1%}  {by_kind}")
+        for row, warnings in judged(options.corpora, corpus):
+            half = "chosen on" if row.id % 2 else "confirmed on"
+            for name in sets_of(corpus, row.label, row.message):
+                sizes[half, name] += 1
+                warned[half, name] += bool(warnings)
+                kinds[half, name].update({warning.kind for warning in warnings})
+                is_mistake = bool(warnings) == name.startswith("good")
+                if half == "chosen on" and is_mistake and options.show and re.search(options.show, name):
+                    print(ascii((name, row.message.sender_address, row.message.subject, warnings)))
+    for key, size in sorted(sizes.items()):
+        by_kind = ", ".join(f"{kind} {count}" for kind, count in kinds[key].most_common())
+        print(f"{key[0]:13} {key[1]:28} {warned[key]:5} of {size:5}  {warned[key] / size:6.1%}  {by_kind}")
 
 
 if __name__ == "__main__":

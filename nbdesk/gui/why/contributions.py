@@ -19,7 +19,7 @@ from nbdesk.workspace.wording import percent
 COMPARED_CLASSES = 2  # the predicted class and its rival
 SCROLL_BAR_WIDTH = 12
 SCROLL_BAR_HEIGHT = 11
-FEWEST_LETTERS_OF_FIGURE = 6.5
+FEWEST_LETTERS_OF_FIGURE = 7.0
 MOST_LETTERS_OF_CLASS = 9
 NAME_SHARE = 0.7  # of what the figures leave; the bar has the rest
 BY_PULL = Order("pull", descending=True)
@@ -231,7 +231,9 @@ class Contributions(QFrame):
         tip = f"{pulls.describe(index)} It stands {seen_in} messages." if seen_in else pulls.describe(index)
         if found.use != "counted":
             return Cell(line.text, "soft", aside=found.use, tip=tip)
-        aside = remark_on(found) if self._names or not seen_in else seen_in
+        aside = remark_on(found)
+        if seen_in and not self._names:  # The columns of the classes leave no room for it.
+            aside = f"subject, {seen_in}" if found.field == "subject" else seen_in
         return Cell(line.text, aside=aside, tip=tip)
 
     def _total_cell(self, _: int, column_index: int) -> Cell:

@@ -24,6 +24,7 @@ class OutlineLine:
     depth: int = 0
     opens: Opener | None = None
     is_open: bool = False
+    is_wide: bool = False  # Its text is a whole clause, which takes the place of its bar.
 
 
 def outline(pulls: Pulls, opened: Collection[Opener], ordered: Callable[[list[int]], list[int]]) -> list[OutlineLine]:
@@ -42,7 +43,10 @@ def _inside(
     pulls: Pulls, group: Group, opened: Collection[Opener], ordered: Callable[[list[int]], list[int]]
 ) -> Iterator[OutlineLine]:
     def row_lines(rows: list[int], depth: int) -> list[OutlineLine]:
-        return [OutlineLine("row", _visible(pulls.rows[row].token), [row], depth) for row in ordered(rows)]
+        is_wide = group.topic == Topic.FORMATTING
+        return [
+            OutlineLine("row", _visible(pulls.rows[row].token), [row], depth, is_wide=is_wide) for row in ordered(rows)
+        ]
 
     yield from row_lines(group.leading, depth=0)
     for place, fold in enumerate(group.folds):

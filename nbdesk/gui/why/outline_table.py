@@ -101,6 +101,8 @@ class OutlineTable(Table):
         for place, line in enumerate(lines):
             if line.kind == "summary":
                 self.setSpan(place, NAME_COLUMN, 1, len(self.columns))
+            elif line.is_wide:
+                self.setSpan(place, NAME_COLUMN, 1, FIRST_FIGURE_COLUMN)
 
     def name_axis(self, names: tuple[str, str] | None) -> None:
         """The classes to its right and left; None where the headings of the columns name them."""

@@ -1,14 +1,13 @@
 """A message laid out as one text, with the place of every token, link and fold in it."""
 
 import re
-from bisect import bisect_left, bisect_right
 from dataclasses import dataclass, field
-from itertools import accumulate
 from typing import Literal, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from nbdesk.arrays import Indices
 from nbdesk.gui.why.quotations import quotations
 from nbdesk.mail.message import Link, Message
 from nbdesk.text.domains import domain
@@ -90,8 +89,8 @@ class _Insertions:
 
     def __init__(self, offset: int, remarks: list[tuple[int, str]]) -> None:
         self._offset, self._remarks = offset, sorted(remarks, key=lambda remark: remark[0])
-        self._places = [place for place, _ in self._remarks]
-        self._added = [0, *accumulate(len(remark) for _, remark in self._remarks)]
+        self._places = np.array([place for place, _ in self._remarks], np.intp)
+        self._added = np.cumsum([0, *(len(remark) for _, remark in self._remarks)])
 
     def into(self, text: str) -> str:
         pieces, done = [], 0
@@ -100,12 +99,18 @@ class _Insertions:
             done = place
         return "".join(pieces) + text[done:]
 
-    def start(self, place: int) -> int:
+    def starts(self, places: Indices) -> list[int]:
         """Of what starts there, and so follows any remark at that place."""
-        return self._offset + place + self._added[bisect_right(self._places, place)]
+        return list((self._offset + places + self._added[np.searchsorted(self._places, places, "right")]).tolist())
+
+    def ends(self, places: Indices) -> list[int]:
+        return list((self._offset + places + self._added[np.searchsorted(self._places, places)]).tolist())
+
+    def start(self, place: int) -> int:
+        return self.starts(np.array([place]))[0]
 
     def end(self, place: int) -> int:
-        return self._offset + place + self._added[bisect_left(self._places, place)]
+        return self.ends(np.array([place]))[0]
 
 
 class _Writer:
@@ -139,10 +144,12 @@ class _Writer:
             self.folds.append(fold)
             self.styles += [Styled(fold.caption, fold.start, "caption"), Styled(fold.start, fold.end, "quotation")]
         for link in links:
-            self.links.append(PlacedLink(placed.start(link.start), placed.end(link.end), link.target or link.host))
-            self.styles.append(Styled(placed.start(link.start), placed.end(link.end), "link"))
+            start, end = placed.start(link.start), placed.end(link.end)
+            self.links.append(PlacedLink(start, end, link.target or link.host))
+            self.styles.append(Styled(start, end, "link"))
         for place, aside in asides:
-            self.styles.append(Styled(placed.end(place), placed.end(place) + len(aside), "aside"))
+            start = placed.end(place)
+            self.styles.append(Styled(start, start + len(aside), "aside"))
         self.line(placed.into(shown))
         self._note_cut(message.text)
 
@@ -195,7 +202,8 @@ class _Writer:
 
     def _mark(self, part: Field, shown: str, placed: _Insertions) -> None:
         marks = [mark for mark in self.explanation.marks if mark.part == part and mark.end <= len(shown)]
-        self.marks += [(placed.start(mark.start), placed.end(mark.end), mark.row) for mark in marks]
+        starts, ends, rows = np.array([(mark.start, mark.end, mark.row) for mark in marks], np.intp).reshape(-1, 3).T
+        self.marks += zip(placed.starts(starts), placed.ends(ends), rows.tolist(), strict=True)
 
     def _note_cut(self, text: str) -> None:
         if len(text) > MOST_CHARACTERS:

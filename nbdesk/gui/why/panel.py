@@ -15,7 +15,7 @@ from nbdesk.gui.why.fitted_area import FittedArea
 from nbdesk.gui.why.tinted_text import TintedText
 from nbdesk.gui.why.tints import Pulls
 from nbdesk.gui.why.warning_list import WarningList
-from nbdesk.gui.why.word_card import WordCard
+from nbdesk.gui.why.word_card import Context, WordCard
 from nbdesk.gui.widgets.controls import Choice, Empty, button, icon_button, offer_tab, tab_bar
 from nbdesk.gui.widgets.layout import STRETCH, Pane, clear, column, frame, row, scrolling, split
 from nbdesk.gui.widgets.lazy_table import NO_ROW
@@ -221,9 +221,13 @@ class WhyPanel(QStackedWidget):
         if not explanation or index == NO_ROW or not explanation.rows[index].is_token:
             self._word = None
             self.card.hide()
+            self._model_bar.show()
+            self.text.point_at(NO_ROW)
             return
         self._word = explanation.rows[index].token, explanation.rows[index].field
         find = partial(word_in, self._snapshot, explanation, index)
-        self.card.look_up(self._snapshot, find, explanation.actual_value(index))
+        compared = explanation.ranking[0], explanation.rival(self.rival.value) or ""
+        self.card.look_up(self._snapshot, find, Context(explanation.actual_value(index), compared))
         self.card.show()
+        self._model_bar.hide()  # The card needs the room.
         self.text.point_at(index, reveals)

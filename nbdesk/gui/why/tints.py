@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from nbdesk.arrays import Floats, Indices
-from nbdesk.workspace.explain.contribution import Contribution
+from nbdesk.workspace.explain.contribution import Contribution, Topic
 from nbdesk.workspace.explain.explanation import Explanation
 
 MOST_TINTED = 14  # rows, beside those of the quoted phrases
@@ -50,14 +50,19 @@ class Pulls:
         """For a text that shows these rows: its strongest telling words are tinted, and the phrases that are quoted."""
         shown = np.unique(rows)
         shown = shown[~self.explanation.is_filler[shown]]
-        sizes = np.abs(self.values[shown])
-        largest = float(sizes.max(initial=0)) or 1
-        strongest = np.argsort(-sizes, kind="stable")[:MOST_TINTED]
-        tinted = set(shown[strongest[sizes[strongest] >= LEAST_TINTED * largest]].tolist())
+        is_hidden = np.array([self.rows[row].group == Topic.HIDDEN for row in shown.tolist()], bool)
+        visible, hidden = shown[~is_hidden], shown[is_hidden]  # Hidden text is folded, and must not outshine the rest.
+        tinted = self._strongest(visible) | self._strongest(hidden)
+        largest = float(np.abs(self.values[visible]).max(initial=0)) or 1
         for group in self.explanation.groups(self.names[1]):
             for phrase in group.phrases:
                 tinted |= phrase.rows
         return replace(self, tinted=frozenset(tinted), largest=largest)
+
+    def _strongest(self, rows: Indices) -> set[int]:
+        sizes = np.abs(self.values[rows])
+        order = np.argsort(-sizes, kind="stable")[:MOST_TINTED]
+        return set(rows[order[sizes[order] > LEAST_TINTED * sizes.max(initial=0)]].tolist())
 
     def strength(self, row: int) -> float:
         """From 0 to 1."""

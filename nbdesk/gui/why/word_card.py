@@ -1,11 +1,13 @@
 """One word: its figures in each class, the arithmetic, what taught it, and what the user can do about it."""
 
 from collections.abc import Callable
+from typing import NamedTuple
 
 import numpy as np
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QFrame
 
+from nbdesk.bayes.tuned.tuned_model import FROM_UNLABELLED
 from nbdesk.gui import theme
 from nbdesk.gui.lanes import Lane
 from nbdesk.gui.piles import Pile
@@ -20,7 +22,7 @@ from nbdesk.text.keys import CIRCUMSTANCES
 from nbdesk.workspace.explain.probability import figure
 from nbdesk.workspace.explain.word_detail import WordDetail
 from nbdesk.workspace.snapshot import Row, Snapshot
-from nbdesk.workspace.wording import counted, quoted
+from nbdesk.workspace.wording import counted, listing, quoted
 
 MOST_CLASSES = 8
 MOST_EXAMPLES = 6
@@ -37,6 +39,29 @@ def _examples(snapshot: Snapshot, detail: WordDetail) -> list[Row]:
     by_class = sorted((ids[labels == number] for number in np.unique(labels)), key=len)
     turns = [some[turn] for turn in range(MOST_EXAMPLES) for some in by_class if turn < len(some)]
     return list(snapshot.rows(np.array(turns[:MOST_EXAMPLES], np.intp)))
+
+
+class Context(NamedTuple):
+    """Of a word in an explained message."""
+
+    actual: str  # what stands behind the token, such as a header's value
+    compared: tuple[str, str]  # the predicted class, and its rival
+
+
+def _parts_in_words(detail: WordDetail, context: Context) -> list[str]:
+    """In the same terms as the word's row, so that they add up to it."""
+    predicted, rival = context.compared
+    from_labels, from_unlabelled = [], []
+    for name, by_class in detail.parts:
+        pull = by_class[predicted] - by_class[rival]
+        if not round(pull, DECIMALS_SHOWN):
+            continue
+        amount = f"{figure(abs(pull))} toward {predicted if pull > 0 else rival}"
+        if name == FROM_UNLABELLED:
+            from_unlabelled.append(f"From similar mail that has no label: {amount}.")
+        else:
+            from_labels.append(f"{amount} for {name}")
+    return [f"From your labels: {listing(from_labels)}.", *from_unlabelled] if from_labels else from_unlabelled
 
 
 class WordCard(QFrame):
@@ -68,18 +93,16 @@ class WordCard(QFrame):
         area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         styled(self, "page").setLayout(column(frame(head, "bar"), area, spacing=0, grows=area))
 
-    def look_up(self, snapshot: Snapshot, find: Callable[[Task], WordDetail], actual: str = "") -> None:
-        """`actual` is what stands behind the token in a message, such as a header's value."""
-
+    def look_up(self, snapshot: Snapshot, find: Callable[[Task], WordDetail], context: Context | None = None) -> None:
         def work(task: Task) -> tuple[WordDetail, list[Row]]:
             detail = find(task)
             return detail, _examples(snapshot, detail)
 
         def done(found: tuple[WordDetail, list[Row]]) -> None:
             detail, examples = found
-            self.actual.show_if_any(actual)
+            self.actual.show_if_any(context.actual if context else "")
             self._show_head(snapshot, detail)
-            self._show_figures(snapshot, detail)
+            self._show_figures(snapshot, detail, context)
             self._show_examples(detail, examples)
 
         self._session.lanes.submit(Lane.LOOKUPS, work, done, key=self)
@@ -94,8 +117,9 @@ class WordCard(QFrame):
         self.ignore.setHidden(self._session.is_scored_only)
         self.lean.setHidden(self._session.is_scored_only or catalog.content != "text")
 
-    def _show_figures(self, snapshot: Snapshot, detail: WordDetail) -> None:
-        catalog = snapshot.catalog
+    def _show_figures(self, snapshot: Snapshot, detail: WordDetail, context: Context | None) -> None:
+        """Where `tuned` has parts to show, the multinomial's arithmetic would only mislead."""
+        catalog, shows_arithmetic = snapshot.catalog, not detail.parts
         clear(self._figures)
         for found in sorted(detail.classes, key=lambda found: -(found.probability or 0))[:MOST_CLASSES]:
             mark = Text(wraps=False)
@@ -103,14 +127,13 @@ class WordCard(QFrame):
             title, figures = Line(found.name, "heading"), Line(found.figures)
             title.setMaximumWidth(140)
             self._figures.addLayout(row(mark, title, figures, spacing=5, grows=figures))
-            if found.arithmetic:
+            if found.arithmetic and shows_arithmetic:
                 self._figures.addLayout(row(Text(found.arithmetic, "soft"), margins=(19, 0, 0, 3)))
-        if any(found.probability for found in detail.classes):
+        if shows_arithmetic and any(found.probability for found in detail.classes):
             self._figures.addWidget(Text(f"Its probability in each class, under {detail.model}.", "soft"))
-        for name, by_class in detail.parts:
-            toward = max(by_class, key=lambda other: by_class[other])
-            if round(by_class[toward], DECIMALS_SHOWN):
-                self._figures.addWidget(Text(f"Tuned gives {toward} {figure(by_class[toward])} for {name}."))
+        if context:
+            for line in _parts_in_words(detail, context):
+                self._figures.addWidget(Text(line, "soft"))
 
     def _show_examples(self, detail: WordDetail, examples: list[Row]) -> None:
         count = len(detail.taught_by)

@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from nbdesk.workspace.explain.explanation import Explanation
 
 # In characters
-TOKEN_WIDTH = 44
+TOKEN_WIDTH = 56
 SCORE_WIDTH = 12
 
 _ONE_ROW_TOPICS = (Topic.START, Topic.ABSENT)

@@ -1,5 +1,6 @@
 """Why a message got its verdict: the computation itself, row by row."""
 
+import re
 from collections import defaultdict
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -215,7 +216,9 @@ def explain(snapshot: Snapshot, message: Message, model_name: str | None = None,
     )
     if not (classifier.trained and prediction.predicted):
         return replace(explanation, needs=snapshot.needs() or "The model is being trained.")
-    opinions = _opinions(snapshot, classifier, block) | {classifier.trained.name: prediction.predicted}
+    opinions = _opinions(snapshot, classifier, block, prediction.predicted) | {
+        classifier.trained.name: prediction.predicted
+    }
     return replace(explanation, opinions=opinions, holders=_holders(snapshot, block, tokens))
 
 
@@ -255,7 +258,7 @@ def _holders(snapshot: Snapshot, block: Block, tokens: list[list[int]]) -> dict[
 def _header_behind(part: Field, word: str) -> str:
     match part:
         case Field.HEADER | Field.LAYOUT:
-            return word.partition(":")[0]
+            return re.split("[:=]", word)[0]
         case Field.ROUTE:
             return "received"
         case Field.ADDRESS:
@@ -263,11 +266,14 @@ def _header_behind(part: Field, word: str) -> str:
     return ""
 
 
-def _opinions(snapshot: Snapshot, classifier: Classifier, block: Block) -> dict[str, str]:
-    """The class of highest score, by each model that has been trained."""
+def _opinions(snapshot: Snapshot, classifier: Classifier, block: Block, predicted: str) -> dict[str, str]:
+    """The class of highest score, by each model that has been trained. The explained one has been asked already."""
     opinions = {}
     for name in snapshot.catalog.shown_models:
-        if trained := snapshot.trained(name):
+        trained = snapshot.trained(name)
+        if trained is classifier.trained:
+            opinions[name] = predicted
+        elif trained:
             best_column = trained.model.scores(block).values.argmax()
             number = int(trained.model.classes[best_column])
             opinions[name] = classifier.catalog.classes[number].name

@@ -1,7 +1,6 @@
 """A message's headers and source as text, fetched from where it lies."""
 
 from collections.abc import Iterable, Iterator
-from contextlib import closing
 from pathlib import Path
 
 from nbdesk.errors import Cancelled, NbdeskError
@@ -47,9 +46,10 @@ def source_text(state: State, id_: int, task: Task) -> str | None:
 def _original_at(state: State, source: Source, position: Position, id_: int, task: Task) -> bytes | None:
     """Other mail may have taken its place since, so it is known by its content."""
     if source.account:
-        with closing(open_source(state.store, source)) as account:
-            records = list(account.originals([position], task))
-        return _among(records, state, id_)
+        try:
+            return _among(list(open_source(state.store, source).originals([position], task)), state, id_)
+        finally:
+            state.store.connections.release(source.account)  # The next such request may be hours away.
     return _among(_local_records(source, position, task), state, id_)
 
 

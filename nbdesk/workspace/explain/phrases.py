@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from dataclasses import dataclass
+from functools import cache
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -11,7 +12,7 @@ import numpy as np
 from nbdesk.arrays import Floats, Mask
 from nbdesk.text.block import Block
 from nbdesk.text.evidence import PROSE
-from nbdesk.text.keys import Field, look_up
+from nbdesk.text.keys import Field, Keys, look_up
 from nbdesk.text.language import stopword_keys, stopword_languages
 from nbdesk.workspace.explain.contribution import Contribution, Topic
 from nbdesk.workspace.sanitise import one_line
@@ -23,11 +24,11 @@ MOST_PHRASES = 3
 MOST_WORDS = 4  # in a phrase
 MOST_WORDS_TRIED = 12  # the strongest, as the heart of a phrase
 MOST_PLACES_TRIED = 3  # of each
-LONGEST_PHRASE = 34  # characters
+LONGEST_PHRASE = 28  # characters
 FEWEST_LETTERS = 3
 FIRST_SYLLABLE_SIGN = "\u2e80"  # From here on come Chinese, Japanese and Korean, where one character can be a word.
 LEAST_SHARE_OF_HEART = 0.2  # of the strongest word's pull, for a neighbour to join its phrase
-USUAL_STOPWORD_SHARE = 0.3  # With so many of its words on the chosen lists, a text is in one of their languages.
+USUAL_STOPWORD_SHARE = 0.25  # With so many of its tokens on the chosen lists, a text is in one of their languages.
 
 _WITHIN_PHRASE = re.compile(r"[ \xa0_'’-]?")
 _TOUCHES_AN_ADDRESS = re.compile(r"\w[@./=]|[@./=]\w")
@@ -66,9 +67,18 @@ def _stopwords(block: Block, languages: tuple[str, ...]) -> Mask:
     is_stopword = look_up(stopword_keys(("english", *languages)), keys)[1]
     if counts[is_stopword].sum() >= USUAL_STOPWORD_SHARE * len(text):
         return is_stopword
-    in_each = [look_up(stopword_keys((language,)), keys)[1] for language in stopword_languages()]
-    best = max(in_each, key=lambda is_in_language: int(counts[is_in_language].sum()))
-    return is_stopword | best
+    all_keys, is_in_language = _all_stopwords()
+    places, is_in_any = look_up(all_keys, keys)
+    in_each = is_in_language[places] & is_in_any[:, None]
+    return np.asarray(is_stopword | in_each[:, (counts @ in_each).argmax()])
+
+
+@cache
+def _all_stopwords() -> tuple[Keys, Mask]:
+    """Those of every language, and by key and language, which are whose."""
+    of_each = [stopword_keys((language,)) for language in stopword_languages()]
+    keys = np.unique(np.concatenate(of_each))
+    return keys, np.stack([look_up(some, keys)[1] for some in of_each], axis=1)
 
 
 def best_phrases(explanation: Explanation, pulls: Floats) -> list[Phrase]:

@@ -46,16 +46,19 @@ def steps(explanation: Explanation) -> list[str]:
     catalog = classifier.catalog
     needed = catalog.settings.spam_threshold if catalog.class_named(best).is_spam else OTHER_THRESHOLD
     least_lead = _lead_that_gives(needed, scores, classifier.calibration)
-    takes = "No lead gives that yet: there are too few labels."
+    takes = "No lead reaches that yet: there are too few labels."
     if least_lead is not None:
-        takes = f"That takes a lead of about {figure(least_lead)}."
-    return [
+        takes = f"Reaching that takes a lead of about {figure(least_lead)}."
+    found = [
         f"The rows add up to a score of {figure(prediction.scores[best])} for {quoted(best)} and "
         f"{figure(prediction.scores[second])} for {quoted(second)}: a lead of {figure(lead)}.",
-        "nbdesk tests the model on labelled mail that it has not learned from, to see how often a lead proves right. "
-        f"By those tests, this lead{rivals} in a message of this length gives {percent(prediction.confidence)}.",
+        "By trying the model on your own mail, nbdesk estimates how often a lead of each size proves right. "
+        f"This lead{rivals} in a message of this length comes to {percent(prediction.confidence)}.",
         f"Below {needed * 100:.4g}%, nbdesk says “unsure” and not {quoted(best)}. {takes}",
     ]
+    if prediction.why_unsure:
+        found.append(f"Here it says “unsure” whatever the lead. {prediction.why_unsure}")
+    return found
 
 
 def _lead_that_gives(probability: float, scores: Scores, calibration: Calibration) -> float | None:

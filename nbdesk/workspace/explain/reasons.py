@@ -9,8 +9,10 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from nbdesk.arrays import Floats
+from nbdesk.mail.message import Message
 from nbdesk.workspace.explain.contribution import Contribution, Topic
 from nbdesk.workspace.explain.phrases import Phrase, best_phrases
+from nbdesk.workspace.sanitise import one_line
 from nbdesk.workspace.wording import counted, quoted
 
 if TYPE_CHECKING:
@@ -20,6 +22,7 @@ MOST_UNFOLDED = 10  # A group with no more rows than this shows them all.
 MOST_LEADING = 6
 MOST_EXAMPLES = 3
 LONGEST_EXAMPLE = 40  # characters
+LONGEST_ADDRESS = 60
 LONGEST_SUMMARY = 52
 LEAST_PULL = 0.0005  # Less would be shown as 0.000.
 
@@ -34,6 +37,7 @@ TITLES = {
     Topic.LEANS: "Your leans",
     Topic.START: "Starting point",
 }
+_ABOUT_ENCODING = ("has a part of type", "sent as", "written in")  # as `evidence.describe` words them
 _NOTHING_KNOWN = {
     Topic.WORDING: "none of its words is known yet",
     Topic.SENDER: "nothing learned about this sender yet",
@@ -67,14 +71,16 @@ class Group:
 
 
 def groups_of(explanation: Explanation, rival: str) -> list[Group]:
-    """From the one that does most for the prediction to the one that does most against it; the starting point last."""
+    """From the one that does most for the prediction to the one that does most against it. Then those that do
+    nothing, and last the starting point.
+    """
     pulls = explanation.pulls(rival)
     members = defaultdict(list)
     for index in np.argsort(-np.abs(pulls), kind="stable").tolist():
         if _is_listed(explanation.rows[index]):
             members[explanation.rows[index].group].append(index)
     groups = [_group(explanation, topic, rows, pulls, rival) for topic, rows in members.items()]
-    return sorted(groups, key=lambda group: (group.topic == Topic.START, -group.pull))
+    return sorted(groups, key=lambda group: (group.topic == Topic.START, not group.pull, -group.pull))
 
 
 def _is_listed(row: Contribution) -> bool:
@@ -93,7 +99,7 @@ def _group(explanation: Explanation, topic: Topic, rows: list[int], pulls: Float
         examples = [quoted(phrase.text) for phrase in phrases]
     else:
         agreeing = [index for index in rows if its_way[index] > 0 and not explanation.is_filler[index]]
-        examples = _examples([explanation.rows[index] for index in agreeing])
+        examples = _examples([explanation.rows[index] for index in agreeing], explanation.message)
     if topic == Topic.START:
         summary = _starting_point(explanation, pull, rival)
     else:
@@ -107,8 +113,8 @@ def _folded(explanation: Explanation, topic: Topic, rows: list[int]) -> tuple[li
     if len(rows) <= MOST_UNFOLDED:
         return counting + idle, []
     if topic == Topic.FORMATTING:
-        minor = [index for index in counting if _is_html_tag(explanation.rows[index])]
-        minor_title, noun = counted(len(minor), "HTML tag"), "sign"
+        minor = [index for index in counting if _is_about_layout(explanation.rows[index])]
+        minor_title, noun = counted(len(minor), "detail of layout", "details of layout"), "sign"
     else:
         minor = [index for index in counting if explanation.is_filler[index]]
         minor_title, noun = counted(len(minor), "small word or sign", "small words, signs"), _noun(topic)
@@ -127,22 +133,23 @@ def _noun(topic: Topic) -> str:
     return {Topic.LINKS: "link", Topic.VALUES: "value", Topic.SENDER: "sign"}.get(topic, "word")
 
 
-def _is_html_tag(row: Contribution) -> bool:
-    return row.field == "markup" and row.token.endswith(">")
+def _is_about_layout(row: Contribution) -> bool:
+    """An HTML tag, or how the lines of the text are set out."""
+    return row.field == "markup" and not row.token.startswith(_ABOUT_ENCODING)
 
 
-def _examples(rows: list[Contribution]) -> list[str]:
-    named = (_example(row) for row in rows[: 4 * MOST_EXAMPLES])
+def _examples(rows: list[Contribution], message: Message) -> list[str]:
+    named = (_example(row, message) for row in rows[: 4 * MOST_EXAMPLES])
     return list(dict.fromkeys(filter(None, named)))[:MOST_EXAMPLES]
 
 
-def _example(row: Contribution) -> str:
+def _example(row: Contribution, message: Message) -> str:
     """A row in a few plain words; nothing for one that would mean nothing to a reader."""
     token = row.token[:LONGEST_EXAMPLE]
     if row.group == Topic.FORMATTING:
         return _formatting_example(row)
     if row.group == Topic.SENDER:
-        return _sender_example(row)
+        return _sender_example(row, message)
     if row.group == Topic.LINKS:
         return token
     if row.value is not None:
@@ -156,18 +163,20 @@ def _formatting_example(row: Contribution) -> str:
     if row.field == "route":
         return "the servers it passed"
     if row.field == "markup":
-        return "its layout" if _is_html_tag(row) else "its encoding"
+        return "its layout" if _is_about_layout(row) else "its encoding"
     if row.token.startswith("has the header List-"):
         return "signs of a mailing list"
+    if row.token.endswith("the sender’s domain"):
+        return "how its headers fit its sender"
     return "the program that sent it"
 
 
-def _sender_example(row: Contribution) -> str:
-    if row.field == "address":
-        return row.token.replace("the sender’s", "the")
+def _sender_example(row: Contribution, message: Message) -> str:
     if row.token.startswith("@"):
         return f"the domain {row.token[1:LONGEST_EXAMPLE]}"
-    return "this very address" if "@" in row.token else f"{quoted(row.token[:LONGEST_EXAMPLE])} in the name"
+    if row.field == "address" or "@" in row.token:
+        return f"the address {one_line(message.sender_address[:LONGEST_ADDRESS])}"
+    return f"the name {quoted(one_line(message.sender_name[:LONGEST_EXAMPLE]))}"
 
 
 def _summary(explanation: Explanation, topic: Topic, rows: list[int], examples: list[str]) -> str:
@@ -194,4 +203,6 @@ def _starting_point(explanation: Explanation, pull: float, rival: str) -> str:
         ahead, behind = rival, ahead or ""
     if explanation.is_textbook:
         return f"more is labelled {ahead} than {behind}"
+    if len(explanation.ranking) > 2:  # A third class may start ahead of both.
+        return f"every message gives {ahead} this head start"
     return f"all mail starts here, so unfamiliar mail leans to {ahead}"

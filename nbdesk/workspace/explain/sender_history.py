@@ -28,10 +28,10 @@ class Tally:
         name, count = self.labels[0]
         if count == self.messages:
             return f"labelled {quoted(name)}" if count == 1 else f"all labelled {quoted(name)}"
-        parts = [f"{count:,} labelled {quoted(name)}"]
+        parts = [f"{count:,} of them labelled {quoted(name)}"]
         parts += [f"{count:,} {quoted(name)}" for name, count in self.labels[1:MOST_CLASSES_NAMED]]
         if rest := sum(count for _, count in self.labels[MOST_CLASSES_NAMED:]):
-            parts.append(f"{rest:,} otherwise")
+            parts.append(f"{rest:,} in other classes")
         return listing(parts)
 
 
@@ -78,5 +78,5 @@ def _sentence(message: Message, from_sender: Tally, from_domain: Tally, is_store
             f"{domain(host)}, {from_domain.labels_in_words()}."
         )
     if at and host:
-        return f"You have {no_mail} from this sender, or from anyone at {domain(host)}."
+        return f"You have {no_mail} from anyone at {domain(host)}."
     return f"You have {no_mail} from this sender."

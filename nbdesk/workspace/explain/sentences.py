@@ -15,7 +15,6 @@ if TYPE_CHECKING:
     from nbdesk.workspace.explain.explanation import Explanation
 
 MOST_REASONS = 3
-MOST_EXAMPLES = 2  # for each reason
 MOST_OF_IT = 0.5  # Above this share of all that speaks for the prediction, a group is what "mostly" does.
 LEAST_SHARE_NAMED = 0.15
 LEAST_SHARE_AGAINST = 0.25
@@ -32,7 +31,14 @@ NOUNS = {
     Topic.LEANS: "the words that you lean on",
     Topic.START: "the starting point",
 }
-_WITH_EXAMPLES = (Topic.WORDING, Topic.LINKS, Topic.VALUES, Topic.LEANS)
+_EXAMPLES_NAMED = {
+    Topic.WORDING: 2,
+    Topic.SENDER: 1,
+    Topic.LINKS: 1,
+    Topic.FORMATTING: 1,
+    Topic.VALUES: 2,
+    Topic.LEANS: 2,
+}
 
 
 def headline(prediction: Prediction) -> str:
@@ -53,10 +59,10 @@ def sentence(explanation: Explanation, against: str | None) -> str:
     if prediction.verdict != UNSURE:
         return _reasons(explanation, against)
     if prediction.why_unsure:
-        return f"{prediction.why_unsure} Otherwise it leans to {name} ({share})."
+        return f"{prediction.why_unsure} By its score alone it leans to {name} ({share})."
     if sum(row.is_token for row in explanation.contributions) < FEWEST_KNOWN_TOKENS:
         return "Hardly any of it is known yet. Label it, or mail like it."
-    return f"It leans to {name}, but {share} is too little to be sure. {_reasons(explanation, against)}"
+    return f"It leans to {name} ({share}), too little to be sure. {_reasons(explanation, against)}"
 
 
 def _reasons(explanation: Explanation, against: str | None) -> str:
@@ -64,12 +70,17 @@ def _reasons(explanation: Explanation, against: str | None) -> str:
     predicted, rival = explanation.prediction.predicted or "", explanation.rival(against) or ""
     ours, theirs = _mail_of(catalog, predicted), _mail_of(catalog, rival)
     in_favour = sum(group.pull for group in groups if group.pull > 0)
-    evidence = [group for group in groups if group.topic != Topic.START]
+    evidence = [group for group in groups if group.topic != Topic.START and group.pull]
     head_start = sum(group.pull for group in groups if group.topic == Topic.START)
     if not in_favour:
         return f"Nothing in it tells {ours} from {theirs}."
+    if not evidence:
+        return f"Nothing in it is known, so the starting point decides, and that favours {quoted(predicted)}."
     if sum(group.pull for group in evidence) <= 0:
-        return f"Nothing in it outweighs the starting point, which favours {quoted(predicted)} over {quoted(rival)}."
+        return (
+            f"Taken by itself it is a little more like {theirs}. "
+            f"That does not make up for the head start that {quoted(predicted)} has with every message."
+        )
 
     first, *others = evidence
     others = [group for group in others if group.pull >= LEAST_SHARE_NAMED * in_favour][: MOST_REASONS - 1]
@@ -81,7 +92,8 @@ def _reasons(explanation: Explanation, against: str | None) -> str:
             f"but it is mostly the starting point that favours {quoted(predicted)}."
         )
     elif first.pull > MOST_OF_IT * in_favour:
-        also = f", and also in {_listed([NOUNS[group.topic] for group in others])}" if others else ""
+        lesser = [_reason(group) if group.topic == Topic.WORDING else NOUNS[group.topic] for group in others]
+        also = f", and also in {_listed(lesser)}" if others else ""
         said = f"{likeness}, mostly in {_reason(first)}{also}."
     else:
         said = f"{likeness} in {_listed([_reason(group) for group in (first, *others)])}."
@@ -109,9 +121,8 @@ def _mail_of(catalog: Catalog, name: str) -> str:
 
 
 def _reason(group: Group) -> str:
-    if group.examples and group.topic in _WITH_EXAMPLES:
-        return f"{NOUNS[group.topic]} ({', '.join(group.examples[:MOST_EXAMPLES])})"
-    return NOUNS[group.topic]
+    examples = group.examples[: _EXAMPLES_NAMED.get(group.topic, 0)]
+    return f"{NOUNS[group.topic]} ({', '.join(examples)})" if examples else NOUNS[group.topic]
 
 
 def notes(explanation: Explanation) -> list[str]:

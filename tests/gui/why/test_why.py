@@ -1,6 +1,7 @@
 """From a verdict to its cause, and to its cure."""
 
 import threading
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -8,7 +9,9 @@ from PySide6.QtCore import QEvent, QPointF, Qt
 from PySide6.QtGui import QMouseEvent, QTextCursor
 from PySide6.QtWidgets import QApplication, QPushButton
 
+from nbdesk.bayes.tuned.tuned_model import FROM_UNLABELLED
 from nbdesk.gui.lanes import Lane
+from nbdesk.gui.why.word_card import Context
 from tests.workspace.invented import message, spam
 
 
@@ -70,7 +73,7 @@ def test_tuned_starts_with_closed_groups_and_one_column_of_figures(taught):
 def test_a_group_opens_by_click_or_key_and_stays_open_for_the_next_message(taught):
     taught.select("Prize 21")
     open_line(taught, "Wording")
-    assert "prize in 20 spam, 0 ham" in taught.read(taught.why.contributions.table, "Reason")
+    assert "casino in 18 spam, 0 ham" in taught.read(taught.why.contributions.table, "Reason")
     taught.press("Left")
     assert "prize" not in reasons(taught)
     taught.press("Right")
@@ -92,6 +95,19 @@ def test_a_row_about_a_header_opens_to_its_counts_and_the_headers_value(taught):
     open_line(taught, "the form of its Date header")
     assert taught.sees("Date: 22 Mar 2026 12:00:00 +0000")
     assert taught.sees("of 20 messages")
+
+
+def test_a_words_card_says_what_came_from_labels_and_what_from_unlabelled_mail(taught):
+    taught.select("Prize 21")
+    taught.click_word("prize")
+    card = taught.why.card
+    assert taught.sees("From your labels: ")
+    parts = [*card.detail.parts, (FROM_UNLABELLED, {"spam": 0.25, "ham": -0.25})]
+    card.look_up(
+        taught.view.session.snapshot, lambda _: replace(card.detail, parts=parts), Context("", ("spam", "ham"))
+    )
+    taught.wait()
+    assert taught.sees("From similar mail that has no label: 0.500 toward spam.")
 
 
 def test_the_steps_from_score_to_probability_are_one_click_away(taught):
@@ -122,7 +138,7 @@ def test_a_warning_shows_before_anything_is_labelled(person, tmp_path):
     person.import_(path)
     assert person.sees("No verdict yet")
     assert person.sees("The link “www.bank.example” really leads to other.example.")
-    assert person.sees("You have no other mail from this sender")
+    assert person.sees("You have no other mail from anyone at example.com")
 
 
 def test_a_label_is_shown_with_where_it_came_from(taught):

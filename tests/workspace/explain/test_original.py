@@ -6,6 +6,7 @@ from nbdesk.mail.sources import mbox
 from nbdesk.task import Task
 from nbdesk.workspace.explain.original import source_text
 from tests.workspace.invented import deliver, ham, id_of, write_mbox, write_table
+from tests.workspace.sorting.test_accounts import connect
 
 
 def source_of(workspace, number):
@@ -28,6 +29,15 @@ def test_it_is_found_in_a_maildir_and_in_an_archive(workspace, tmp_path):
     (tmp_path / "mail" / "old.mbox.gz").write_bytes(packed)
     workspace.import_mail(tmp_path / "mail")
     assert [source_of(workspace, number) for number in (10, 12)] == [ham(10).strip(), ham(12).strip()]
+
+
+def test_it_is_fetched_from_an_account_and_a_connection_that_drops_gives_none(workspace, start):
+    scene = start()
+    scene.server.deliver(ham(10), "Archive", "S")
+    connect(workspace, scene)
+    assert source_of(workspace, 10) == ham(10).strip()
+    scene.proxy.drop_before("UID FETCH")
+    assert source_of(workspace, 10) is None
 
 
 def test_another_message_in_its_place_is_not_shown_as_its_source(workspace, tmp_path):

@@ -2,8 +2,10 @@
 
 import random
 import re
+from dataclasses import replace
 
 import pytest
+from msgspec import structs
 
 from nbdesk import Labelling
 from nbdesk.workspace.explain import probability
@@ -74,6 +76,19 @@ def test_the_starting_point_of_tuned_names_the_class_of_mail_with_nothing_famili
     assert trained.explain(30).groups()[-1].summary.endswith(f"unfamiliar mail leans to {leaning}")
 
 
+def test_with_more_classes_the_starting_point_speaks_only_of_the_two_compared(trained):
+    trained.label([1, 2, 3], "work")
+    start = trained.explain(30).groups()[-1]
+    assert "unfamiliar" not in start.summary
+    assert start.summary.endswith("this head start")
+
+
+def test_a_guard_that_made_the_verdict_unsure_has_its_say(trained):
+    explanation = trained.explain(30)
+    guarded = structs.replace(explanation.prediction, verdict="unsure", why_unsure="Most of its words are new.")
+    assert replace(explanation, prediction=guarded).sentence().startswith("Most of its words are new.")
+
+
 def test_the_steps_end_in_the_probability_and_name_the_lead_that_a_verdict_takes(trained):
     for text in ("casino jackpot lottery prize cash", "casino budget jackpot", "budget meeting"):
         explanation = trained.explain(text=text)
@@ -102,7 +117,7 @@ def test_where_no_few_words_would_change_it_a_group_is_named(workspace, tmp_path
     [
         ("ana@example.com", "", "You have 20 other messages from this sender, all labelled “ham”."),
         ("bo@example.com", "", "no other mail from this sender, but 20 messages from example.com, all labelled “ham”."),
-        ("bo@new.example", "", "You have no other mail from this sender, or from anyone at new.example."),
+        ("bo@new.example", "", "You have no other mail from anyone at new.example."),
         ("ana@example.com", "Authentication-Results: mx; dmarc=fail\n", "“ham”, but this one may be forged."),
     ],
 )
@@ -115,7 +130,7 @@ def test_the_history_counts_each_label(trained):
     trained.label([1, 2], "spam")
     trained.label([3], None)
     assert trained.explain(4).history.sentence.endswith(
-        "19 other messages from this sender, 16 labelled “ham” and 2 “spam”."
+        "19 other messages from this sender, 16 of them labelled “ham” and 2 “spam”."
     )
 
 

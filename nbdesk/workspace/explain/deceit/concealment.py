@@ -58,7 +58,7 @@ def _disguised_words(text: str) -> list[str]:
 def _disguise_in(place: str, word: str) -> str:
     meant = quoted(excerpt(undisguised(word)))
     if _INVISIBLE.search(word):
-        return f"{place} has invisible characters inside {meant}, a trick to get past filters."
+        return f"{place} has invisible characters inside {meant}, as spam does to get past filters."
     return f"{place} spells {meant} with look-alike letters from another alphabet."
 
 
@@ -72,7 +72,7 @@ def much_hidden_text(message: Message) -> str | None:
     if len(unseen) <= MOST_WORDS_OF_PREVIEW:
         return None
     amount = counted(len(message.hidden_text.split()), "word")
-    return f"It hides {amount} from you that a filter still reads, a trick to pass for good mail."
+    return f"It hides {amount} from you that a filter still reads. Spam does that to pass for good mail."
 
 
 def dangerous_attachment(message: Message) -> str | None:

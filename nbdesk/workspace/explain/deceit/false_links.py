@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from ipaddress import ip_address
+from ipaddress import ip_address, ip_network
 from urllib.parse import unquote
 
 from nbdesk.mail.message import Link, Message
@@ -12,9 +12,14 @@ from nbdesk.workspace.explain.deceit.warning import ending, excerpt
 from nbdesk.workspace.wording import quoted
 
 FEWEST_TRACKED_LINKS = 4  # different ones, through one domain
+CHARACTERS_SEARCHED = 20_000
 
+# Those of homes and offices (RFC 1918 and RFC 4193).
+_OWN_NETWORKS = [ip_network(network) for network in ("10.0.0.0/8", "172.16.0.0/12", "192.168.0.0/16", "fc00::/7")]
+_WRITTEN_NUMBER = re.compile(r"https?://(\d{1,3}(?:\.\d{1,3}){3})(?![\w-]|\.\w)")
 _NUMERIC_HOST = re.compile(r"\d{8,10}|0x[\da-f]{8}|(?:(?:0x[\da-f]++|\d++)\.){3}(?:0x[\da-f]++|\d++)")
-_FALSE_HOST = re.compile(r"https?://((?:[\w-]++\.)++[a-z]{2,24})[^/\\?#@]*+@", re.IGNORECASE)
+_AS_SUBDOMAIN = re.compile(r"((?:[\w-]+\.)+(?:com|net|org|gov|example))\.")
+_AS_USER_NAME = re.compile(r"https?://((?:[\w-]++\.)++[a-z]{2,24})[^/\\?#@]*+@", re.IGNORECASE)
 # The host names under which mailing services count clicks, such as click.example.com and url123.example.com.
 _COUNTING_HOST = re.compile(r"(?:click\w*|clk|ct|links?|ablink|trk|track\w*|url\d+|redir\w*|r\d*)\.[^.]+\.")
 
@@ -29,10 +34,15 @@ def misleading_link(message: Message) -> str | None:
         is_elsewhere = named and real and named != real
         if is_elsewhere and not _counts_clicks(message, link, named, len(targets[real])):
             return f"The link {quoted(excerpt(link.text))} really leads to {ending(real)}."
-        false_host = _FALSE_HOST.match(link.target)
-        if false_host and domain(false_host[1]) != real:
-            return f"A link starts like {ending(false_host[1])}, but really leads to {ending(real)}."
+        if seeming := _false_start(link, real):
+            return f"A link starts like {ending(seeming)}, but really leads to {ending(real)}."
     return None
+
+
+def _false_start(link: Link, real: str) -> str | None:
+    """The bank.com of bank.com@other.example, and of bank.com.other.example."""
+    found = _AS_USER_NAME.match(link.target) or _AS_SUBDOMAIN.match(link.host.removesuffix(real))
+    return found[1] if found and domain(found[1]) != real else None
 
 
 def _domain_named(text: str) -> str:
@@ -59,15 +69,19 @@ def _counts_clicks(message: Message, link: Link, named: str, links_to_it: int) -
 
 
 def nameless_link(message: Message) -> str | None:
-    """People who discuss machines write out their addresses, so only a link that hides one behind its text counts."""
-    for link in message.links:
-        if link.host not in link.text and _is_public_number(link.host):
-            return f"A link leads to a bare number, {ending(link.host)}, and not to a site with a name."
+    """People on lists discuss machines, so there an address that is written out in the text does not count."""
+    hosts = [link.host for link in message.links]
+    if not parties.is_from_a_list(message):
+        hosts += _WRITTEN_NUMBER.findall(message.text[:CHARACTERS_SEARCHED])
+    for host in dict.fromkeys(hosts):
+        if _is_outside_number(host):
+            return f"A link leads to a bare number, {ending(host)}, and not to a site with a name."
     return None
 
 
-def _is_public_number(host: str) -> bool:
+def _is_outside_number(host: str) -> bool:
     try:
-        return not ip_address(host.strip("[]")).is_private
+        address = ip_address(host.strip("[]"))
     except ValueError:
         return bool(_NUMERIC_HOST.fullmatch(host))  # Browsers also take an address as one number, or in hexadecimal.
+    return not (address.is_loopback or address.is_link_local or any(address in network for network in _OWN_NETWORKS))

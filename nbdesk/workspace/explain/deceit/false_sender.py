@@ -61,7 +61,7 @@ def borrowed_name(message: Message) -> str | None:
     """Mail programs show the name and hide the address, so a name that is another's passes for that other."""
     name, sender = message.sender_name, parties.sender_domain(message)
     if not sender:
-        is_mail = "received" in message.headers  # and no row of a table
+        is_mail = "from" in message.headers  # and no row of a table
         if is_mail and parties.addresses_in(name):
             return f"The sender calls itself {quoted(excerpt(name))}, but that is only a name: it gives no address."
         return None

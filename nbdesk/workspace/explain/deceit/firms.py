@@ -55,12 +55,14 @@ _ROLES = frozenset(
         "team", "the", "update", "wallet",
     )
 )  # fmt: skip
+_BETWEEN_JOINED_WORDS = re.compile(r"(?<=[a-z])(?=[A-Z][a-z])")  # as in "BankSupport"
 _WORD = re.compile(r"[^\W_]+")
 
 
 def telling_words(name: str) -> list[str]:
     """The skeletons of the words in a sender's name, less those such as "Support" that anyone may add."""
-    return [word for word in _WORD.findall(skeleton(name[:LONGEST_NAME])) if word not in _ROLES]
+    spaced = _BETWEEN_JOINED_WORDS.sub(" ", name[:LONGEST_NAME])
+    return [word for word in _WORD.findall(skeleton(spaced)) if word not in _ROLES]
 
 
 _BY_WORDS = {"".join(telling_words(firm)): firm for firm in _FIRMS}

@@ -62,7 +62,8 @@ def _imitated_name(message: Message, contacts: list[Contact]) -> Contact | None:
     """A firm's name is one word, with any job added. A person's takes two words to tell."""
     sender, words = parties.sender_domain(message), telling_words(message.sender_name)
     for contact in contacts:
-        is_namesake = words == contact.name_words and (len(words) > 1 or contact.is_firm)
+        is_telling = len(words) > 1 or contact.is_firm
+        is_namesake = is_telling and "".join(words) == "".join(contact.name_words)
         if is_namesake and (parties.is_free_mail(sender) or not parties.look_related(sender, contact.domain)):
             return contact
     return None
