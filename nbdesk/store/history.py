@@ -37,11 +37,11 @@ class Change:
     def get(self, name: str, ids: Indices) -> NDArray[Any]:
         return ledger.read(self.db, name, ids)
 
-    def set(self, name: str, ids: Indices, values: ArrayLike) -> None:
+    def set(self, name: str, ids: Indices, values: ArrayLike, even_if_equal: ArrayLike = False) -> None:
         """Alter an array of the ledger at these ascending ids."""
         before = self.get(name, ids)
         after = np.broadcast_to(np.asarray(values, before.dtype), ids.shape)
-        if (differs := before != after).any():
+        if (differs := (before != after) | np.asarray(even_if_equal)).any():
             self._record(
                 name, ids[differs].astype("<i4").tobytes(), before[differs].tobytes(), after[differs].tobytes()
             )

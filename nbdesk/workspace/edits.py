@@ -81,8 +81,9 @@ class Editor:
     ) -> None:
         """A label that stays as it is keeps its time, and makes no step."""
         is_new = (self.change.get("label", ids) != numbers) | (self.change.get("origin", ids) != origins)
-        self.change.set("label", ids, numbers)
-        self.change.set("origin", ids, origins)
+        # Both are recorded: a look may change an inferred label between an undo and its redo.
+        self.change.set("label", ids, numbers, even_if_equal=is_new)
+        self.change.set("origin", ids, origins, even_if_equal=is_new)
         self.change.set("labelled_at", ids[is_new], time.time_ns() // 1_000_000)
         self.change.set("labelled_in", ids[is_new], np.broadcast_to(folders, ids.shape)[is_new])
 

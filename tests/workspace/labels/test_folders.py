@@ -64,3 +64,13 @@ def test_the_command_line_asks_about_a_new_folder_and_takes_the_answer(cli, mail
     listed = cli("folders", "--means", "Bills", "money", "--json").lines
     assert [(row["class"], row["messages"]) for row in listed if row["folder"] == "Bills"] == [("money", 1)]
     assert [row["origin"] for row in cli("list", "folder:Bills", "--json").lines] == ["folder"]
+
+
+def test_a_redone_label_is_whole_though_the_inferred_one_that_it_confirmed_has_been_withdrawn(mailbox):
+    mailbox.start().deliver("Meeting 50", "Archive")
+    mailbox.teach("Meeting 50", "ham")
+    mailbox.workspace.undo()
+    mailbox.delete("Meeting 50")
+    assert mailbox.label("Meeting 50") is None
+    mailbox.workspace.redo()
+    assert mailbox.label("Meeting 50") == ("ham", "you")
