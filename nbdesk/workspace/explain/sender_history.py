@@ -22,6 +22,12 @@ class Tally:
     labels: tuple[tuple[str, int], ...] = ()  # each class with its count, the largest first
     good: int = 0  # labelled with a class that is not spam
 
+    @property
+    def is_mixed(self) -> bool:
+        """Whether no class has most of the labels."""
+        counts = [count for _, count in self.labels]
+        return bool(counts) and 2 * counts[0] <= sum(counts)
+
     def labels_in_words(self) -> str:
         if not self.labels:
             return "not labelled"
@@ -72,6 +78,8 @@ def _sentence(message: Message, from_sender: Tally, from_domain: Tally, is_store
     if from_sender.messages:
         known = f"You have {counted(from_sender.messages, noun)} from this sender, {from_sender.labels_in_words()}"
         return f"{known}, but this one may be forged." if message.may_be_forged else f"{known}."
+    if from_domain.is_mixed:  # A domain that sends mail of every kind tells nothing.
+        return f"You have {no_mail} from this sender."
     if from_domain.messages:
         return (
             f"You have {no_mail} from this sender, but {counted(from_domain.messages, 'message')} from "

@@ -126,6 +126,12 @@ def test_the_history_with_a_sender_leaves_out_the_message_itself(trained, tmp_pa
     assert trained.explain(41).history.sentence.endswith(sentence)
 
 
+def test_the_history_is_silent_on_a_domain_whose_mail_is_of_every_kind(trained):
+    trained.label(range(1, 11), "spam")
+    explanation = trained.explain(text=message("New", "hello", "bo@example.com").decode())
+    assert explanation.history.sentence == "You have no mail from this sender."
+
+
 def test_the_history_counts_each_label(trained):
     trained.label([1, 2], "spam")
     trained.label([3], None)
