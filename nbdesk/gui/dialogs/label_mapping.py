@@ -1,5 +1,6 @@
 """Where labels come from: one plain choice, and below it the class that each folder, Gmail label or value then gets."""
 
+from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 
@@ -13,10 +14,12 @@ from nbdesk.gui.widgets.plain_text import Line, Text
 from nbdesk.mail.labelling import GOOD, SPAM, Labelling
 from nbdesk.mail.sources.survey import Place
 from nbdesk.workspace.catalog import UNSURE, Catalog, plain
+from nbdesk.workspace.wording import listing
 
 ClassesUnder = Callable[[Labelling], Mapping[Place, str | None]]
 
 MOST_PLACES = 200  # Any more get the class that the choice gives them.
+MOST_NAMED_IN_NOTE = 3
 LETTERS_OF_CLASS_BOX = 22
 CARD_PADDING = 14  # pixels
 HEADINGS = {"folder": "Folder", "tag": "Gmail label", "value": "Value"}
@@ -32,7 +35,7 @@ CHOICES = {
     ),
     "columns": ("From the label column", "Each value becomes a class. You can give it another name below."),
     "one": ("One class for all", "Everything gets the same label."),
-    "none": ("No labels", "You will teach nbdesk by labelling a few yourself."),
+    "none": ("No labels", "You will teach nbdesk by labelling a few: as spam, as good mail (“ham”), or as you like."),
     "folders": ("By name", "The last part of each folder’s name is its class."),
     "gmail": ("By Gmail label", "Spam, or your own Gmail label, is the class."),
     "mapping": ("As listed", "Only what has a class below is labelled."),
@@ -71,7 +74,7 @@ class LabelMapping(QFrame):
         self._choices = {kind: QRadioButton(title) for kind, (title, _) in CHOICES.items()}
         for kind, choice in self._choices.items():
             choice.clicked.connect(partial(self._choose, kind))
-        self._about = Text(role="soft")
+        self._about, self._notes = Text(role="soft"), Text(role="note")
         self.one_class = class_box("Class for all", [found.name for found in catalog.classes.values()], "")
         self.one_class.editTextChanged.connect(self.changed)
         self._grid = QGridLayout()
@@ -81,6 +84,7 @@ class LabelMapping(QFrame):
         self._card = frame(column(scrolling(self._table), margins=4), "card")
         choices = row(*self._choices.values(), STRETCH, spacing=18)
         layout = column(choices, self._about, row(self.one_class, STRETCH), self._card, spacing=8, grows=self._card)
+        layout.addWidget(self._notes)
         layout.addStretch()
         self.setLayout(layout)
 
@@ -102,6 +106,7 @@ class LabelMapping(QFrame):
             choice.setVisible(is_offered.get(kind, False) or kind == labelling.kind)
         self.one_class.setEditText(labelling.name)
         self._choices[labelling.kind].setChecked(True)
+        self._notes.show_if_any(_notes_on(places))
         self._make_rows()
         self._choose(labelling.kind)
 
@@ -180,6 +185,21 @@ class LabelMapping(QFrame):
         self._grid.addWidget(name, index, 0)
         self._grid.addWidget(count, index, 1, Qt.AlignmentFlag.AlignRight)
         self._grid.addWidget(box, index, 2)
+
+
+def _notes_on(places: Sequence[Place]) -> str:
+    """Each note once, after the folders that it concerns."""
+    names_by_note = defaultdict(list)
+    for place in places:
+        if place.note:
+            names_by_note[place.note].append(place.name)
+    lines = []
+    for note, names in names_by_note.items():
+        named = names[:MOST_NAMED_IN_NOTE]
+        if len(names) > len(named):
+            named.append(f"{len(names) - len(named):,} more")
+        lines.append(f"{listing(named)}: {note}")
+    return "\n".join(lines)
 
 
 def _plain_count(place: Place, _: Labelling) -> str:

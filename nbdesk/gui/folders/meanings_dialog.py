@@ -28,7 +28,10 @@ class MeaningsDialog(Dialog):
         then: Callable[[Labelling], object],
     ) -> None:
         super().__init__(parent, f"What the folders of {source.name} mean", WIDTH)
-        places = [Place("tag" if folder.is_tag else "folder", folder.name, folder.messages, 0) for folder in folders]
+        places = [
+            Place("tag" if folder.is_tag else "folder", folder.name, folder.messages, 0, folder.note)
+            for folder in folders
+        ]
 
         def classes_under(labelling: Labelling) -> dict[Place, str | None]:
             return dict(zip(places, folder_tree.classes_under(state, folders, labelling), strict=True))

@@ -12,6 +12,7 @@ from nbdesk.mail.labelling import Labelling
 from nbdesk.workspace import paths
 from nbdesk.workspace.upgrade import renewal
 from tests.gui.person import LEFT
+from tests.mail.sources.thunderbird.recording import Recording
 from tests.workspace.invented import ham, spam, write_mbox
 from tests.workspace.living import Mailbox
 
@@ -146,14 +147,12 @@ def test_a_source_that_has_moved_can_be_found(owner, account, tmp_path):
     assert not owner.sees("is no longer there")
 
 
-def test_a_folder_that_cannot_be_read_says_what_to_do(account, request):
-    with Workspace(paths.default_workspace()) as workspace:
-        workspace.follow(1, False)
-        with workspace.state().store.database.writing() as db:
-            db.execute("UPDATE folders SET note = 'Download it first.' WHERE name = 'Junk'")
-    person = request.getfixturevalue("person")
+def test_a_folder_that_cannot_be_read_says_what_to_do_before_and_after_the_import(person, tmp_path):
+    person.drop(Recording("imap", tmp_path).skip_to("start").root)
+    assert person.sees("Junk: Thunderbird does not keep this folder")
+    person.click("Import")
     person.go_to("Junk")
-    assert person.sees("Download it first.")
+    assert person.sees("press Download Now")
 
 
 def test_inferred_labels_look_different_say_why_and_can_be_cleared(owner, account):
