@@ -119,9 +119,8 @@ class Session(QObject):
 
     def look_at_sources(self, is_asked_for: bool = True) -> None:
         def looked(look: Look) -> None:
-            missing_paths = look.missing_paths.union(look.receipt.gone)
-            if missing_paths != self.missing_paths:
-                self.missing_paths = missing_paths
+            if look.missing_paths != self.missing_paths:
+                self.missing_paths = look.missing_paths
                 self.changed.emit()
             self.tell_of(look, is_asked_for and not has_accounts)  # An account answers for itself.
 
