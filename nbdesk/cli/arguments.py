@@ -265,7 +265,8 @@ def _add_teaching_commands(commands: _Commands) -> None:
         command.add_argument("--changes", action="store_true", help="retrain now, and list the verdicts that change")
     commands.add("undo", "labels.undo", "undo the last change")
     commands.add("redo", "labels.redo", "redo what was undone")
-    commands.add("review", "listing.review", "list the messages whose labels would teach most")
+    command = commands.add("review", "listing.review", "list the messages whose labels would teach most")
+    command.add_argument("--spot-check", action="store_true", help="list only messages drawn at random, to test on")
     commands.add("doubtful", "listing.doubtful", "list the labels that may be wrong")
 
     command = commands.add("classes", "settings.classes", "list the classes, or change one", "--rename 1 spam")

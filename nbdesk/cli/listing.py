@@ -11,6 +11,8 @@ from nbdesk.workspace.snapshot import Row
 from nbdesk.workspace.wording import byte_size, moment, sender_of, title_of, verdict_phrase
 from nbdesk.workspace.workspace import Workspace
 
+TO_REVIEW = 20
+
 
 def query_of(words: list[str], catalog: Catalog) -> str:
     """The shell has taken the quotes off `subject:"two words"`. An argument that stands alone is a whole query,
@@ -96,8 +98,10 @@ def groups(options: Namespace) -> None:
 
 def review(options: Namespace) -> None:
     with Workspace(options.workspace) as workspace:
-        ids = workspace.to_review(20)
-        show_rows(workspace.snapshot().rows(ids), options.json)
+        ids = workspace.spot_checks(TO_REVIEW) if options.spot_check else workspace.to_review(TO_REVIEW)
+        show_rows(workspace.rescore().rows(ids), options.json)
+        if not options.json:
+            say(workspace.advice().sentence())
 
 
 def doubtful(options: Namespace) -> None:

@@ -34,7 +34,6 @@ class Lane(Enum):
     SURVEYING = auto()  # the import dialog's preview
     WORDS = auto()  # the vocabulary
     EVALUATING = auto()  # testing the models
-    THRESHOLD_COSTS = auto()  # what each spam threshold would cost
     PLANNING = auto()  # working out what would move where
     JUNK = auto()  # finding good mail in the junk folder
     LOGIN = auto()  # trying a password

@@ -14,6 +14,7 @@ from nbdesk.gui.dialogs.settings_dialog import SettingsDialog
 from nbdesk.gui.lanes import Lane
 from nbdesk.gui.open_flow import OpenFlow
 from nbdesk.gui.piles import KINDS_WITHOUT_LABELS, TITLES, Pile
+from nbdesk.gui.teaching import invitation
 from nbdesk.gui.widgets.actions import add_action, live_menu
 from nbdesk.gui.widgets.plain_text import caption, tip
 from nbdesk.gui.window_state import WindowState
@@ -140,6 +141,7 @@ class Menus:
         for kind, title in TITLES.items():
             action = add_action(menu, title, partial(view.show_pile, Pile(kind)), PILE_KEYS.get(kind, ""))
             action.setEnabled(self._is_editable or kind in KINDS_WITHOUT_LABELS)
+        self._teach = add_action(menu, "Start &teaching…", view.teacher.teach, invitation.KEY)
         add_action(menu, "Go to a &class…", view.class_menus.go_to_class, "Ctrl+K")
         menu.addSeparator()
         add_action(menu, "&Group by sender, by list, or not", view.browser.next_grouping, "Ctrl+G")
@@ -194,4 +196,5 @@ class Menus:
             action.setText(self._view.tabs.tabText(index))
             action.setEnabled(self._view.tabs.isTabVisible(index))
         self.export.setEnabled(bool(len(snapshot.state.ids)))
+        self._teach.setEnabled(self._is_editable and bool(len(snapshot.state.ids)))
         self._save_model.setEnabled(snapshot.state.can_train)

@@ -12,6 +12,7 @@ from nbdesk.mail.marks import Mark
 from nbdesk.store.origins import INFERRED
 from nbdesk.task import Task
 from nbdesk.workspace.browse import folder_tree, query, review
+from nbdesk.workspace.browse.spot_checks import Reviewed
 from nbdesk.workspace.snapshot import Snapshot
 from nbdesk.workspace.state import State
 
@@ -94,9 +95,11 @@ def sizes_of_piles(snapshot: Snapshot) -> dict[Kind, int]:
     state = snapshot.state
     sizes: dict[Kind, int] = {
         "all": len(state.ids),
-        "review": min(review.TO_REVIEW, snapshot.label_sizes.get(NO_LABEL, 0)),
         "unsure": snapshot.class_sizes.get(NO_LABEL, 0),
     }
+    left, unlabelled = Reviewed.of(state).left_in_first_round, snapshot.label_sizes.get(NO_LABEL, 0)
+    if left:  # After the first round the pile has no end, and so no count.
+        sizes["review"] = min(left, unlabelled)
     if (state.ledger.in_inbox & state.visible).any():
         sizes["inbox"] = len(new_mail(state))
     if inferred_count := len(inferred_mail(state)):
@@ -122,7 +125,7 @@ ABOUT = {
     "all": "Every message in this workspace.",
     "inbox": "What is new in your inboxes: mail that is unread, or has no label yet.",
     "inferred": "Labels that nbdesk inferred, and that you did not decide. The list draws them dashed.",
-    "review": "The messages whose labels would teach most. Press a class’s number to label one and move on.",
+    "review": "The messages that would teach most, and some spot checks. Press a class’s number to label one.",
     "unsure": "Unlabelled messages that nbdesk cannot place.",
     "doubtful": "Labels that may be wrong. Press a class’s number to correct or confirm one.",
 }

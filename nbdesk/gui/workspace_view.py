@@ -22,6 +22,8 @@ from nbdesk.gui.sidebar import Sidebar
 from nbdesk.gui.sidebar_entries import entries_of
 from nbdesk.gui.sorting.sorter import Sorter
 from nbdesk.gui.status import StatusLine
+from nbdesk.gui.teaching.teacher import Teacher
+from nbdesk.gui.teaching.teaching_dialog import NextSteps
 from nbdesk.gui.try_tab import TryTab
 from nbdesk.gui.widgets.actions import pop_up
 from nbdesk.gui.widgets.controls import Choice, offer_tab, search_box, tab_bar, tool
@@ -62,6 +64,7 @@ class WorkspaceView(QFrame):
         self.source_tree = SourceTree(session, self)
         self.source_actions = SourceActions(session, self.source_tree, self)
         self.sorter = Sorter(session, self, self.export)
+        self.teacher = Teacher(session, self, NextSteps(self.sorter.preview, self.export))
         self.notices = Notices(session, self.source_tree, self.source_actions, self.sorter.notices)
         self.sidebar, self.status, self.banner = Sidebar(), StatusLine(session, self.sorter.status), Text()
         self.messages, self.words = MessagesTab(session), WordsTab(session)
@@ -99,11 +102,12 @@ class WorkspaceView(QFrame):
         )
         bar.setStretchFactor(self.search, SEARCH_STRETCH)
         self._banner = frame(row(self.banner, margins=(14, 5, 10, 5)), "banner")
+        beside = column(self.teacher.invitation, self.notices, self._pages, spacing=0, grows=self._pages)
         panes = split(
             "sidebar",
             Qt.Orientation.Horizontal,
             Pane(self.sidebar, SIDEBAR_WIDTH, stretch=0),
-            Pane(frame(column(self.notices, self._pages, spacing=0, grows=self._pages), ""), size=1080, stretch=1),
+            Pane(frame(beside, ""), size=1080, stretch=1),
         )
         self._work = frame(column(frame(bar, "bar"), self._banner, panes, spacing=0, grows=panes), "")
         lead_keys(self._work, self._pages)
@@ -128,6 +132,8 @@ class WorkspaceView(QFrame):
             self.sidebar.wants_menu.connect(self._show_menu)
         self.source_tree.changed.connect(self._show_sources)
         self.sorter.changed.connect(lambda: self.notices.show_for(self.browser.pile))
+        self.quality.wants_spot_check.connect(self.teacher.spot_check)
+        self.teacher.finished.connect(self.quality.refresh)
         self.browser.pile_changed.connect(self._refresh)
         self.session.changed.connect(self._refresh)
         self.session.taught.connect(self._tell_changes)

@@ -26,11 +26,13 @@ INFERRED = (Origin.ARRIVED, Origin.ANSWERED, Origin.KEPT, Origin.FOLLOWED)
 
 
 class Offer(IntEnum):
-    """Why To review put a message forward. These numbers are stored."""
+    """Why To review put a message forward, or that nobody looked at it. These numbers are stored."""
 
     NONE = 0
     HARD = 1  # the model was in doubt about it, so its label does not stand for the mailbox
     SPOT_CHECK = 2  # it was drawn at random
+    TYPICAL = 3  # there was no model yet, and it was like many others
+    ACCEPTED = 4  # its verdict was accepted along with others, so its label is the model's own guess
 
 
 def is_by_person(origins: NDArray[np.uint8]) -> NDArray[np.bool_]:

@@ -25,7 +25,7 @@ from nbdesk.task import Task
 from nbdesk.text.keys import Field
 from nbdesk.workspace import backup, paths, restore
 from nbdesk.workspace.backup import Backup, Restored
-from nbdesk.workspace.browse import folder_tree, query, review
+from nbdesk.workspace.browse import folder_tree, query, review, spot_checks
 from nbdesk.workspace.browse.folder_tree import FolderInfo
 from nbdesk.workspace.browse.groups import Group, GroupKind, Groups
 from nbdesk.workspace.browse.review import Doubtful
@@ -47,6 +47,7 @@ from nbdesk.workspace.labels.remap import remap
 from nbdesk.workspace.models import classify_files, model_file
 from nbdesk.workspace.models.classifier import Classifier, Prediction
 from nbdesk.workspace.models.trainer import Trainer
+from nbdesk.workspace.quality.advice import Advice, advise
 from nbdesk.workspace.quality.quality import Quality, Split
 from nbdesk.workspace.snapshot import Row, Snapshot
 from nbdesk.workspace.sorting import activity, apply, arrivals, outbox, plan, rescue, targets
@@ -258,6 +259,7 @@ class Workspace:
         accepted = checked[is_accepted]
         with self._editing(f"Accept {counted(len(accepted), 'verdict')}") as editor:
             editor.label(accepted, verdicts[is_accepted])
+            spot_checks.note_accepted(editor.change.db, accepted)
         return len(accepted)
 
     def add_class(self, name: str) -> None:
@@ -456,12 +458,20 @@ class Workspace:
     def to_review(self, count: int = 50) -> Indices:
         return review.to_review(self.rescore(), Task(), count)
 
+    def spot_checks(self, count: int = 20) -> Indices:
+        """Unlabelled messages, drawn at random. Once they have labels, `evaluate` can test on them."""
+        return spot_checks.draw(self.snapshot(), count)
+
+    def advice(self, task: Task | None = None) -> Advice:
+        """How well the unlabelled mail is sorted, and whether more labels would help."""
+        return advise(self.rescore(task), task or Task())
+
     def doubtful(self) -> Doubtful:
         return review.doubtful(self.snapshot(), Task())
 
     def evaluate(self, split: Split = "auto", task: Task | None = None) -> Quality:
-        """Test every model on labelled mail that it has not seen."""
-        return Quality.of(self.state(), split, task or Task())
+        """Test every model on labels that stand for the mail, and that it has not seen. Too few are refused."""
+        return Quality.of(self.snapshot(), split, task or Task())
 
     def set_folder(self, class_name: str, folder: str | None) -> None:
         """Say where a class's mail belongs. With "" it stays in the inbox, and with None it has its usual folder."""

@@ -7,6 +7,8 @@ import numpy as np
 from nbdesk.arrays import Floats, Indices, Mask, runs
 
 Z_95 = 1.959963984540054
+TAIL_95 = 0.025  # the chance that is left on each side of a 95 % interval
+HALVINGS = 40
 RELIABILITY_BINS = 10
 
 
@@ -46,6 +48,30 @@ def wilson(share: float, total: int) -> tuple[float, float]:
     z2 = Z_95**2 / total
     centre, half = share + z2 / 2, np.sqrt(z2 * (share * (1 - share) + z2 / 4))
     return float(np.clip((centre - half) / (1 + z2), 0, share)), float(np.clip((centre + half) / (1 + z2), share, 1))
+
+
+def exact_interval(right: int, wrong: int, unknown: int = 0) -> tuple[float, float]:
+    """The 95 % interval of Clopper and Pearson. Wilson's is too narrow for a few dozen messages with few mistakes.
+
+    An unknown answer counts as wrong for the lower end, and as right for the upper.
+    """
+    total = right + wrong + unknown
+    return _lowest_share(right, total), 1 - _lowest_share(wrong, total)
+
+
+def _lowest_share(count: int, total: int) -> float:
+    """The share at which `count` or more of `total` have the chance TAIL_95."""
+    if not count:
+        return 0.0
+    log_factorials = np.append(0, np.cumsum(np.log(np.arange(1, total + 1))))
+    counts = np.arange(count, total + 1)
+    log_ways = log_factorials[total] - log_factorials[counts] - log_factorials[total - counts]
+    low, high = 0.0, 1.0
+    for _ in range(HALVINGS):
+        share = (low + high) / 2
+        chance = np.exp(log_ways + counts * np.log(share) + (total - counts) * np.log1p(-share)).sum()
+        low, high = (share, high) if chance < TAIL_95 else (low, share)
+    return low
 
 
 def _alarms(is_positive: Mask, scores: Floats) -> tuple[Floats, Floats]:

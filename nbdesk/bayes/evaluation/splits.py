@@ -71,6 +71,7 @@ def _suits_time(examples: Examples, newer: Mask) -> bool:
     on_both_sides = np.minimum(tested, sizes - tested) > LEAST_SHARE_ON_A_SIDE * sizes
     return bool(
         np.mean(examples.dates != 0) > 0.5
+        and on_both_sides[examples.classes[examples.is_spam]].all()  # or the spam threshold could not be judged
         and on_both_sides.sum() >= 2
         and on_both_sides[examples.labels].mean() >= LEAST_SHARE_ON_BOTH_SIDES
     )

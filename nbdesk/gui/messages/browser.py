@@ -315,7 +315,7 @@ class Browser(QFrame):
         }
         table.note = self.pile.note
         table.show_ids(ids, is_refresh, [key for key in COLUMNS if is_shown.get(key, True)])
-        self.size_text.setText(f"{len(ids):,}")
+        self.size_text.setText("" if self.pile.kind == "review" else f"{len(ids):,}")  # That list refills itself.
         wanted = np.flatnonzero(ids == (self.wanted_id or 0))
         if len(wanted):
             table.go_to(int(wanted[0]))

@@ -13,11 +13,13 @@ from nbdesk.gui.widgets.plain_text import Text
 from nbdesk.gui.widgets.roles import styled
 from nbdesk.workspace.quality.charts import Chart, svg
 from nbdesk.workspace.quality.quality import Quality
+from nbdesk.workspace.quality.report import ABOUT_FIGURES
 
 MOST_ROWS_IN_VIEW = 14
 MOST_COLUMNS_WITHOUT_SCROLLING = 8
 SCROLL_BAR_HEIGHT = 12
 CHARTS_IN_A_ROW = 2
+FIGURE_WIDTHS = (TAKES_THE_REST, 10, 16, 10, 15, 12, 10, 8)  # in characters
 
 
 def _fit_height(table: Table) -> None:
@@ -26,6 +28,11 @@ def _fit_height(table: Table) -> None:
     if len(table.columns) > MOST_COLUMNS_WITHOUT_SCROLLING:
         height += SCROLL_BAR_HEIGHT
     table.setFixedHeight(height)
+
+
+def _look_alike(one: Quality, other: Quality) -> bool:
+    is_named_alike = (one.names, one.spam_column, one.chosen) == (other.names, other.spam_column, other.chosen)
+    return one.evaluation is other.evaluation and is_named_alike
 
 
 class Results(QFrame):
@@ -40,11 +47,16 @@ class Results(QFrame):
         self.matrix.setCursor(Qt.CursorShape.PointingHandCursor)
         self.method, self._matrix_title, self._grid = Text(role="soft"), Text(role="heading"), QGridLayout()
         hint = Text(
-            "A row for each label, and a column for each prediction. Click a number to see its messages.", "soft"
+            "A row for each label, and a column for each prediction, before any threshold. "
+            "Click a number to see its messages.",
+            "soft",
+        )
+        side_by_side = column(
+            Text("Side by side", "heading"), self.method, self.models, Text(ABOUT_FIGURES, "soft"), margins=14
         )
         self.setLayout(
             column(
-                frame(column(Text("Side by side", "heading"), self.method, self.models, margins=14), "card"),
+                frame(side_by_side, "card"),
                 frame(column(self._matrix_title, hint, self.matrix, margins=14), "card"),
                 self._grid,
                 spacing=12,
@@ -55,24 +67,25 @@ class Results(QFrame):
             signal.connect(lambda index: self._open(index.row(), index.column() - 1))
 
     def show_quality(self, quality: Quality, charts: list[Chart]) -> None:
+        if self.quality and _look_alike(self.quality, quality):
+            self.quality = quality
+            return
         for table in (self.models, self.matrix):
             table.set_count(0)
         self.quality, self._charts = quality, charts
         header, self._figures = quality.figures()
         self.method.setText(quality.evaluation.method)
-        widths = [TAKES_THE_REST, 10, 16]
-        widths += [10] * (len(header) - len(widths))
         self.models.set_columns(
             [
                 Column(title, width, is_number=width != TAKES_THE_REST)
-                for title, width in zip(header, widths, strict=True)
+                for title, width in zip(header, FIGURE_WIDTHS, strict=True)
             ]
         )
         self.matrix.set_columns([Column("", 22), *(Column(name, 11, is_number=True) for name in quality.names)])
         for table, count in ((self.models, len(self._figures)), (self.matrix, len(quality.names))):
             table.set_count(count)
             _fit_height(table)
-        self.models.go_to(0)
+        self.models.go_to(quality.chosen)
         self._draw_charts()
 
     def changeEvent(self, event: QEvent) -> None:

@@ -1,17 +1,15 @@
 """The one slider: how sure nbdesk must be before it says spam, and what that costs each way."""
 
-from functools import partial
-
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QWheelEvent
 from PySide6.QtWidgets import QFrame, QSlider
 
-from nbdesk.gui.lanes import Lane
 from nbdesk.gui.session import Session
 from nbdesk.gui.widgets.layout import column, row
 from nbdesk.gui.widgets.plain_text import Text
 from nbdesk.gui.widgets.roles import styled
-from nbdesk.workspace.quality.threshold_costs import ThresholdCosts, threshold_costs
+from nbdesk.workspace.quality.quality import Quality
+from nbdesk.workspace.quality.threshold_costs import ThresholdCosts
 
 STOPS = (*(n / 100 for n in range(50, 100)), 0.995, 0.999)
 MILLISECONDS_AT_REST = 400  # before a position becomes a step of history
@@ -27,7 +25,8 @@ class ThresholdSlider(QFrame):
         super().__init__()
         self._session = session
         self._costs: ThresholdCosts | None = None
-        self._made_for: object = None
+        self._model = ""  # whose costs they are
+        self._unsaved = 0  # positions that are on their way to the workspace
         self.title, self.cost = Text(role="heading", wraps=False), Text(role="soft")
         self.slider = styled(_Slider(Qt.Orientation.Horizontal), name="Spam threshold")
         self.slider.setMaximum(len(STOPS) - 1)
@@ -48,29 +47,37 @@ class ThresholdSlider(QFrame):
         snapshot = self._session.snapshot
         catalog = snapshot.catalog
         self.setVisible(bool(catalog.spam_numbers) and snapshot.state.can_train)
-        if not (self.slider.isSliderDown() or self._rest.isActive() or self._session.lanes.is_busy(Lane.EDITS)):
+        if not (self.slider.isSliderDown() or self._rest.isActive() or self._unsaved):
             self.slider.setValue(
                 min(range(len(STOPS)), key=lambda stop: abs(STOPS[stop] - catalog.settings.spam_threshold))
             )
-        made_for = (snapshot.classifier.stamp, catalog.spam_numbers)
-        if snapshot.is_up_to_date and self._made_for != made_for:
-            self._made_for = made_for
-            self._session.lanes.submit(Lane.THRESHOLD_COSTS, partial(threshold_costs, snapshot), self._take, key=self)
         self._describe()
 
-    def _take(self, costs: ThresholdCosts | None) -> None:
-        self._costs = costs
+    def show_costs(self, quality: Quality | None) -> None:
+        self._costs = quality.threshold_costs() if quality else None
+        self._model = quality.catalog.model() if quality else ""
         self._describe()
 
     def _describe(self) -> None:
         threshold = STOPS[self.slider.value()]
         self.title.setText(f"Say spam only when at least {threshold * 100:g}% sure")
-        cost = self._costs.sentence(threshold) if self._costs else ""
-        self.cost.setText(
-            f"On labelled mail that the model had not seen, {cost}" if cost else "What this costs will show here."
-        )
+        if self._costs:
+            self.cost.setText("\n".join([f"In the test below, with {self._model}:", *self._costs.sentences(threshold)]))
+        else:
+            self.cost.setText("What this costs will show here, once the models have been tested.")
 
     def _apply(self) -> None:
         if not self.slider.isSliderDown():
             threshold = STOPS[self.slider.value()]
-            self._session.edit(lambda workspace: workspace.configure(spam_threshold=threshold))
+            self._unsaved += 1
+            self._session.edit(
+                lambda workspace: workspace.configure(spam_threshold=threshold), self._saved, self._failed
+            )
+
+    def _saved(self, _: None) -> None:
+        self._unsaved -= 1
+        self.refresh()
+
+    def _failed(self, error: Exception) -> None:
+        self._saved(None)
+        self._session.lanes.failed.emit(error)

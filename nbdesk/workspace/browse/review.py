@@ -1,22 +1,18 @@
 """Which messages deserve the user's attention."""
 
-from contextlib import suppress
 from dataclasses import dataclass
 
 import numpy as np
 
 from nbdesk.arrays import Indices, runs
 from nbdesk.bayes import active_learning
-from nbdesk.bayes.model import NO_LABEL
+from nbdesk.bayes.evaluation import lottery
 from nbdesk.bayes.sampling import bodies
-from nbdesk.errors import NbdeskError
-from nbdesk.store import ledger
-from nbdesk.store.database import advance
 from nbdesk.store.origins import Offer, Origin
 from nbdesk.task import Task
+from nbdesk.workspace.browse import spot_checks
 from nbdesk.workspace.labels import places
 from nbdesk.workspace.snapshot import Snapshot
-from nbdesk.workspace.state import State
 
 TO_REVIEW = 50
 
@@ -28,23 +24,16 @@ class Doubtful:
 
 
 def to_review(snapshot: Snapshot, task: Task, count: int = TO_REVIEW) -> Indices:
-    """The unlabelled messages whose labels would teach most. The ledger notes that they were put forward."""
-    state = snapshot.state
-    unlabelled = np.flatnonzero(state.visible & (state.labels == NO_LABEL) & (snapshot.ruling < 0))
+    """The messages whose labels would teach most, with spot checks among them. The ledger notes which is which."""
+    state, reviewed = snapshot.state, spot_checks.Reviewed.of(snapshot.state)
+    turns = lottery.turns(reviewed.picks, reviewed.checks, count)
+    checks = spot_checks.draw(snapshot, sum(turns))
+    others = np.setdiff1d(spot_checks.left_to_the_model(snapshot), checks, assume_unique=True)
     confidence = snapshot.guesses.confidence if snapshot.classifier.trained else None
-    ids = active_learning.to_review(state.store.corpus, unlabelled, confidence, state.examples, task, count)
-    if confidence is not None:  # With no model, they are picked for being typical.
-        _note_as_hard(state, ids[state.ledger.offered[ids] == Offer.NONE])
-    return ids
-
-
-def _note_as_hard(state: State, ids: Indices) -> None:
-    """This is no step of history. Where it cannot be written, the only cost is a calibration that is too cautious."""
-    if not len(ids):
-        return
-    with suppress(NbdeskError), state.store.database.writing(durable=False) as db:
-        advance(db, "revision")
-        ledger.write(db, "offered", np.sort(ids), Offer.HARD)
+    picks = active_learning.to_review(state.store.corpus, others, confidence, state.examples, task, count - len(checks))
+    is_new = state.ledger.offered[picks] != Offer.SPOT_CHECK
+    spot_checks.note(state, picks[is_new], Offer.TYPICAL if confidence is None else Offer.HARD)
+    return lottery.mixed_in(picks, checks, turns)
 
 
 def doubtful(snapshot: Snapshot, task: Task) -> Doubtful:

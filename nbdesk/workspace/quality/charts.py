@@ -83,6 +83,8 @@ class Chart:
 
 def curves(evaluation: Evaluation, positive: int | None) -> list[Chart]:
     """ROC, precision-recall, reliability and learning. `positive` is the column of the spam class, if there is one."""
+    if evaluation.split == "spot checks":  # A curve through a few dozen messages would be mostly noise.
+        return []
     results = [result for result in evaluation.results if result.name != "majority"]
     is_member = evaluation.truth[:, None] == np.arange(len(evaluation.classes))
     if positive is not None and is_member[:, positive].any() and not is_member[:, positive].all():

@@ -1,6 +1,6 @@
 """An evaluation for people and for scripts: a table, a page and JSON. Class names stand by column."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from html import escape
 from typing import Any
 
@@ -16,6 +16,10 @@ MOST_CLASSES_SIDE_BY_SIDE = 4  # a wider matrix leaves no room for the table bes
 RIGHT_RGB, WRONG_RGB = "37 133 208", "224 106 16"  # of the matrix's cells
 DEEPEST_TINT = 0.4
 HIGHEST_IMPERFECT_SHARE = 0.999
+ABOUT_FIGURES = (
+    "Accuracy counts every message alike. Mean precision, recall and F1 are means over the classes, so a small class "
+    "counts as much as a large one. MCC is 1 for no mistakes and 0 for guessing."
+)
 
 _STYLE = """
 :root { color-scheme: light dark; --ink: #1d2129; --soft: #5d6572; --rule: #e1e4e9; --card: #fff; --ground: #f5f6f8 }
@@ -44,12 +48,15 @@ tbody th { overflow-wrap: anywhere; min-width: 5em }
 caption:empty { display: none }
 thead th { color: var(--soft); font-size: 13px }
 th:first-child { text-align: left }
+dl { display: grid; grid-template-columns: max-content 1fr; gap: 6px 24px }
+dt { color: var(--soft) }
+dd { margin: 0; overflow-wrap: anywhere }
 """
 
 
 def figures(evaluation: Evaluation) -> tuple[list[str], list[list[str]]]:
     """The models side by side: a header, and a row for each result."""
-    header = ["Model", "Accuracy", "95% interval", "Mistakes", "Precision", "Recall", "F1", "MCC"]
+    header = ["Model", "Accuracy", "95% interval", "Mistakes", "Mean precision", "Mean recall", "Mean F1", "MCC"]
     return header, [
         [
             _title(result),
@@ -92,17 +99,18 @@ def _result_as_json(result: Result, class_names: Sequence[str]) -> dict[str, Any
     }
 
 
-def html_report(evaluation: Evaluation, class_names: Sequence[str], positive: int | None, title: str) -> str:
-    """One page that loads nothing and runs nothing."""
+def html_report(
+    evaluation: Evaluation, class_names: Sequence[str], positive: int | None, title: str, facts: Mapping[str, str]
+) -> str:
+    """One page that loads nothing and runs nothing. `facts` name its data and settings."""
     best = max(evaluation.results, key=lambda result: result.accuracy)
-    note = (
-        "Precision, recall and F1 are means over the classes. MCC is 1 for no mistakes and 0 for guessing. "
-        "Where intervals overlap widely, the difference may be chance."
-    )
+    note = f"{ABOUT_FIGURES} Where intervals overlap widely, the difference may be chance."
+    listed_facts = "".join(f"<dt>{escape(name)}</dt><dd>{escape(text)}</dd>" for name, text in facts.items())
     charts = "".join(
         f'<figure class="card">{svg(chart, "currentColor", "#8884")}<figcaption>{chart.caption}</figcaption></figure>'
         for chart in curves(evaluation, positive)
     )
+    curves_section = f'<h2>Curves</h2>\n<div class="pair">{charts}</div>' if charts else ""
     details = "".join(_details(result, class_names) for result in evaluation.results if result.name != "majority")
     header, rows = figures(evaluation)
     return f"""<!DOCTYPE html>
@@ -121,8 +129,9 @@ that it had not seen.</p>
 <p class="note">{escape(evaluation.method)}</p>
 <h2>Side by side</h2>
 <div class="card">{_table(header, rows, note)}</div>
-<h2>Curves</h2>
-<div class="pair">{charts}</div>
+<h2>Data and settings</h2>
+<dl class="card">{listed_facts}</dl>
+{curves_section}
 <h2>Class by class</h2>
 {details}
 <p class="note">Made by nbdesk. This page holds no text of any message.</p>

@@ -1,44 +1,43 @@
-"""What a spam threshold would cost."""
+"""What a spam threshold would cost. It is read off an evaluation, so that it agrees with the confusion matrix."""
 
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
 
-from nbdesk.arrays import Mask
-from nbdesk.bayes import training
+from nbdesk.arrays import Floats, Indices, Mask
 from nbdesk.bayes.calibration import spam_probability
-from nbdesk.bayes.guards import Guard
-from nbdesk.task import Task
-from nbdesk.workspace.snapshot import Snapshot
+from nbdesk.bayes.evaluation.evaluation import Result
 
 
 @dataclass(frozen=True)
 class ThresholdCosts:
-    """Held-out labelled mail, to show what a spam threshold would do to it."""
+    """By tested message."""
 
     is_spam: Mask
-    confidence: NDArray[np.float64]  # that it is spam, where that is the prediction; else 0
+    is_predicted_spam: Mask
+    confidence: Floats  # that it is spam, where that is the prediction and no guard holds it back; else 0
 
-    def at(self, threshold: float) -> tuple[int, int]:
-        """How much good mail would be called spam, and how much spam would not."""
-        called = self.confidence >= threshold
-        return int(np.sum(called & ~self.is_spam)), int(np.sum(~called & self.is_spam))
+    @staticmethod
+    def of(result: Result, truth: Indices, is_spam_class: Mask) -> "ThresholdCosts":
+        confidence = np.where(result.is_held_back, 0, spam_probability(result.probabilities, is_spam_class))
+        return ThresholdCosts(is_spam_class[truth], is_spam_class[result.predicted], confidence)
 
-    def sentence(self, threshold: float) -> str:
-        (lost, missed), spam = self.at(threshold), int(self.is_spam.sum())
-        good = len(self.is_spam) - spam
-        return f"{lost:,} of {good:,} good messages would be called spam, and {missed:,} of {spam:,} spam would not be."
-
-
-def threshold_costs(snapshot: Snapshot, task: Task) -> ThresholdCosts | None:
-    """None until both spam and good mail have labels to spare."""
-    examples, catalog = snapshot.state.examples, snapshot.catalog
-    is_spam_class = np.isin(examples.classes, catalog.spam_numbers)
-    if is_spam_class.all() or not is_spam_class.any():
-        return None
-    trained, held_out = training.train(catalog.model(), examples, catalog.settings.options, task)
-    probabilities = spam_probability(trained.calibration.probabilities(held_out.scores), is_spam_class)
-    probabilities[trained.guards.raised_by(held_out.scores, is_spam_class) != Guard.NONE] = 0
-    is_spam = is_spam_class[held_out.truth(examples)]
-    return ThresholdCosts(is_spam, probabilities) if is_spam.any() and not is_spam.all() else None
+    def sentences(self, threshold: float) -> list[str]:
+        """One for good mail, and one for spam."""
+        is_called = self.confidence >= threshold
+        lost, caught = np.sum(is_called & ~self.is_spam), np.sum(is_called & self.is_spam)
+        is_unsure = self.is_predicted_spam & ~is_called
+        spared, let_off = np.sum(is_unsure & ~self.is_spam), np.sum(is_unsure & self.is_spam)
+        good, spam = np.sum(~self.is_spam), np.sum(self.is_spam)
+        about_good = (
+            f"Of {good:,} good messages, {lost + spared:,} are predicted spam: "
+            f"{lost:,} would be called spam, and {spared:,} left unsure."
+        )
+        about_spam = (
+            f"Of {spam:,} spam, {caught + let_off:,} are predicted spam: "
+            f"{caught:,} would be caught, and {let_off:,} left unsure."
+        )
+        return [
+            about_good if good else "No good mail was tested, so what would be lost is not known.",
+            about_spam if spam else "No spam was tested, so what would be caught is not known.",
+        ]

@@ -81,6 +81,7 @@ def test_undo_and_redo_walk_through_the_messages_that_they_change(taught, is_qui
 
 def test_an_arrow_key_waits_for_the_undo_before_it(beginner, is_quick):
     beginner.go_to("All")
+    beginner.view.browser.messages.go_to(0)
     second = int(beginner.view.browser.messages.ids[1])
     press(beginner, ["2", "Down", "Down", "Ctrl+Z", "Down", "1"], is_quick)
     assert labels(beginner) == {second: "ham"}

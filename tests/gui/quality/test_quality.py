@@ -22,22 +22,37 @@ def test_models_stand_side_by_side_and_a_cell_opens_its_messages(taught, tmp_pat
     assert taught.listed() == ["Prize 7"]
 
 
-def test_results_are_marked_while_they_are_out_of_date_and_hidden_without_two_classes(taught):
+def test_results_follow_the_labels_and_are_hidden_without_two_classes(taught):
     taught.press("Ctrl+3")
     taught.menu("Classes", "spam", "Delete")
     assert not taught.view.quality.results.isVisible()
     taught.press("Ctrl+Z")
     assert taught.view.quality.results.isVisible()
     assert not taught.sees("Only ham has labels")
+    taught.choose(taught.view.quality.split, "Test on five folds")
     taught.view.session.edit(lambda workspace: workspace.label(41, "ham"))
     taught.wait()
-    assert taught.sees("have changed since this test")
+    assert taught.sees("41 labelled messages were dealt")
+    taught.view.session.edit(lambda workspace: workspace.rename_class("ham", "work"))
+    taught.wait()
+    assert taught.read(taught.view.quality.results.matrix, "") == ["work", "spam"]
+
+
+def test_a_report_is_made_from_the_labels_as_they_are_when_it_is_saved(taught, tmp_path):
+    taught.press("Ctrl+3")
+    taught.click("Save report…")
+    taught.view.session.workspace.configure(alpha=0.25)
+    taught.view.session.workspace.label(41, "ham")
+    taught.choose_file(tmp_path / "report.html")
+    page = (tmp_path / "report.html").read_text("utf-8")
+    assert "alpha = 0.25" in page
+    assert "46, of which 41 are labelled" in page
 
 
 def test_the_slider_moves_the_threshold_and_shows_both_costs(taught):
     taught.press("Ctrl+3")
     threshold = taught.view.quality.threshold
-    assert "good messages would be called spam" in threshold.cost.text()
+    assert "would be called spam" in threshold.cost.text()
     before = threshold.slider.value()
     taught.turn_wheel(threshold.slider)
     assert threshold.slider.value() == before

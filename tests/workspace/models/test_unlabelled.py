@@ -86,7 +86,8 @@ def test_what_to_review_puts_forward_is_noted_outside_history_and_retrains_nothi
     last_step = filled.state().to_undo
     ids = filled.to_review(5)
     state = filled.state()
-    assert np.flatnonzero(state.ledger.offered == Offer.HARD).tolist() == sorted(ids)
+    assert np.flatnonzero(state.ledger.offered == Offer.HARD).tolist() == sorted(ids[::2])
+    assert np.flatnonzero(state.ledger.offered == Offer.SPOT_CHECK).tolist() == sorted(ids[1::2])
     assert state.to_undo == last_step
     assert filled.to_review(5).tolist() == ids.tolist()
     assert filled.state() is state

@@ -63,9 +63,9 @@ def test_the_table_has_a_row_for_each_model_and_baseline():
         "Accuracy": "100.0%",
         "95% interval": "91.2% – 100.0%",
         "Mistakes": "0",
-        "Precision": "100.0%",
-        "Recall": "100.0%",
-        "F1": "100.0%",
+        "Mean precision": "100.0%",
+        "Mean recall": "100.0%",
+        "Mean F1": "100.0%",
         "MCC": "1.000",
     }
 
@@ -83,7 +83,7 @@ def test_json_is_plain_and_names_the_classes():
 def test_the_page_stands_alone_and_names_stay_text(class_count):
     evaluation, title = evaluation_of(class_count), "</title><img src=x> & co"
     names = [f'<script src="x">{number}</script>' for number in range(class_count)]
-    page = html.fromstring(html_report(evaluation, names, None, title))
+    page = html.fromstring(html_report(evaluation, names, None, title, {"Sources": names[0]}))
     assert not page.xpath("//script | //img | //link | //*[@src or @href]")
     assert page.findtext(".//h1") == page.findtext("head/title") == title
     assert len(page.xpath("//svg")) == 4

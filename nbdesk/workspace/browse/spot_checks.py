@@ -1,0 +1,79 @@
+"""A workspace's spot checks, and its record of how each message came to be labelled."""
+
+from contextlib import suppress
+from dataclasses import dataclass
+
+import numpy as np
+
+from nbdesk.arrays import Indices, Mask
+from nbdesk.bayes.evaluation import lottery
+from nbdesk.bayes.evaluation.lottery import Sample
+from nbdesk.bayes.model import NO_LABEL
+from nbdesk.errors import NbdeskError
+from nbdesk.store import ledger
+from nbdesk.store.database import Connection, advance
+from nbdesk.store.origins import Offer, is_by_person
+from nbdesk.workspace.snapshot import Snapshot
+from nbdesk.workspace.state import State
+
+FIRST_ROUND = 50  # labels in To review, which bring enough spot checks for a figure
+
+
+@dataclass(frozen=True)
+class Reviewed:
+    """How many of the messages that were put forward have been labelled."""
+
+    picks: int
+    checks: int
+
+    @staticmethod
+    def of(state: State) -> "Reviewed":
+        counts = np.bincount(state.ledger.offered[_is_answered(state)], minlength=len(Offer))
+        return Reviewed(int(counts[Offer.HARD] + counts[Offer.TYPICAL]), int(counts[Offer.SPOT_CHECK]))
+
+    @property
+    def count(self) -> int:
+        return self.picks + self.checks
+
+    @property
+    def left_in_first_round(self) -> int:
+        return max(FIRST_ROUND - self.count, 0)
+
+
+def left_to_the_model(snapshot: Snapshot) -> Indices:
+    """The messages that have no label, and that no rule decides."""
+    state = snapshot.state
+    return np.flatnonzero(state.visible & (state.labels == NO_LABEL) & (snapshot.ruling < 0))
+
+
+def draw(snapshot: Snapshot, count: int) -> Indices:
+    """The next spot checks. A message that was once put forward as hard has the same chance as any other."""
+    ids = lottery.draw(snapshot.state.ledger.fingerprint, left_to_the_model(snapshot), count)
+    note(snapshot.state, ids, Offer.SPOT_CHECK)
+    return ids
+
+
+def sample(snapshot: Snapshot) -> Sample:
+    """The answered spot checks that stand for today's unlabelled mail."""
+    state = snapshot.state
+    answered = np.flatnonzero(_is_answered(state) & (state.ledger.offered == Offer.SPOT_CHECK) & (snapshot.ruling < 0))
+    return lottery.sample_of(state.ledger.fingerprint, answered, left_to_the_model(snapshot))
+
+
+def note(state: State, ids: Indices, offer: Offer) -> None:
+    """This is no step of history. Where it cannot be written, the labels teach all the same, and test nothing."""
+    new = np.sort(ids[state.ledger.offered[ids] != offer])
+    if len(new):
+        with suppress(NbdeskError), state.store.database.writing(durable=False) as db:
+            advance(db, "revision")
+            ledger.write(db, "offered", new, offer)
+
+
+def note_accepted(db: Connection, ids: Indices) -> None:
+    """To accept one verdict is to judge that message. To accept many is to take the model's word."""
+    if len(ids) > 1:
+        ledger.write(db, "offered", ids, Offer.ACCEPTED)
+
+
+def _is_answered(state: State) -> Mask:
+    return np.asarray((state.labels != NO_LABEL) & is_by_person(state.ledger.origin))
