@@ -45,7 +45,8 @@ def run(workspace: Path | None, paths: list[Path], with_sample: bool) -> None:
         return
     prepare(app, window_state)
     window = Window(window_state)
-    window.closed.connect(lambda: app.exit())  # Qt does not quit by itself for a window that was hidden in the tray.
+    app.setQuitOnLastWindowClosed(False)  # Qt does not count a window that is hidden in the tray.
+    window.closed.connect(lambda: app.exit())
     sys.excepthook = lambda _, error, __: window.show_error(error)
     with process.on_stop_signals(lambda: QTimer.singleShot(0, window.close)):
         if with_sample:

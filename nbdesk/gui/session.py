@@ -56,6 +56,7 @@ class Session(QObject):
         self.lanes = Lanes(self)
         self.missing_paths: frozenset[str] = frozenset()  # of the sources that had gone at the last look
         self.account_states: dict[int, AccountState] = {}  # by source
+        self.long_look = ""  # what a look at an account is doing, once it has taken a while
         self.keeper = Keeper(workspace)
         self._numbers, self._lock = count(), threading.Lock()
         self._number, self.snapshot = self._take_snapshot()
@@ -72,6 +73,10 @@ class Session(QObject):
     @property
     def is_importing(self) -> bool:
         return any(job.title == IMPORTING for job in self.lanes.jobs)
+
+    @property
+    def is_reading_account(self) -> bool:
+        return self.lanes.is_busy(Lane.ACCOUNTS) or bool(self.long_look)
 
     def edit(
         self,
@@ -188,7 +193,11 @@ class Session(QObject):
             return
         running = [chore for chore, lane in LANE_OF_CHORE.items() if self.lanes.is_busy(lane)]
         is_editing = self.lanes.is_busy(Lane.EDITS)
-        for chore in self.keeper.due(snapshot, running, is_editing):
+        if self.is_reading_account:
+            chores = self.keeper.due_while_reading(snapshot, running)
+        else:
+            chores = self.keeper.due(snapshot, running, is_editing)
+        for chore in chores:
             self._start(chore, snapshot)
         if snapshot.is_up_to_date and not is_editing:
             self._tell_what_edits_changed(snapshot)

@@ -30,6 +30,7 @@ MOST_SECONDS_BETWEEN_LOOKS = 60.0
 REST_PER_SECOND_OF_LOOKING = 200  # so that idle looks take half a percent of a processor
 LOOKS_COMPARED = 4  # The quickest of so many stands for an idle one.
 SECONDS_TO_WAIT_FOR_WATCHERS = 1.0
+SECONDS_BETWEEN_TRAININGS = 10.0  # while an account is being read
 SECONDS_QUIET = 1.5  # before a file that has been written to is read
 
 _EMPTY_INDEX = (1, 0)  # the `_index_stamp` of a new workspace; ids start at 1
@@ -54,7 +55,7 @@ class Keeper:
         self._workspace = workspace
         self._clock = clock
         self._sorts = sorts
-        self._next_look = clock()
+        self._next_look = self._next_training = clock()
         self._seconds_looking = deque([0.0], LOOKS_COMPARED)
         self._failed_revision: int | None = None
         self._indexed = _EMPTY_INDEX
@@ -162,10 +163,19 @@ class Keeper:
             chores.append(Chore.INDEX)
         return chores
 
+    def due_while_reading(self, snapshot: Snapshot, running: Collection[Chore] = ()) -> list[Chore]:
+        """Reading an account can take hours. Verdicts follow it at intervals, which leaves it the processors."""
+        if self.has_given_up(snapshot) or running or self._clock() < self._next_training:
+            return []
+        is_done = {Chore.RECOUNT: snapshot.is_recounted, Chore.RESCORE: snapshot.is_up_to_date}
+        return [chore for chore in is_done if not is_done[chore]]
+
     def note_start(self, chore: Chore, snapshot: Snapshot) -> None:
         """Indexing is tried once for the same mail, however it ends: a search builds whatever is missing."""
         if chore is Chore.INDEX:
             self._indexed = _index_stamp(snapshot)
+        else:
+            self._next_training = self._clock() + SECONDS_BETWEEN_TRAININGS
 
     def do(self, chore: Chore, task: Task) -> None:
         match chore:

@@ -7,7 +7,7 @@ import pytest
 from nbdesk import Labelling, Workspace
 from nbdesk.errors import Cancelled, NbdeskError
 from nbdesk.task import Task
-from nbdesk.workspace.keeper import LOOKS_COMPARED, Chore, Keeper
+from nbdesk.workspace.keeper import LOOKS_COMPARED, SECONDS_BETWEEN_TRAININGS, Chore, Keeper
 from tests.workspace.invented import deliver, ham, spam, write_mbox
 
 
@@ -48,6 +48,15 @@ def test_after_a_label_the_recount_goes_first(keeper, trained):
     assert keeper.due(trained.snapshot()) == [Chore.RECOUNT]
     assert keeper.due(trained.snapshot(), running=[Chore.RECOUNT]) == []
     assert keeper.due(trained.recount()) == [Chore.RESCORE]
+
+
+def test_while_an_account_is_read_all_models_are_trained_at_intervals(keeper, trained, clock):
+    keeper.keep_up(Task())
+    trained.label(1, "spam")
+    assert keeper.due_while_reading(trained.snapshot()) == []
+    clock.now += SECONDS_BETWEEN_TRAININGS
+    assert keeper.due_while_reading(trained.snapshot(), running=[Chore.RESCORE]) == []
+    assert keeper.due_while_reading(trained.snapshot()) == [Chore.RECOUNT, Chore.RESCORE]
 
 
 def test_indexing_waits_for_training_and_edits_and_is_due_again_with_new_mail(keeper, trained, tmp_path):

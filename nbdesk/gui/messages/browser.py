@@ -292,7 +292,7 @@ class Browser(QFrame):
             self._show_empty(
                 "No message matches", "Try fewer words, or other filters. Help lists what you can search for."
             )
-        elif self._session.is_importing:
+        elif self._session.is_importing or self._session.is_reading_account:
             self._show_empty("Reading…", "Messages appear here as they are read.")
         else:
             heading, advice = EMPTY.get(pile.kind, ("No messages here", "Choose a pile on the left."))

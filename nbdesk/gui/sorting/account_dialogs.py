@@ -74,6 +74,9 @@ class LoginDialog(prompts.Dialog):
         if layout := self.layout():
             layout.activate()
             self.resize(self.width(), self.heightForWidth(self.width()))
+        overhang = self.frameGeometry().bottom() - self.screen().availableGeometry().bottom()
+        if overhang > 0:
+            self.move(self.x(), self.y() - overhang)
 
     def _show_trying(self, is_trying: bool) -> None:
         self.connect_button.setEnabled(not is_trying)

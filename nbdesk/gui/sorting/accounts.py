@@ -21,6 +21,7 @@ from nbdesk.task import Progress, Task
 from nbdesk.workspace.catalog import Source
 from nbdesk.workspace.importing.receipt import Receipt
 from nbdesk.workspace.watching import Look, look_at
+from nbdesk.workspace.wording import listing
 from nbdesk.workspace.workspace import Workspace
 
 MILLISECONDS_BETWEEN_TICKS = 250
@@ -58,7 +59,6 @@ class Accounts(QObject):
         self._progress: deque[Progress] = deque(maxlen=1)
         self._without_password: deque[Account] = deque()
         self._reading_since: float | None = None
-        self.reading = ""  # what a long look at an account is doing
         self._watched: list[Source] = []
         self._asked_about: set[int] = set()  # the sources that the person is waiting to hear from
         session.workspace.ask_for_passwords(self._without_password.append)
@@ -138,7 +138,7 @@ class Accounts(QObject):
             self._set_troubles(self.troubles)
 
     def _show_progress(self) -> None:
-        reading = self.reading
+        reading = self._session.long_look
         if self._looks or not self.followed:
             self._progress.clear()
             self._reading_since, reading = None, ""
@@ -147,17 +147,20 @@ class Accounts(QObject):
             self._reading_since = self._reading_since or now
             if now - self._reading_since > SECONDS_BEFORE_PROGRESS:
                 reading = f"{progress.doing}…" if progress.share is None else f"{progress.doing}, {progress.share:.0%}"
-        if reading != self.reading:
-            self.reading = reading
+        if reading != self._session.long_look:
+            self._session.long_look = reading
             self.changed.emit()
 
     def _take(self, look: Look) -> None:
         looked_at = {source.number for source in look.sources}
         others = {number: trouble for number, trouble in self.troubles.items() if number not in looked_at}
+        are_back = [one.name for one in look.sources if one.number in self.troubles.keys() - look.troubles.keys()]
         self._set_troubles(others | look.troubles)
         is_asked_for = bool(looked_at & self._asked_about)
         self._asked_about -= looked_at
-        if is_asked_for or not look.troubles:
+        if are_back:
+            self._session.noticed.emit(" ".join([f"Connected to {listing(are_back)} again.", *look.news()]))
+        elif is_asked_for or not look.troubles:
             self._session.tell_of(look, is_asked_for)
 
     def _set_troubles(self, troubles: dict[int, NbdeskError]) -> None:
@@ -186,13 +189,18 @@ class Accounts(QObject):
 
         def ended(outcome: Receipt | Exception) -> None:
             is_added = any(source.account == account for source in session.workspace.catalog.sources)
-            if isinstance(outcome, Receipt) and outcome.cancelled:
-                self._stop_reading(account)
+            is_cancelled = isinstance(outcome, Cancelled) or (isinstance(outcome, Receipt) and outcome.cancelled)
+            if is_cancelled:
+                if is_added:  # unless adding it has been undone
+                    self._stop_reading(account)
             elif isinstance(outcome, Receipt):
-                session.noticed.emit(outcome.summary())
-            elif not isinstance(outcome, Cancelled) and not (is_added and isinstance(outcome, Offline)):
+                session.noticed.emit(outcome.summary() if outcome.found else f"Connected to {account.host}.")
+            elif not (is_added and isinstance(outcome, Offline)):
                 session.lanes.failed.emit(outcome)  # After a lost connection, the account's watcher reads on.
-            self._go_on_with(account)
+            if session.keeper.is_serving:
+                self._serve()  # so that no watcher with the earlier settings is woken
+                self._go_on_with(account)
+            session.changed.emit()
 
         work = partial(_add, session.workspace, request)
         session.run(Lane.ACCOUNTS, work, ended, f"Reading {account.address}", ended)

@@ -31,7 +31,7 @@ class FolderDialog(prompts.Dialog):
             self.usual,
             self.inbox,
             row(self.named, self.folder, grows=self.folder),
-            Text("A new folder is created when it is first needed. Nothing moves until you sort.", "soft"),
+            Text("A new folder is created when it is first needed.", "soft"),
             self._problem,
             buttons=(self.dismiss(), button("OK", self._set)),
         )

@@ -4,7 +4,7 @@ import time
 from collections.abc import Iterator
 
 import numpy as np
-from PySide6.QtCore import QObject, Signal
+from PySide6.QtCore import QObject, QTimer, Signal
 
 from nbdesk.arrays import Indices
 from nbdesk.gui.folders.notices import Notice
@@ -17,6 +17,7 @@ from nbdesk.workspace.snapshot import Snapshot
 from nbdesk.workspace.sorting import rescue
 from nbdesk.workspace.wording import counted
 
+MILLISECONDS_BETWEEN_TICKS = 2000
 SECONDS_BETWEEN_CHECKS = 15 * 60  # A check trains several models.
 TITLE = "Good mail in Junk?"
 ADVICE = "These lie in the junk folder, but look good. Label the good ones, and nbdesk offers to move them back."
@@ -39,15 +40,17 @@ class JunkCheck(QObject):
         self._checked_filings: int | None = None
         self._checked_sources = 0
         self._next_check = 0.0
+        timer = QTimer(self, interval=MILLISECONDS_BETWEEN_TICKS)
+        timer.timeout.connect(self._check_if_due)
+        session.closing.connect(timer.stop)
         if not session.workspace.is_temporary:
-            session.changed.connect(self.check_if_due)
-            session.lanes.activity.connect(self.check_if_due)
-            self.check_if_due()
+            timer.start()
 
-    def check_if_due(self) -> None:
+    def _check_if_due(self) -> None:
+        """Nobody is waiting for it, so it lets the list and the reading of mail go first."""
         session, snapshot = self._session, self._session.snapshot
-        is_reading = session.is_importing or session.lanes.is_busy(Lane.ACCOUNTS)
-        if is_reading or not (snapshot.is_up_to_date and snapshot.classifier.trained):
+        is_busy = session.is_importing or session.is_reading_account or session.lanes.is_busy(Lane.READING)
+        if is_busy or not (snapshot.is_up_to_date and snapshot.classifier.trained):
             return
         has_other_sources = len(snapshot.catalog.sources) != self._checked_sources
         if has_other_sources or (

@@ -7,6 +7,7 @@ import numpy as np
 from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QWidget
 
+from nbdesk.errors import Cancelled
 from nbdesk.gui.dialogs import prompts
 from nbdesk.gui.lanes import Lane
 from nbdesk.gui.piles import Pile
@@ -45,7 +46,14 @@ class Mover(QObject):
 
     def _deliver(self, verb: str, left_alone: Sequence[int] = ()) -> None:
         session = self._session
-        session.run(Lane.MOVING, session.workspace.deliver, partial(self._report, verb, left_alone), "Moving mail")
+        report = partial(self._report, verb, left_alone)
+        session.run(Lane.MOVING, session.workspace.deliver, report, "Moving mail", self._fail)
+
+    def _fail(self, error: Exception) -> None:
+        if isinstance(error, Cancelled):
+            self._session.noticed.emit("The other moves will be made at the next look, unless you undo them.")
+        else:
+            self._session.lanes.failed.emit(error)
 
     def _report(self, verb: str, left_alone: Sequence[int], delivery: Delivery) -> None:
         session = self._session

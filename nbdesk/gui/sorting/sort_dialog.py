@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
+from PySide6.QtCore import QRect, QSize
 from PySide6.QtWidgets import QCheckBox, QWidget
 
 from nbdesk.errors import Cancelled, NbdeskError
@@ -20,10 +21,12 @@ from nbdesk.workspace.wording import counted
 from nbdesk.workspace.workspace import Workspace
 
 WIDTH, HEIGHT, FOLDERS_WIDTH = 980, 560, 270  # pixels
+SIZE_WITHOUT_MOVES = QSize(720, 300)
 FOLDER_COLUMNS = (TICK_COLUMN, Column("To the folder", TAKES_THE_REST), Column("Moves", 9, is_number=True))
 MOVE_COLUMNS = (TICK_COLUMN, Column("From", 19), Column("Subject", TAKES_THE_REST), Column("Why", 19))
 HOW_TO = "The least sure come first. Untick what should stay. Nothing is deleted, and Undo puts everything back."
 WHAT_MOVES = "Mail leaves an inbox by its label, a rule, or a verdict that is sure enough."
+STILL_READING = "Mail is still being read, and nbdesk has learned from only a part of it. It is safer to wait."
 NO_INBOX = "nbdesk sorts the inbox of an IMAP account or a Maildir, and this workspace has none."
 
 
@@ -39,13 +42,14 @@ class SortDialog(prompts.Dialog):
     def __init__(self, parent: QWidget, session: Session, mover: Mover, ways_out: WaysOut, is_held: bool) -> None:
         super().__init__(parent, "Sort the inbox", WIDTH)
         self._session, self._mover, self._is_held = session, mover, is_held
+        self._began_while_reading = session.is_importing or session.is_reading_account
         self._preview: Preview | None = None
         self.folders = TickTable("Folders", self._folder_cell)
         self.moves = TickTable("Moves", self._move_cell, selects_many=True)
         self.keep_sorting = QCheckBox("Keep sorting new mail as it arrives")
         self._was_sorting = session.snapshot.catalog.settings.keeps_sorting
         self.keep_sorting.setChecked(self._was_sorting)
-        self._go = self.answer("Move", self._move)
+        self._cancel, self._go = self.dismiss(), self.answer("Move", self._move)
         self._lay_out(ways_out)
         self.folders.selection_changed.connect(self._show_target)
         self.folders.toggled.connect(self._toggle_folders)
@@ -64,15 +68,14 @@ class SortDialog(prompts.Dialog):
         self._empty = Empty("Working out what belongs where…")
         self._tables = frame(column(Text(HOW_TO, "soft"), row(self.folders, self.moves, spacing=10), spacing=10), "")
         self._pages = Pages(self._empty, self._tables)
-        self._offline, self._why_stuck = Text(role="note"), Text()
+        self._caution, self._why_stuck = Text(role="note"), Text()
         add, export = self.answer("Add an account…", ways_out.add_account), self.answer("Export…", ways_out.export)
         self._stuck = frame(row(self._why_stuck, add, export, margins=(10, 7, 8, 7), grows=self._why_stuck), "banner")
         self._stuck.hide()
-        self._offline.hide()
-        self._cancel = self.dismiss()
+        self._caution.hide()
         self.lay_out(
             self._pages,
-            self._offline,
+            self._caution,
             self._stuck,
             row(self.keep_sorting, STRETCH),
             buttons=(self._cancel, self._go),
@@ -111,11 +114,23 @@ class SortDialog(prompts.Dialog):
             self.keep_sorting.setVisible(self._was_sorting)
         else:
             self._empty.say("There is nothing to move", snapshot.needs() or WHAT_MOVES)
-        unreached = [target.source for target in preview.targets if target.source in self._session.account_states]
-        if unreached:
-            name = snapshot.catalog.source_numbered(unreached[0]).name
-            self._offline.show_if_any(f"{name} cannot be reached just now. Its mail is moved once it can be.")
+        self._caution.show_if_any(self._caution_text())
         self._refresh()
+        if not preview.targets:
+            self._shrink()
+
+    def _shrink(self) -> None:
+        place = QRect(self.pos(), SIZE_WITHOUT_MOVES)
+        place.moveCenter(self.geometry().center())
+        self.setMinimumWidth(place.width())
+        self.setGeometry(place)
+
+    def _caution_text(self) -> str:
+        session, sources = self._session, {target.source for target in self._targets}
+        for source in session.snapshot.catalog.sources:
+            if source.number in sources and source.number in session.account_states:
+                return f"{source.name} cannot be reached just now. Its mail is moved once it can be."
+        return STILL_READING if self._began_while_reading else ""
 
     def _show_target(self) -> None:
         self.moves.set_count(len(self._target.moves))
@@ -139,6 +154,9 @@ class SortDialog(prompts.Dialog):
         else:
             self._go.setText("Move none, and go on" if self._is_held else "Move")
         self._go.setEnabled(self._preview is not None and (count > 0 or is_switched or self._is_held))
+        has_nothing_to_decide = self._preview is not None and not self._targets and not self._go.isEnabled()
+        self._cancel.setText("Close" if has_nothing_to_decide else "Cancel")
+        self._go.setHidden(has_nothing_to_decide)
         self._go.setDefault(True)
         self.folders.redraw()
         self.moves.redraw()

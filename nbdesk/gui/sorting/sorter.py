@@ -72,6 +72,8 @@ class Sorter(QObject):
             return ""
         if self.is_held:
             return "Sorting has stopped"
+        if self.accounts.need_the_person:
+            return "An account is not being sorted"
         return "Sorting is paused" if self.is_paused else "Sorting new mail"
 
     def fill(self, menu: QMenu) -> None:
@@ -123,7 +125,7 @@ class Sorter(QObject):
             self._asked_of = state
             self._session.lanes.submit(Lane.LOOKUPS, lambda _: _is_held(state), self._set_held, key=self)
         is_offline = any(one.word == "offline" for one in self._session.account_states.values())
-        self._connection.show_if_any(self.accounts.reading or ("Offline" if is_offline else ""))
+        self._connection.show_if_any(self._session.long_look or ("Offline" if is_offline else ""))
         self._activity.setText(self.summary)
         self._activity.setVisible(bool(self.summary))
         self.changed.emit()

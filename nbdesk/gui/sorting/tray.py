@@ -104,8 +104,7 @@ class Tray(QObject):
         sorter = self._sorter
         needs_person = sorter.is_held or sorter.accounts.need_the_person
         self.icon.setIcon(theme.icon("warning" if needs_person else "nbdesk"))
-        summary = "An account needs you" if sorter.accounts.need_the_person else sorter.summary
-        self.icon.setToolTip(f"nbdesk: {summary or 'Sorting is off'}")
+        self.icon.setToolTip(f"nbdesk: {sorter.summary or 'Sorting is off'}")
         self._pause.setText("&Go on sorting" if sorter.is_paused else "&Pause sorting")
 
     def _ask(self) -> None:

@@ -58,6 +58,24 @@ def test_a_wrong_password_is_told_in_place_and_the_right_one_is_not_stored(serve
     assert not any(b"secret" in content for content in files_in(person.view.session.workspace.folder).values())
 
 
+def test_an_account_whose_reading_was_cancelled_is_read_on_when_asked(served, person):
+    is_reading, may_go_on = threading.Event(), threading.Event()
+    served.proxy.before("EXAMINE", lambda: (is_reading.set(), may_go_on.wait()))
+    person.click("Add an account…")
+    describe_account(person, served, served.server.password)
+    try:
+        QTest.mouseClick(person.button("Connect"), LEFT)
+        person.until(lambda: is_reading.is_set() and person.view.status.cancel.isVisible())
+        person.until(lambda: person.sees("Messages appear here as they are read"))
+        QTest.mouseClick(person.view.status.cancel, LEFT)
+    finally:
+        may_go_on.set()
+    person.wait()
+    assert person.sees("Stopped early")
+    person.menu("Sources", served.server.user, "Read new mail")
+    person.until(lambda: person.sidebar()[served.server.user] == "42")
+
+
 def test_an_account_is_sorted_put_back_and_kept_sorted(served, connected):
     connected.click("Sort…")
     connected.click("Move 2 messages")
@@ -132,3 +150,12 @@ def test_a_server_that_hangs_holds_up_no_label_no_undo_and_no_closing(served, co
         connected.until(lambda: all(thread.name != "MOVING" for thread in threading.enumerate()))
     finally:
         may_go_on.set()
+
+
+def test_an_account_is_not_added_to_the_sample(person):
+    person.click("Try the sample")
+    person.click("Sort…")
+    assert person.sees("cannot move mail in inbox.mbox")
+    person.click("Add an account…")
+    assert field(person, "Address").isVisible()
+    assert not person.view.session.workspace.is_temporary

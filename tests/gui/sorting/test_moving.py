@@ -104,6 +104,7 @@ def test_good_mail_in_junk_is_pointed_out_and_can_be_rescued(maildir, request):
     maildir.workspace.close()
     person = request.getfixturevalue("person")
     person.until(lambda: person.sees("1 message in the junk folder may be good"))
+    person.wait()
     person.click("Show", person.view.notices)
     person.select("Meeting 60")
     person.press(str(person.view.session.snapshot.catalog.class_named("ham").digit))
