@@ -10,7 +10,8 @@ from nbdesk.mail.message import Message
 from nbdesk.task import Task
 from nbdesk.text.block import MOST_ROWS
 from nbdesk.workspace.parsing.batch import Parcel, Parsed, parse_batch
-from nbdesk.workspace.parsing.pool import Pool
+from nbdesk.workspace.parsing.forked_pool import ForkedPool, is_safe_to_fork
+from nbdesk.workspace.parsing.loky_pool import LokyPool
 
 BATCH_BYTES = 4_000_000
 FEW_BYTES = 1_500_000  # parsed in less time than a process takes to start
@@ -19,6 +20,7 @@ BYTES_A_ROW = 200  # beside its text and its numbers
 SECONDS_BETWEEN_CANCEL_CHECKS = 0.1
 
 Original = bytes | Message
+Pool = ForkedPool | LokyPool
 T = TypeVar("T")
 
 
@@ -46,7 +48,7 @@ def parse_all(
     batches: Iterable[tuple[T, Sequence[Original]]], for_storing: bool, task: Task, ahead: int = 2
 ) -> Generator[tuple[T, Parsed], None, None]:
     """Each batch's result beside what came with it. Workers run up to `ahead` batches each before the caller."""
-    pending: deque[tuple[T, Future[Parsed]]] = deque()
+    pending: deque[tuple[T, Future[object]]] = deque()
     pool: Pool | None = None
     weight = 0
     try:
@@ -56,12 +58,12 @@ def parse_all(
                 if weight < FEW_BYTES:
                     yield tag, parse_batch(originals, for_storing)
                     continue
-                pool = Pool()
+                pool = ForkedPool(ahead) if is_safe_to_fork() else LokyPool()
             pending.append((tag, pool.submit(parse_batch, _for_sending(originals), for_storing)))
             if len(pending) > ahead * pool.size:
-                yield _take_oldest(pending, task)
-        while pending:
-            yield _take_oldest(pending, task)
+                yield _take_oldest(pool, pending, task)
+        while pool and pending:
+            yield _take_oldest(pool, pending, task)
     except BrokenExecutor:
         raise NbdeskError(
             "A worker process stopped while reading mail, perhaps for lack of memory. Try again to go on from there."
@@ -78,10 +80,12 @@ def _for_sending(originals: Sequence[Original]) -> Sequence[Original]:
     return originals
 
 
-def _take_oldest(pending: deque[tuple[T, Future[Parsed]]], task: Task) -> tuple[T, Parsed]:
+def _take_oldest(pool: Pool, pending: deque[tuple[T, Future[object]]], task: Task) -> tuple[T, Parsed]:
     """It stays in `pending` until it is done, so that a cancelled wait counts as work left."""
     tag, future = pending[0]
     while wait([future], SECONDS_BETWEEN_CANCEL_CHECKS).not_done:
         task.check()
     pending.popleft()
-    return tag, future.result()
+    parsed = pool.result_of(future)
+    assert isinstance(parsed, Parsed)
+    return tag, parsed
