@@ -21,7 +21,7 @@ from nbdesk.mail.message import Message
 from nbdesk.task import Task
 from nbdesk.text.block import MOST_ROWS, Block, corpus_of
 from nbdesk.text.keys import SLOTS
-from nbdesk.text.tokenizer import tokenize
+from nbdesk.text.nltk_tokenizers import STANDARD, tokenize_with
 
 Samples = Iterable[str] | ArrayLike
 
@@ -134,8 +134,11 @@ class _Estimator:
             raise NbdeskError(f"X holds {_kind(width)}, but the model learned from {_kind(taught.width)}.")
         batches = (slice(first, first + MOST_ROWS) for first in range(0, len(samples), MOST_ROWS))
         if table is None:
-            return [tokenize([Message(text=str(text)) for text in samples[batch]]) for batch in batches], None
-        return [tokenize([self._message(row) for row in table[batch]]) for batch in batches], width
+            return [
+                tokenize_with(self.options.tokenizer, [Message(text=str(text)) for text in samples[batch]])
+                for batch in batches
+            ], None
+        return [tokenize_with(STANDARD, [self._message(row) for row in table[batch]]) for batch in batches], width
 
     def _table(self, samples: ArrayLike) -> Floats:
         try:

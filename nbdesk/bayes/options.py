@@ -4,12 +4,13 @@ from msgspec import Struct
 
 from nbdesk.errors import NbdeskError
 from nbdesk.text.language import STEMMER_LANGUAGES, stopword_languages
+from nbdesk.text.nltk_tokenizers import STANDARD, TOKENIZERS
 
 SMALLEST_ALPHA = 1e-6
 
 
 class Options(Struct, frozen=True):
-    """The defaults give the textbook models. `tuned` heeds only `ignored`."""
+    """The defaults give the textbook models. `tuned` heeds only `ignored` and `tokenizer`."""
 
     alpha: float = 1.0
     stopwords: bool = True
@@ -21,6 +22,9 @@ class Options(Struct, frozen=True):
     min_frequency: int = 1  # in labelled messages
     uniform_priors: bool = False
     ignored: tuple[str, ...] = ()  # words, in any field
+    tokenizer: str = STANDARD
+    added_stopwords: tuple[str, ...] = ()
+    removed_stopwords: tuple[str, ...] = ()  # They count, though a list has them.
 
 
 def check(options: Options) -> None:
@@ -29,8 +33,15 @@ def check(options: Options) -> None:
         raise NbdeskError(f"α lies between {SMALLEST_ALPHA:f} and {1 / SMALLEST_ALPHA:,.0f}.")
     if options.min_frequency < 1:
         raise NbdeskError("The minimum frequency is at least 1.")
-    if isinstance(options.languages, str):
-        raise NbdeskError(f"languages must be a tuple, such as ({options.languages!r},).")
+    for name in ("languages", "added_stopwords", "removed_stopwords"):
+        value = getattr(options, name)
+        if not isinstance(value, tuple):
+            raise NbdeskError(f"{name} must be a tuple, such as ({value!r},).")
+    for word in (*options.added_stopwords, *options.removed_stopwords):
+        if word.split() != [word]:
+            raise NbdeskError(f"A stopword is one word, which “{word}” is not.")
+    if options.tokenizer not in TOKENIZERS:
+        raise NbdeskError(f"There is no tokenizer {options.tokenizer}. Choose from {', '.join(TOKENIZERS)}.")
     if unknown := set(options.languages) - set(stopword_languages()):
         raise NbdeskError(f"There are no stopwords for {min(unknown)}. Choose from {', '.join(stopword_languages())}.")
     if options.stemming not in (None, *STEMMER_LANGUAGES):

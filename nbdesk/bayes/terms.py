@@ -26,7 +26,8 @@ def uses(block: Block, options: Options) -> NDArray[np.uint8]:
     """What becomes of each token, before it is looked up."""
     by_field = np.zeros((len(Field), len(block.words.keys)), np.uint8)
     if options.stopwords:
-        by_field[: Field.SENDER, look_up(stopword_keys(options.languages), block.words.keys)[1]] = Use.STOPWORD
+        stopwords = stopword_keys(options.languages, options.added_stopwords, options.removed_stopwords)
+        by_field[: Field.SENDER, look_up(stopwords, block.words.keys)[1]] = Use.STOPWORD
     by_field[:, is_ignored(block, options)] = Use.IGNORED
     by_field[: Field.SENDER, block.words.shapes == Shape.SYMBOL] = Use.UNUSED
     by_field[list(CIRCUMSTANCES)] = Use.UNUSED

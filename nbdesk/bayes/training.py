@@ -62,7 +62,8 @@ def train(
 def shared_options(options: Options, is_text: bool) -> Options:
     """Without pairs, and without ignored numbers, which would be saved as settings and which redaction drops anyway."""
     ignored = tuple(word for word in options.ignored if not (is_text and has_digit(word)))
-    return structs.replace(options, pairs=False, ignored=ignored)
+    added = tuple(word for word in options.added_stopwords if not has_digit(word))
+    return structs.replace(options, pairs=False, ignored=ignored, added_stopwords=added)
 
 
 def train_to_share(name: str, examples: Examples, options: Options, task: Task) -> Calibrated:

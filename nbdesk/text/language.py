@@ -1,6 +1,6 @@
 """Stopwords and stems."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import cache, lru_cache
 
 import numpy as np
@@ -19,11 +19,16 @@ def stopword_languages() -> list[str]:
     return sorted(file.name for file in (RESOURCES / "stopwords").iterdir() if "." not in file.name)
 
 
-@cache
-def stopword_keys(languages: tuple[str, ...]) -> Keys:
-    """The sorted keys of these languages' stopwords."""
+def stopwords(languages: Sequence[str], added: Sequence[str] = (), removed: Sequence[str] = ()) -> list[str]:
+    """NLTK's lists for these languages, with the user's changes: folded, and sorted."""
     lists = [(RESOURCES / "stopwords" / language).read_text("utf-8") for language in languages]
-    return np.unique(hashes(folded(" ".join(lists).split())))
+    return sorted(set(folded([*" ".join(lists).split(), *added])) - set(folded(removed)))
+
+
+@cache
+def stopword_keys(languages: tuple[str, ...], added: tuple[str, ...] = (), removed: tuple[str, ...] = ()) -> Keys:
+    """The sorted keys of the same."""
+    return np.unique(hashes(stopwords(languages, added, removed)))
 
 
 @cache

@@ -146,6 +146,10 @@ class Catalog:
         stored = self.entries.get("settings")
         return stored if isinstance(stored, Settings) else Settings()
 
+    @property
+    def tokenizer(self) -> str:
+        return self.settings.options.tokenizer
+
     @cached_property
     def spam_numbers(self) -> list[int]:
         return [number for number, found in self.classes.items() if found.is_spam]

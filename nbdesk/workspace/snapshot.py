@@ -226,7 +226,7 @@ class Snapshot:
             return self.guesses.take(ids)
         guesses, order = Guesses.none(len(ids)), np.argsort(ids)
         if self.classifier.trained:
-            for some, block in self.state.store.corpus(ids[order]):
+            for some, block in self.state.corpus(ids[order]):
                 places = order[np.searchsorted(ids[order], some)]
                 guesses.put(places, self.classifier.guess(self.classifier.scores(block))[0])
         return guesses

@@ -18,9 +18,12 @@ from nbdesk.store.folders import StoredFolder
 from nbdesk.store.ledger import Ledger
 from nbdesk.store.origins import INFERRED, Offer, is_by_person
 from nbdesk.store.store import Store
+from nbdesk.task import Task
+from nbdesk.text.block import Corpus
 from nbdesk.text.keys import SLOTS
 from nbdesk.text.tokenizer import VERSION
 from nbdesk.workspace.catalog import Catalog
+from nbdesk.workspace.parsing import other_tokens
 
 INFERRED_WEIGHT = 0.5  # of a label that nobody decided, against one that somebody did
 
@@ -71,11 +74,20 @@ class State:
         return np.where(self.visible & exists[self.ledger.label], self.ledger.label, np.int16(NO_LABEL))
 
     @cached_property
+    def corpus(self) -> Corpus:
+        """The messages' tokens, by the chosen tokenizer."""
+        return other_tokens.corpus(self.store, self.catalog.tokenizer)
+
+    def prepare_tokens(self, ids: Indices, task: Task) -> None:
+        """Before much of `corpus` is read. The standard tokenizer needs nothing."""
+        other_tokens.prepare(self.store, self.catalog.tokenizer, ids, task)
+
+    @cached_property
     def examples(self) -> Examples:
         ledger = self.ledger
         is_inferred = np.isin(ledger.origin, INFERRED, kind="table")
         return Examples(
-            self.store.corpus,
+            self.corpus,
             self.labels,
             ledger.fingerprint,
             ledger.date,

@@ -30,7 +30,7 @@ def to_review(snapshot: Snapshot, task: Task, count: int = TO_REVIEW) -> Indices
     checks = spot_checks.draw(snapshot, sum(turns))
     others = np.setdiff1d(spot_checks.left_to_the_model(snapshot), checks, assume_unique=True)
     confidence = snapshot.guesses.confidence if snapshot.classifier.trained else None
-    picks = active_learning.to_review(state.store.corpus, others, confidence, state.examples, task, count - len(checks))
+    picks = active_learning.to_review(state.corpus, others, confidence, state.examples, task, count - len(checks))
     is_new = state.ledger.offered[picks] != Offer.SPOT_CHECK
     spot_checks.note(state, picks[is_new], Offer.TYPICAL if confidence is None else Offer.HARD)
     return lottery.mixed_in(picks, checks, turns)

@@ -17,8 +17,8 @@ from nbdesk.mail.mime.headers import decode_value
 from nbdesk.text.block import Block
 from nbdesk.text.evidence import PROSE, describe
 from nbdesk.text.keys import Field
+from nbdesk.text.nltk_tokenizers import spans_with, tokenize_with
 from nbdesk.text.spelling import folded
-from nbdesk.text.tokenizer import spans, tokenize
 from nbdesk.workspace.explain import sentences
 from nbdesk.workspace.explain.as_text import as_text
 from nbdesk.workspace.explain.contribution import ABSENT, LEAN, PRIOR, Contribution, Topic, topic_of
@@ -175,7 +175,8 @@ class Explanation:
         marks = []
         for part, text_of in PROSE.items():
             tokens = range(firsts[part], firsts[part] + lengths[part])
-            for token, (start, end) in zip(tokens, spans(text_of(self.message)), strict=False):
+            spans = spans_with(self.classifier.catalog.tokenizer, text_of(self.message))
+            for token, (start, end) in zip(tokens, spans, strict=False):
                 marks.append(Mark(part, start, end, row_of[token]))
         return marks
 
@@ -194,7 +195,8 @@ class Explanation:
 
 def explain(snapshot: Snapshot, message: Message, model_name: str | None = None, id_: int | None = None) -> Explanation:
     """`id_` is the message's, if it is stored."""
-    block, classifier, state = tokenize([message]), snapshot.classifier_for(model_name), snapshot.state
+    classifier, state = snapshot.classifier_for(model_name), snapshot.state
+    block = tokenize_with(state.catalog.tokenizer, [message])
     (prediction,) = classifier.predict(block, facts_of([message]))
     history = history_of(state, message, id_)
     label = None if id_ is None else state.catalog.name_of(int(state.labels[id_]))

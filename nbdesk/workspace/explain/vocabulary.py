@@ -163,7 +163,7 @@ def _spell(snapshot: Snapshot, keys: Keys, task: Task) -> tuple[bytes, Indices]:
         return block.words, places[found], block.tokens[samples[firsts[found]]].astype(np.intp)
 
     model_source, lines, parts, count = snapshot.model_source, np.zeros(len(keys), np.intp), [b"?\n"], 1
-    for _, (words, places, own) in in_parallel(known_words, model_source.store.corpus(model_source.examples.ids)):
+    for _, (words, places, own) in in_parallel(known_words, model_source.corpus(model_source.examples.ids)):
         task.report("Gathering words", count / (len(keys) + 1))
         is_new = lines[places] == 0
         lines[places[is_new]] = count + np.arange(is_new.sum())

@@ -67,7 +67,7 @@ def word_detail(
             shown, field, name, _spreads(trained.model, hashes([stem]), names, value), [], np.empty(0, np.intp)
         )
     taught_by = [np.empty(0, np.intp)]
-    for ids, block in snapshot.state.store.corpus(snapshot.state.examples.ids):
+    for ids, block in snapshot.state.corpus(snapshot.state.examples.ids):
         task.check()
         is_word = token_keys(block, options) == key[0]
         taught_by.append(ids[np.unique(block.rows[is_word & (block.values > 0) if len(block.values) else is_word])])

@@ -102,7 +102,7 @@ def _results(snapshot: Snapshot, ids: Indices) -> dict[int, list[str]]:
 
 def _in_small_blocks(snapshot: Snapshot, ids: Indices) -> Iterator[tuple[Indices, Block]]:
     width = max(1, len(snapshot.classifier.classes))
-    for some, block in snapshot.state.store.corpus(ids):
+    for some, block in snapshot.state.corpus(ids):
         count = min(len(block), 1 + len(block.tokens) * width // MOST_SHARES_AT_ONCE)
         yield from ((some[rows], block.take(rows)) for rows in np.array_split(np.arange(len(block)), count))
 

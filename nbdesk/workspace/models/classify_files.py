@@ -14,7 +14,7 @@ from nbdesk.mail.sources.walk import files
 from nbdesk.mail.stamp import stamp
 from nbdesk.mail.tables.columns import Columns
 from nbdesk.task import Task
-from nbdesk.text.tokenizer import tokenize
+from nbdesk.text.nltk_tokenizers import tokenize_with
 from nbdesk.workspace.catalog import Catalog
 from nbdesk.workspace.importing.receipt import Receipt
 from nbdesk.workspace.importing.records import check_kind, records
@@ -50,7 +50,7 @@ def classify(
 
     batches = ((None, batch) for batch in parallel.batched(originals(), lambda original: original))
     classifier = None
-    with closing(parallel.parse_all(batches, False, task, BATCHES_AHEAD)) as results:
+    with closing(parallel.parse_all(batches, False, task, BATCHES_AHEAD, catalog.tokenizer)) as results:
         for _, parsed in results:
             classifier = classifier or classifier_of()
             yield from zip(parsed.subjects, classifier.predict(parsed.block, parsed.facts), strict=True)
@@ -78,7 +78,7 @@ def stamped(raw: bytes, classifier: Classifier) -> bytes:
         raise NbdeskError("It is empty.")
     message = parse(raw)
     check_kind("It", message, classifier.catalog.content)
-    (prediction,) = classifier.predict(tokenize([message]), facts_of([message]))
+    (prediction,) = classifier.predict(tokenize_with(classifier.catalog.tokenizer, [message]), facts_of([message]))
     headers = {"X-Nbdesk-Verdict": prediction.verdict}
     if prediction.predicted:
         headers |= {"X-Nbdesk-Predicted": prediction.predicted, "X-Nbdesk-Probability": f"{prediction.confidence:.4f}"}

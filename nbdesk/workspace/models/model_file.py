@@ -27,7 +27,7 @@ FORMAT = 3  # Raise it when an older nbdesk would misread the file. Every earlie
 CAUTION = (
     "It holds no messages, no word order, and no word or address with a digit in it. It does hold words and addresses "
     f"that {FEWEST_MESSAGES} or more of your messages use, with their counts, as hashes that anyone can check a guess "
-    "against. Your classes, rules, leans and ignored words are in it as plain text. Share it with care."
+    "against. Your classes, rules, leans, stopwords and ignored words are in it as plain text. Share it with care."
 )
 
 

@@ -36,7 +36,7 @@ class _ModelNote(Struct):
 
 @dataclass(frozen=True)
 class _Pooled:
-    recipe: tuple[int, tuple[str, ...]]  # the number of purges, and the ignored words
+    recipe: tuple[int, str, tuple[str, ...]]  # the number of purges, the tokenizer, and the ignored words
     fingerprints: Keys
     pool: Pool
 
@@ -88,9 +88,9 @@ class Trainer:
     def counts(self, state: State, task: Task) -> Counts:
         """Labels that changed since the last time are subtracted and added; nothing else is read."""
         options = state.catalog.settings.options
-        stopwords = options.stopwords and options.languages
+        stopwords = options.stopwords and (options.languages, options.added_stopwords, options.removed_stopwords)
         recipe = json.encode(
-            [VERSION, state.purges, stopwords, options.stemming, options.pairs, options.ignored]
+            [VERSION, state.purges, options.tokenizer, stopwords, options.stemming, options.pairs, options.ignored]
         ).decode()
         with self._locks["counts"]:
             last = self._counted
@@ -100,7 +100,7 @@ class Trainer:
                 last = _Counted(recipe, state.labels[:0], Counts())
             size = max(len(last.labels), len(state.labels))
             before, after = padded(last.labels, size), padded(state.labels, size)
-            counts = recount(last.counts, self._store.corpus, before, after, options, task)
+            counts = recount(last.counts, state.corpus, before, after, options, task)
             self._counted = _Counted(recipe, after, counts)
             self._unsaved += int(np.count_nonzero(before != after))
             if self._unsaved > MOST_LABELS_BEHIND:
@@ -113,6 +113,7 @@ class Trainer:
         stale = [name for name in names if KINDS[name].is_counted and not self._is_current(name, state)]
         if not (stale and state.can_train):
             return
+        state.prepare_tokens(state.examples.ids, task)
         counts, options, fresh = self.counts(state, task), state.catalog.settings.options, []
         for name in stale:
             model = training.fit(name, state.examples, options, task, counts)
@@ -131,6 +132,7 @@ class Trainer:
             before = self.models.get(name)
             if before and before.is_current(state) and before.is_calibrated:
                 return before
+            state.prepare_tokens(state.ids if KINDS[name].learns_from_unlabelled else state.examples.ids, task)
             counts = self.counts(state, task) if KINDS[name].is_counted else None
             pooled = self._pool(state, task) if KINDS[name].learns_from_unlabelled else None
             options, pool = state.catalog.settings.options, pooled.pool if pooled else None
@@ -155,7 +157,8 @@ class Trainer:
             if last and last.stamp == classifier.stamp:
                 guesses = last.guesses.resized(len(state.labels))
             missing = state.ids[guesses.predicted[state.ids] == NO_LABEL] if classifier.trained else state.ids[:0]
-            for ids, scores in in_parallel(classifier.scores, self._store.corpus(missing)):
+            state.prepare_tokens(missing, task)
+            for ids, scores in in_parallel(classifier.scores, state.corpus(missing)):
                 task.report("Updating verdicts", float(np.searchsorted(missing, ids[0]) / len(missing)))
                 guesses.put(ids, classifier.guess(scores)[0])
             self.rescored = Rescored(classifier.stamp, guesses)
@@ -168,7 +171,7 @@ class Trainer:
         options, fingerprints = state.catalog.settings.options, state.ledger.fingerprint[state.pool_ids]
         if not len(fingerprints):
             return None
-        last, recipe = self._pooled, (state.purges, options.ignored)
+        last, recipe = self._pooled, (state.purges, options.tokenizer, options.ignored)
         is_reusable = (
             last is not None
             and last.recipe == recipe

@@ -17,7 +17,7 @@ from nbdesk.store.ledger import DOMAIN_COLUMNS
 from nbdesk.store.messages import Encoded
 from nbdesk.text.block import Block
 from nbdesk.text.domains import enclosing_domains
-from nbdesk.text.tokenizer import tokenize
+from nbdesk.text.nltk_tokenizers import STANDARD, tokenize_with
 
 REMEMBERED_ADDRESSES = 16_384
 SUBJECT_STAND_IN_LENGTH = 80  # of the text, for a message with no subject
@@ -84,7 +84,7 @@ def facts_of(messages: Sequence[Message]) -> Arrays:
     return facts | dict(zip(DOMAIN_COLUMNS, by_level, strict=True))
 
 
-def parse_batch(originals: Sequence[bytes | Message], for_storing: bool) -> Parsed:
+def parse_batch(originals: Sequence[bytes | Message], for_storing: bool, tokenizer: str = STANDARD) -> Parsed:
     messages, refusals = [], {}
     for row, original in enumerate(originals):
         try:
@@ -98,4 +98,4 @@ def parse_batch(originals: Sequence[bytes | Message], for_storing: bool) -> Pars
         encoded = Parcel(map(Encoded.of, messages), list[Encoded])
     else:
         subjects = [message.subject or message.text[:SUBJECT_STAND_IN_LENGTH] for message in messages]
-    return Parsed(tokenize(messages), facts_of(messages), encoded, subjects, refusals)
+    return Parsed(tokenize_with(tokenizer, messages), facts_of(messages), encoded, subjects, refusals)

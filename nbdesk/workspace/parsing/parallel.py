@@ -9,6 +9,7 @@ from nbdesk.errors import NbdeskError
 from nbdesk.mail.message import Message
 from nbdesk.task import Task
 from nbdesk.text.block import MOST_ROWS
+from nbdesk.text.nltk_tokenizers import STANDARD
 from nbdesk.workspace.parsing.batch import Parcel, Parsed, parse_batch
 from nbdesk.workspace.parsing.forked_pool import ForkedPool, is_safe_to_fork
 from nbdesk.workspace.parsing.loky_pool import LokyPool
@@ -45,7 +46,11 @@ def batched(items: Iterable[T], original_of: Callable[[T], Original]) -> Iterato
 
 
 def parse_all(
-    batches: Iterable[tuple[T, Sequence[Original]]], for_storing: bool, task: Task, ahead: int = 2
+    batches: Iterable[tuple[T, Sequence[Original]]],
+    for_storing: bool,
+    task: Task,
+    ahead: int = 2,
+    tokenizer: str = STANDARD,
 ) -> Generator[tuple[T, Parsed], None, None]:
     """Each batch's result beside what came with it. Workers run up to `ahead` batches each before the caller."""
     pending: deque[tuple[T, Future[object]]] = deque()
@@ -56,10 +61,10 @@ def parse_all(
             if pool is None:
                 weight += sum(map(_weight, originals))
                 if weight < FEW_BYTES:
-                    yield tag, parse_batch(originals, for_storing)
+                    yield tag, parse_batch(originals, for_storing, tokenizer)
                     continue
                 pool = ForkedPool(ahead) if is_safe_to_fork() else LokyPool()
-            pending.append((tag, pool.submit(parse_batch, _for_sending(originals), for_storing)))
+            pending.append((tag, pool.submit(parse_batch, _for_sending(originals), for_storing, tokenizer)))
             if len(pending) > ahead * pool.size:
                 yield _take_oldest(pool, pending, task)
         while pool and pending:
