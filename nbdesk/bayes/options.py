@@ -1,9 +1,12 @@
 """The settings that models are trained with."""
 
-from msgspec import Struct
+from collections.abc import Mapping
+from typing import Any
+
+from msgspec import Struct, ValidationError, convert, to_builtins
 
 from nbdesk.errors import NbdeskError
-from nbdesk.text.language import STEMMER_LANGUAGES, stopword_languages
+from nbdesk.text.language import STEMMER_LANGUAGES, stopword_languages, stopwords
 from nbdesk.text.nltk_tokenizers import STANDARD, TOKENIZERS
 
 SMALLEST_ALPHA = 1e-6
@@ -25,6 +28,24 @@ class Options(Struct, frozen=True):
     tokenizer: str = STANDARD
     added_stopwords: tuple[str, ...] = ()
     removed_stopwords: tuple[str, ...] = ()  # They count, though a list has them.
+
+
+def stopwords_of(options: Options) -> list[str]:
+    if not options.stopwords:
+        return []
+    return stopwords(options.languages, options.added_stopwords, options.removed_stopwords)
+
+
+def with_values(options: Options, values: Mapping[str, Any]) -> Options:
+    """With other values for some of its fields, which are checked."""
+    if unknown := values.keys() - Options.__struct_fields__:
+        raise NbdeskError(f"There is no setting {min(unknown)}.")
+    try:
+        new = convert(to_builtins(options) | dict(values), Options)
+    except ValidationError as error:
+        raise NbdeskError(f"That setting is not valid: {error}.") from None
+    check(new)
+    return new
 
 
 def check(options: Options) -> None:

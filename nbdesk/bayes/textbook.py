@@ -88,9 +88,11 @@ class CountModel(ABC):
 
     def scores(self, block: Block) -> Scores:
         matrix, values, theta = self._look_up(block)
-        return Scores(
-            self.prior + self.all_absent + matrix.times(values, self.weights(theta)), matrix.row_sums(values > 0)
-        )
+        return Scores(self.sums(matrix, values, theta), matrix.row_sums(values > 0))
+
+    def sums(self, matrix: TermMatrix, values: Floats, theta: Floats) -> Floats:
+        """The scores, by message and class."""
+        return self.prior + self.all_absent + matrix.times(values, self.weights(theta))
 
     def breakdown(self, block: Block) -> Breakdown:
         matrix, values, theta = self._look_up(block)

@@ -214,6 +214,8 @@ def _add_inspection_commands(commands: _Commands) -> None:
     _add_model_option(command)
     command.add_argument("--model-file", type=Path, metavar="FILE", help="score with a saved model, and no workspace")
     command.add_argument("--output", type=Path, metavar="CSV", help="write the rows and their verdicts to a table")
+    command.add_argument("--label-column", metavar="C", help="the true classes, where they are not found by themselves")
+    command.add_argument("--accuracy", action="store_true", help="print only the accuracy and the confusion matrix")
     _add_force_option(command)
 
     command = commands.add(
@@ -292,6 +294,7 @@ def _add_teaching_commands(commands: _Commands) -> None:
 
     command = commands.add("settings", "settings.settings", "show or change the settings", "alpha=0.1 stemming=english")
     command.add_argument("pairs", nargs="*", metavar="NAME=VALUE")
+    command.add_argument("--stopwords", action="store_true", help="list the stopwords in force, and not the settings")
 
 
 def _add_export_commands(commands: _Commands) -> None:

@@ -35,6 +35,12 @@ def say(text: str) -> None:
     print(_printable(one_line(text), sys.stderr.encoding), file=sys.stderr)
 
 
+def say_aligned(*lines: str) -> None:
+    """On standard error, after all that has been shown, and with its spaces kept."""
+    sys.stdout.flush()
+    print(_printable("\n".join(lines), sys.stderr.encoding), file=sys.stderr)
+
+
 def show_json(objects: Iterable[object]) -> None:
     encoder, remaining = json.Encoder(), iter(objects)
     while batch := list(islice(remaining, JSON_LINES_AT_ONCE)):
@@ -76,13 +82,17 @@ def room_after(columns: int) -> int:
 
 def show_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
     """For short tables."""
-    body = [[_cell_text(cell) for cell in row] for row in rows]
-    if not body:
+    body = list(rows)
+    if body:
+        show(*table_lines(header, body))
+    else:
         say("There are none.")
-        return
+
+
+def table_lines(header: Sequence[str], rows: Iterable[Sequence[object]]) -> list[str]:
+    body = [[_cell_text(cell) for cell in row] for row in rows]
     columns = [_aligned(column) for column in zip(header, *body, strict=True)]
-    for line in zip(*columns, strict=True):
-        show("  ".join(line).rstrip())
+    return ["  ".join(line).rstrip() for line in zip(*columns, strict=True)]
 
 
 def _cell_text(cell: object) -> str:

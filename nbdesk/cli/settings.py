@@ -5,7 +5,7 @@ from typing import Any
 
 from msgspec import ValidationError, convert, to_builtins
 
-from nbdesk.cli.output import show_json, show_table
+from nbdesk.cli.output import report, show_json, show_table
 from nbdesk.errors import NbdeskError
 from nbdesk.workspace.sorting import targets
 from nbdesk.workspace.workspace import Workspace
@@ -80,8 +80,10 @@ def settings(options: Namespace) -> None:
     with Workspace(options.workspace) as workspace:
         if options.pairs:
             workspace.configure(**dict(_setting(pair, _current(workspace)) for pair in options.pairs))
-        current = _current(workspace)
-    if options.json:
+        current, stopwords = _current(workspace), workspace.stopwords()
+    if options.stopwords:
+        report(options.json, stopwords, *stopwords)
+    elif options.json:
         show_json([current])
     else:
         show_table(("Setting", "Value"), [(name, _written(value)) for name, value in current.items()])

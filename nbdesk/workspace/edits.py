@@ -7,13 +7,13 @@ from contextlib import contextmanager
 from typing import Any
 
 import numpy as np
-from msgspec import ValidationError, convert, json, to_builtins
+from msgspec import ValidationError, convert, json
 from msgspec.structs import replace
 from numpy.typing import ArrayLike
 
 from nbdesk.arrays import Indices
 from nbdesk.bayes.model import NO_LABEL, Labels
-from nbdesk.bayes.options import Options, check
+from nbdesk.bayes.options import with_values
 from nbdesk.errors import NbdeskError
 from nbdesk.mail.folder_names import is_spam_name
 from nbdesk.store import history
@@ -183,16 +183,13 @@ class Editor:
     def configure(self, **values: Any) -> None:
         settings = self.catalog.settings
         model, threshold = values.pop("model", settings.model), values.pop("spam_threshold", settings.spam_threshold)
-        if unknown := values.keys() - Options.__struct_fields__:
-            raise NbdeskError(f"There is no setting {min(unknown)}.")
+        options = with_values(settings.options, values)
         try:
-            options = convert(to_builtins(settings.options) | values, Options)
             threshold = convert(threshold, float)
         except ValidationError as error:
             raise NbdeskError(f"That setting is not valid: {error}.") from None
         if not 0.5 <= threshold < 1:
             raise NbdeskError("The spam threshold is at least 0.5, and less than 1.")
-        check(options)
         if model != settings.model:
             self.catalog.model(model)
         if (changed := replace(settings, options=options, model=model, spam_threshold=threshold)) != settings:

@@ -12,6 +12,7 @@ from msgspec.structs import replace
 from nbdesk import argument_checks, scratch
 from nbdesk.arrays import Indices
 from nbdesk.bayes.model import NO_LABEL, Labels
+from nbdesk.bayes.options import stopwords_of
 from nbdesk.errors import NbdeskError
 from nbdesk.mail.labelling import Labelling
 from nbdesk.mail.sources.account import Account
@@ -25,6 +26,8 @@ from nbdesk.task import Task
 from nbdesk.text.keys import Field
 from nbdesk.workspace import backup, paths, restore
 from nbdesk.workspace.backup import Backup, Restored
+from nbdesk.workspace.bench.bench import Bench
+from nbdesk.workspace.bench.scorecard import Scorecard, scorecard_of
 from nbdesk.workspace.browse import folder_tree, query, review, spot_checks
 from nbdesk.workspace.browse.folder_tree import FolderInfo
 from nbdesk.workspace.browse.groups import Group, GroupKind, Groups
@@ -472,6 +475,20 @@ class Workspace:
     def evaluate(self, split: Split = "auto", task: Task | None = None) -> Quality:
         """Test every model on labels that stand for the mail, and that it has not seen. Too few are refused."""
         return Quality.of(self.snapshot(), split, task or Task())
+
+    def bench(self, task: Task | None = None) -> Bench:
+        """To try the textbook models with other settings, on today's labels."""
+        return Bench(self.snapshot(), task or Task())
+
+    def scorecard(
+        self, paths: Paths, model: str | None = None, columns: Columns | None = None, task: Task | None = None
+    ) -> Scorecard | None:
+        """How well a model does on labelled tables, which are not stored. None if they have no labels."""
+        return scorecard_of(as_paths(paths), columns, self.classifier(model), task or Task())
+
+    def stopwords(self) -> list[str]:
+        """The words that the textbook models leave out."""
+        return stopwords_of(self.catalog.settings.options)
 
     def set_folder(self, class_name: str, folder: str | None) -> None:
         """Say where a class's mail belongs. With "" it stays in the inbox, and with None it has its usual folder."""

@@ -83,3 +83,13 @@ def files_in(folder):
 def command(folder, *arguments):
     """The command line of a real process."""
     return [sys.executable, "-m", "nbdesk", "--workspace", str(folder), *map(str, arguments)]
+
+
+def noisy_rows(count=150):
+    """Labelled texts whose classes share most of their words, so that every model makes some mistakes."""
+    chance, rows = random.Random(0), []
+    for number in range(count):
+        label, first = ("spam", 0) if number % 3 == 0 else ("ham", 25)
+        words = [f"word{chance.randrange(first, first + 90)}{chance.choice(['', '', '!'])}" for _ in range(6)]
+        rows.append((label, " ".join(["you", *words])))
+    return rows

@@ -23,6 +23,10 @@ class Columns(Struct, frozen=True):
     numbers: tuple[str, ...] = ()
 
 
+class ColumnsToScore(Columns, frozen=True):
+    """A table can be scored without its labels, so a label column that is unclear is taken for none."""
+
+
 class AmbiguousColumns(NbdeskError):
     """The user has to choose between columns."""
 
@@ -80,9 +84,10 @@ def lay_out(columns: list[ColumnProfile], chosen: Columns, file: str) -> Layout:
     of_numbers = bool(numbers) or not (text or subject_is_text)
     free = [column for column in free if column not in text]
     labels = [picked["label"]] if "label" in picked else _labels(free, len(columns), of_numbers)
-    if len(labels) > 1 and chosen.label is None:
+    is_label_unclear = len(labels) > 1 and chosen.label is None
+    if is_label_unclear and not isinstance(chosen, ColumnsToScore):
         raise AmbiguousColumns(f"Choose the label column of {file}: it could be {_listed(labels, 'or')}.")
-    label = labels[0] if labels and chosen.label != "" else None
+    label = labels[0] if labels and chosen.label != "" and not is_label_unclear else None
     if label and chosen.label is None:
         label = _spelled_out(label, free)
     if not of_numbers:

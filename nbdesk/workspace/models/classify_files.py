@@ -2,17 +2,19 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing
+from operator import attrgetter
 from pathlib import Path
 
-from msgspec.structs import replace
+from msgspec.structs import asdict, replace
 
 from nbdesk.errors import NbdeskError
 from nbdesk.mail.identity import looks_like_message
 from nbdesk.mail.message import Message
 from nbdesk.mail.mime.parse import parse
+from nbdesk.mail.record import Record
 from nbdesk.mail.sources.walk import files
 from nbdesk.mail.stamp import stamp
-from nbdesk.mail.tables.columns import Columns
+from nbdesk.mail.tables.columns import Columns, ColumnsToScore
 from nbdesk.task import Task
 from nbdesk.text.nltk_tokenizers import tokenize_with
 from nbdesk.workspace.catalog import Catalog
@@ -25,9 +27,16 @@ from nbdesk.workspace.parsing.batch import facts_of
 HEAD_BYTES = 8192  # enough to tell a raw message from plain text
 BATCHES_AHEAD = 6  # so that the workers have mail to parse while a model is being trained
 
+# Is told of each batch: the label cells of its rows, their predictions, and who made those.
+OnBatch = Callable[[Sequence[str | None], Sequence[Prediction], Classifier], None]
+
 
 def without_labels(columns: Columns | None) -> Columns:
     return replace(columns or Columns(), label="")
+
+
+def with_any_labels(columns: Columns | None) -> Columns:
+    return ColumnsToScore(**asdict(columns or Columns()))
 
 
 def classify(
@@ -37,23 +46,31 @@ def classify(
     catalog: Catalog,
     task: Task,
     receipt: Receipt | None = None,
+    on_batch: OnBatch | None = None,
 ) -> Iterator[tuple[str, Prediction]]:
     """The subject and the prediction of every message or row, in order, duplicates too. `receipt` notes the rest."""
     found = [(path, files(path)) for path in paths]
+    to_read = with_any_labels(columns)
 
-    def originals() -> Iterator[parallel.Original]:
+    def all_records() -> Iterator[Record]:
         for path, its_files in found:
-            for index, record in enumerate(records(path, its_files, without_labels(columns), receipt)):
+            for index, record in enumerate(records(path, its_files, to_read, receipt)):
                 if not index and catalog.sources:
                     check_kind(path.name, record.content, catalog.content)
-                yield record.content
+                yield record
 
-    batches = ((None, batch) for batch in parallel.batched(originals(), lambda original: original))
+    batches = (
+        ([record.label for record in batch], [record.content for record in batch])
+        for batch in parallel.batched(all_records(), attrgetter("content"))
+    )
     classifier = None
     with closing(parallel.parse_all(batches, False, task, BATCHES_AHEAD, catalog.tokenizer)) as results:
-        for _, parsed in results:
+        for labels, parsed in results:
             classifier = classifier or classifier_of()
-            yield from zip(parsed.subjects, classifier.predict(parsed.block, parsed.facts), strict=True)
+            predictions = classifier.predict(parsed.block, parsed.facts)
+            if on_batch:
+                on_batch(labels, predictions, classifier)
+            yield from zip(parsed.subjects, predictions, strict=True)
 
 
 def one_message(path: Path) -> Message:
