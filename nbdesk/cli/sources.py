@@ -59,10 +59,12 @@ def update(options: Namespace) -> None:
         filings = workspace.state().filings
         receipt = workspace.update(task)
         lines = remarks(workspace.folders()) if workspace.state().filings != filings else []
-    lines += replace(receipt, duplicates=0, problems=[]).details()
+    lines += replace(receipt, duplicates=0, relabelled=0, problems=[]).details()
     lines += [
         f'{path} has gone. If it has moved, run: nbdesk sources --moved "{path}" NEW_PATH' for path in receipt.gone
     ]
+    if receipt.relabelled:
+        lines.insert(0, f"{counted(receipt.relabelled, 'message')} took a new label from your mail program.")
     if receipt.read:
         lines.insert(0, f"Read {counted(receipt.read, 'new message')}.")
     report(options.json, receipt, *lines or ["Nothing is new."])

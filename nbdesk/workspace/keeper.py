@@ -19,6 +19,7 @@ from enum import Enum, auto
 from nbdesk.errors import Cancelled
 from nbdesk.store.turns import Busy, turn
 from nbdesk.task import Progress, Task
+from nbdesk.workspace.catalog import Source
 from nbdesk.workspace.snapshot import Snapshot
 from nbdesk.workspace.sorting import arrivals
 from nbdesk.workspace.watching import AccountWatcher, Look, look_at
@@ -89,7 +90,7 @@ class Keeper:
         """Start and stop the accounts' threads, as the followed sources have changed."""
         if not self._tell:
             return
-        followed = {s.number: s for s in self._workspace.catalog.sources if s.followed and s.account}
+        followed = {source.number: source for source in self._followed() if source.account}
         for number, watcher in list(self._watchers.items()):
             if number not in followed or followed[number].account != watcher.account:
                 watcher.stop()
@@ -131,12 +132,20 @@ class Keeper:
         """At the followed sources on this computer. A look that a person asked for waits for no file to fall quiet."""
         start = self._clock()
         self._next_look = start + FEWEST_SECONDS_BETWEEN_LOOKS  # A look that fails is not repeated at once either.
-        local = [source for source in self._workspace.catalog.sources if source.followed and not source.account]
+        if is_asked_for:
+            self._workspace.stopped_imports = set()
+        local = [source for source in self._followed() if not source.account]
         look = look_at(self._workspace, local, task, self._is_sorting(), 0 if is_asked_for else SECONDS_QUIET)
         end = self._clock()
         self._seconds_looking.append(end - start)
         self._next_look = end + _seconds_of_rest(min(self._seconds_looking))
         return look
+
+    def _followed(self) -> list[Source]:
+        stopped = self._workspace.stopped_imports
+        return [
+            source for source in self._workspace.catalog.sources if source.followed and source.number not in stopped
+        ]
 
     def _is_sorting(self) -> bool:
         is_on = self._workspace.catalog.settings.keeps_sorting if self._sorts is None else self._sorts

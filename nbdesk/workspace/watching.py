@@ -132,7 +132,13 @@ class AccountWatcher(threading.Thread):
             opened.wait(SECONDS_BETWEEN_LOOKS, self._woken.is_set)
         except Cancelled:
             raise
-        except NbdeskError as error:
-            self._looked(Look([self._source], Receipt(problems=[str(error)]), {self._source.number: error}))
-            return error
+        except Exception as error:  # Even a fault of ours is told, and the account is not silently given up.
+            trouble = error if isinstance(error, NbdeskError) else self._as_trouble(error)
+            self._looked(Look([self._source], Receipt(problems=[str(trouble)]), {self._source.number: trouble}))
+            return trouble
         return None
+
+    def _as_trouble(self, error: Exception) -> NbdeskError:
+        """Its text is left out, since it might hold mail or a secret."""
+        self._workspace.state().store.connections.release(self.account)
+        return NbdeskError(f"Looking at {self._source.name} failed with {type(error).__name__}. nbdesk will try again.")

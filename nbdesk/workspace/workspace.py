@@ -42,7 +42,7 @@ from nbdesk.workspace.explain.word_detail import WordDetail, word_detail
 from nbdesk.workspace.export import mailboxes, scope, spreadsheet
 from nbdesk.workspace.export.overwriting import check_file_target
 from nbdesk.workspace.export.targets import Exported, Format
-from nbdesk.workspace.importing import add_account, add_source, change_source, follow
+from nbdesk.workspace.importing import add_account, add_source, change_source, follow, reading
 from nbdesk.workspace.importing.receipt import Receipt
 from nbdesk.workspace.importing.records import PathName, Paths, as_paths
 from nbdesk.workspace.labels import kept_mail
@@ -76,6 +76,7 @@ class Workspace:
         """`task` follows the upgrade of a workspace that an earlier nbdesk made."""
         self.folder = paths.default_workspace() if folder is None else Path(folder).expanduser().absolute()
         self.is_temporary = False
+        self.stopped_imports: set[int] = set()  # sources, by number, whose reading is not taken up again unasked
         self.model_source: Snapshot | None = None  # whose models judge this workspace, if not its own
         self._cleanup = ExitStack()
         self._store = Store(self.folder)
@@ -144,7 +145,7 @@ class Workspace:
         """Add the messages of files and folders. Without a `labelling`, tables bring their labels and mail has none."""
         receipt = add_source.add(self._store, self.catalog, as_paths(paths), labelling, columns, task or Task())
         backup.save(self.state())
-        return receipt
+        return self._noting_stop(receipt)
 
     def connect(
         self,
@@ -173,7 +174,7 @@ class Workspace:
     def add_account(self, account: Account, labelling: Labelling | None = None, task: Task | None = None) -> Receipt:
         """The second half of `connect`, after `log_in`."""
         try:
-            return add_account.add(self._store, account, labelling, task or Task())
+            return self._noting_stop(add_account.add(self._store, account, labelling, task or Task()))
         finally:
             backup.save(self.state())
 
@@ -588,6 +589,13 @@ class Workspace:
         if not snapshot.state.can_train:
             raise NbdeskError(f"There is no model to save. {snapshot.needs()}")
         model_file.save(snapshot.state, name, Path(path))
+
+    def _noting_stop(self, receipt: Receipt) -> Receipt:
+        if receipt.cancelled or self.stopped_imports:
+            with self._store.database.reading() as db:
+                unfinished = reading.unfinished_imports(db, self.catalog.sources)
+            self.stopped_imports = unfinished if receipt.cancelled else unfinished & self.stopped_imports
+        return receipt
 
     def _travel_and_deliver(self, forward: bool) -> str | None:
         step = self.travel(forward)

@@ -143,3 +143,14 @@ def test_a_plain_loop_reads_new_mail_and_gives_it_a_verdict(keeper, trained, tmp
     snapshot = trained.snapshot()
     assert keeper.due(snapshot) == []
     assert snapshot.catalog.name_of(snapshot.guesses.predicted[-1]) == "spam"
+
+
+def test_an_import_that_was_stopped_is_taken_up_only_when_asked_for(keeper, workspace, mail):
+    class StoppedWhileReading(Task):
+        def report(self, doing, share=None):
+            self.cancelled = doing.startswith("Reading")
+            self.check()
+
+    assert workspace.import_mail(mail, task=StoppedWhileReading()).cancelled
+    assert keeper.look(Task()).receipt.read == 0
+    assert keeper.look(Task(), is_asked_for=True).receipt.read == 40

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 
 from nbdesk.errors import Cancelled
 from nbdesk.store import history
-from nbdesk.store.database import advance, counter
+from nbdesk.store.database import Connection, advance, counter
 from nbdesk.store.store import Store
 from nbdesk.workspace.catalog import Source
 from nbdesk.workspace.edits import Editor, editing
@@ -27,7 +27,7 @@ class Reading:
             since_last = time.time_ns() // 1_000_000 - counter(db, "readings")
             self.number = advance(db, "readings", max(since_last, 1))  # its time, unless the clock was put back
             self.last_older_id = counter(db, "messages")
-            self._first_imports = {s.number for s in sources if not counter(db, _imported_counter(s))}
+            self._first_imports = unfinished_imports(db, sources)
 
     def is_first_import(self, source: int) -> bool:
         """One that was cut short goes on in the next reading."""
@@ -54,6 +54,11 @@ class Reading:
                 raise Cancelled("The import was undone.")
             yield editor
         self.step = editor.change.step
+
+
+def unfinished_imports(db: Connection, sources: Sequence[Source]) -> set[int]:
+    """The numbers of those sources that have never been read to their end."""
+    return {source.number for source in sources if not counter(db, _imported_counter(source))}
 
 
 def _imported_counter(source: Source) -> str:

@@ -9,7 +9,7 @@ import numpy as np
 from nbdesk.errors import Cancelled, DamagedWorkspace, NbdeskError
 from nbdesk.mail.identity import Examined, examine
 from nbdesk.mail.message import Message
-from nbdesk.store import blocks, history, ledger, messages
+from nbdesk.store import blocks, history, ledger, messages, occurrences
 from nbdesk.store.database import Connection, advance, counter, set_counter
 from nbdesk.store.store import Store
 from nbdesk.store.turns import turn
@@ -66,8 +66,11 @@ def _readable_stale_sources(db: Connection) -> list[Source]:
 
 def _read_again(store: Store, source: Source, task: Task) -> None:
     def stored_mail() -> Iterator[tuple[list[tuple[int, Examined]], list[parallel.Original]]]:
+        with store.database.reading() as db:
+            count, done = len(occurrences.in_sources(db, [source.number])), 0
         for records in parallel.batched(open_source(store, source).originals([], task), lambda record: record.content):
-            task.report(f"Reading {source.name} again, for this version of nbdesk")
+            task.report(f"Reading {source.name} again, for this version of nbdesk", done / max(count, done, 1))
+            done += len(records)
             examined = list(map(examine, records))
             with store.database.reading() as db:
                 ids = ids_of(db, examined)
