@@ -30,7 +30,7 @@ WRONG_BORDER = 1.75  # × error²: the chance that the model parted the mailbox 
 ERRORS_TOWARD_SPAM = 0.4  # the share of errors that take good mail for spam
 MOST_UNCLEAR = 0.8
 BARELY_CERTAIN = 0.96  # about the default spam threshold, once the doubt has been spread
-WORST_ERROR = 0.4
+WORST_ERROR = 0.8  # × that of guessing at random
 
 
 def softmax(values: Floats) -> Floats:
@@ -81,9 +81,9 @@ class Calibration:
         """For a model that no label can be held out from, given its scores of a mailbox and a measure of its errors."""
         best, leads = scores.argmax(axis=1), model.leads(scores)
         usual_lead = float(np.mean([np.median(leads[best == column]) for column in np.unique(best)])) or 1.0
-        doubt = 1 / (label_count + 2)
+        by_chance = 1 - 1 / scores.shape[1]
+        error, doubt = min(error, WORST_ERROR * by_chance), 1 / (label_count + 2)
         if scores.shape[1] == 2:  # A usual message is far from the one border, and so far surer than the mean.
-            error = min(error, WORST_ERROR)
             sharpness = USUAL_OVER_MEAN_ODDS * _log_odds(1 - error) / usual_lead
             doubt = max(doubt, WRONG_BORDER * error**2)
         else:

@@ -19,7 +19,8 @@ STUDENT_TERM = 2.4  # Z_99 × (1 + this ÷ degrees of freedom) is close to Stude
 FEWEST_FOR_A_SPREAD = 10  # good labels; with fewer beside much spam, nothing is called spam
 OUT_OF_REACH = 1e9  # a lead that no message has
 MOST_OF_A_LEAD = 0.25  # of usual spam, that is put down to its being commoner
-LABELS_ASKED_FOR = 20
+FEWEST_ASKED_FOR = 5
+FIRST_ASKED_FOR = 20
 
 MOST_COMPARED = 1000  # messages of each kind, for their recipients
 FEWEST_COMPARED = 30
@@ -44,7 +45,7 @@ def cautious(
         least_lead = float(np.quantile(leads[is_spam], SPAM_GIVEN_UP))
         guards = replace(guards, spam_guard=Guard.OTHER_ACCOUNT, least_spam_lead=least_lead)
     elif wanted:
-        asked_for = min(wanted, max(LABELS_ASKED_FOR, int(np.sum(~is_spam))))
+        asked_for = _labels_to_ask_for(wanted, examples.good_and_spam[0])
         least_lead = _beyond_good_mail(leads[~is_spam], leads[is_spam])
         guards = replace(
             guards, spam_guard=Guard.FEW_GOOD_LABELS, least_spam_lead=least_lead, good_labels_wanted=asked_for
@@ -64,12 +65,19 @@ def _head_start(leads: Floats, is_spam: Mask, held: HeldOut, examples: Examples)
     if spam <= good or is_spam.all() or not is_spam.any():
         return 0.0
     from_being_commoner = np.log(spam / good) / held.calibration(examples).sharpness
-    middle = (leads[~is_spam].mean() + leads[is_spam].mean()) / 2
     from_being_commoner = min(from_being_commoner, MOST_OF_A_LEAD * leads[is_spam].mean())
-    return float(max(from_being_commoner, middle * (1 - good / spam), 0))
+    middle = (leads[~is_spam].mean() + leads[is_spam].mean()) / 2
+    from_common_words = middle * (1 - good / spam)
+    return float(max(from_being_commoner, from_common_words, 0))
 
 
-def _beyond_good_mail(good_leads: Floats, spam_leads: Floats) -> float:
+def _labels_to_ask_for(wanted: int, good_labels: int) -> int:
+    """All that it takes to lift the guard or, where that is many, enough to help: as many again."""
+    next_step = max(FIRST_ASKED_FOR, good_labels)
+    return max(min(wanted, next_step), FEWEST_ASKED_FOR)
+
+
+def _beyond_good_mail(good_leads: Floats, leads_of_spam: Floats) -> float:
     """A lead that only 1 in 100 further good messages would reach, judging by so few (a prediction bound).
 
     A few labels miss whole kinds of good mail, so the least typical spam is given up too.
@@ -79,7 +87,7 @@ def _beyond_good_mail(good_leads: Floats, spam_leads: Floats) -> float:
         return OUT_OF_REACH
     deviations = Z_99 * (1 + STUDENT_TERM / (count - 1)) * np.sqrt(1 + 1 / count)
     bound = good_leads.mean() + deviations * good_leads.std(ddof=1)
-    return float(max(bound, np.quantile(spam_leads, min(LEAST_TYPICAL_SPAM / count, SPAM_GIVEN_UP))))
+    return float(max(bound, np.quantile(leads_of_spam, min(LEAST_TYPICAL_SPAM / count, SPAM_GIVEN_UP))))
 
 
 def _is_from_another_account(examples: Examples, training_set: TrainingSet) -> bool:
