@@ -73,6 +73,10 @@ class Gaussian:
         uses[tokens] = Use.COUNTED
         return Breakdown(self.prior, by_token, uses)
 
+    def pulls(self, block: Block, favoured: Indices, rivals: Indices) -> Floats:
+        by_token, tokens = self.breakdown(block).by_token, np.arange(len(block.tokens))
+        return by_token[tokens, favoured[block.rows]] - by_token[tokens, rivals[block.rows]]
+
     def parts(self, block: Block, tokens: Indices) -> list[tuple[str, Floats]]:
         return []
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from nbdesk.arrays import Floats, Indices, Mask, runs
+from nbdesk.arrays import Floats, Indices, Mask, Singles, runs
 from nbdesk.text.block import Block
 from nbdesk.text.keys import SLOT_BITS, Keys
 
@@ -70,6 +70,12 @@ class TermMatrix:
 
     def row_sums(self, values: Floats | Mask) -> Floats:
         return np.bincount(self.rows, values, self.row_count).astype(np.float64, copy=False)
+
+    def differences(self, weights: Floats | Singles, favoured: Indices, rivals: Indices) -> Floats:
+        """By entry: its term's weight in one column less that in another. Both columns are given by row."""
+        firsts = self.terms * weights.shape[1]
+        favouring = weights.take(firsts + favoured.take(self.rows)).astype(np.float64, copy=False)
+        return np.asarray(favouring - weights.take(firsts + rivals.take(self.rows)))
 
     def times(self, values: Floats, weights: Floats) -> Floats:
         """The product of this matrix, holding `values`, with weights by term and class."""

@@ -115,6 +115,12 @@ class Model(Protocol):
     def breakdown(self, block: Block) -> Breakdown:
         """For a block of several messages, only `by_token` has a meaning."""
 
+    def pulls(self, block: Block, favoured: Indices, rivals: Indices) -> Floats:
+        """By token: how much more it gives to one class than to another. Both are columns, by message.
+
+        That is the difference of two columns of `breakdown`, without the work for all the other classes.
+        """
+
     def parts(self, block: Block, tokens: Indices) -> list[tuple[str, Floats]]:
         """What these tokens of one message contribute, by the way in which they do; nothing if there is one way."""
 

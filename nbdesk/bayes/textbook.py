@@ -83,6 +83,10 @@ class CountModel(ABC):
     def weights(self, theta: Floats) -> Floats:
         return np.log(theta)
 
+    def shown_weights(self, theta: Floats) -> Floats:
+        """What a term that is present contributes in an explanation."""
+        return self.weights(theta)
+
     def values(self, matrix: TermMatrix, holders: Floats) -> Floats:
         return term_values(matrix, holders, int(self.counts.messages.sum()), self.options)
 
@@ -96,7 +100,12 @@ class CountModel(ABC):
 
     def breakdown(self, block: Block) -> Breakdown:
         matrix, values, theta = self._look_up(block)
-        return self._shared_out(block, matrix, values, self.weights(theta))
+        return self._shared_out(block, matrix, values, self.shown_weights(theta))
+
+    def pulls(self, block: Block, favoured: Indices, rivals: Indices) -> Floats:
+        matrix, values, theta = self._look_up(block)
+        by_entry = values * matrix.differences(self.shown_weights(theta), favoured, rivals)
+        return terms.terms(block, self.options).spread(block, matrix, by_entry[:, None])[:, 0]
 
     def parts(self, block: Block, tokens: Indices) -> list[tuple[str, Floats]]:
         return []
@@ -155,6 +164,9 @@ class Bernoulli(CountModel):
     def weights(self, theta: Floats) -> Floats:
         return np.log(theta) - np.log1p(-theta)
 
+    def shown_weights(self, theta: Floats) -> Floats:
+        return np.log(theta)
+
     @cached_property
     def all_absent(self) -> Floats:
         counts, smoothed = self.counts, self.counts.messages + 2 * self.alpha
@@ -165,4 +177,4 @@ class Bernoulli(CountModel):
     def breakdown(self, block: Block) -> Breakdown:
         matrix, values, theta = self._look_up(block)
         absent = self.all_absent - values @ np.log1p(-theta)[matrix.terms]
-        return replace(self._shared_out(block, matrix, values, np.log(theta)), absent=absent)
+        return replace(self._shared_out(block, matrix, values, self.shown_weights(theta)), absent=absent)

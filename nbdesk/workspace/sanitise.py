@@ -10,6 +10,7 @@ _RESERVED = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\.|$)", re.IGNORECASE)  #
 _FORBIDDEN_IN_FILE_NAMES = re.compile(r'[<>:"/\\|?*]')
 _MOST_FILE_NAME_BYTES = 150
 
+_SIGN_OR_CONTROL = re.compile(r"[\t\r=+\-@＝＋－＠]")
 _FORMULA = re.compile(r"[\t\r]|\s*[=+\-@＝＋－＠]")
 _AFTER_SEPARATOR = re.compile(r"""([;\t\r\n][\s;"]*+)([=+\-@＝＋－＠])?""")
 _NUMBER = re.compile(r"[-+]?\d+([.,]\d+)?([eE][-+]?\d+)?")
@@ -45,6 +46,8 @@ def safe_cell(cell: str) -> str:
 
     One that splits at semicolons or tabs overlooks our quotes, so a cell may also start after those, or a line break.
     """
+    if not _SIGN_OR_CONTROL.search(cell):  # as in most cells
+        return cell
     cell = _AFTER_SEPARATOR.sub(_with_apostrophe, cell)
     return "'" + cell if _FORMULA.match(cell) and not _NUMBER.fullmatch(cell) else cell
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from nbdesk.arrays import Indices, Mask, Singles, ranges, run_starts, runs, starts_of
+from nbdesk.arrays import Floats, Indices, Mask, Singles, ranges, run_starts, runs, starts_of
 from nbdesk.bayes.matrix import TermMatrix, Terms
 from nbdesk.text.block import Block, Shape, Words
 from nbdesk.text.keys import FIELD_SHIFT, SLOTS, Field, Keys, Kind, combined, in_field
@@ -150,7 +150,7 @@ class Features:
         return Features(read, tags, groups, len(block))
 
     def entries(self) -> Entries:
-        entries = np.concatenate([(group.keys & _KEY_BITS) | self.tags.take(group.places) for group in self.groups])
+        entries = self._occurrences()
         entries.sort()
         entries = entries.take(run_starts(entries >> np.uint64(STEP_BITS)))
         keys = entries & _KEY_BITS
@@ -167,6 +167,24 @@ class Features:
         right = self.read.take(group.places)
         left = self.read.take(group.places - 1) if group.is_pair else right
         return Terms(group.keys & _KEY_BITS, left, right)
+
+    def spread(self, by_entry: Floats) -> Floats:
+        """By token that is read: its share of one figure for each entry of `matrix`.
+
+        It is the sum of `Terms.spread` over the groups. Taken together they hold every entry, so none is searched for.
+        """
+        cells = self._occurrences() >> np.uint64(STEP_BITS)
+        order = np.argsort(cells)
+        _, repeats = runs(cells.take(order))
+        halves = np.empty(len(cells))
+        halves[order] = np.repeat(by_entry / (2 * repeats), repeats)
+        right = np.concatenate([group.places for group in self.groups])
+        left = np.concatenate([group.places - 1 if group.is_pair else group.places for group in self.groups])
+        return np.add(np.bincount(left, halves, len(self.read)), np.bincount(right, halves, len(self.read)))
+
+    def _occurrences(self) -> Keys:
+        """The key and the tag of each occurrence of a term, group by group."""
+        return np.concatenate([(group.keys & _KEY_BITS) | self.tags.take(group.places) for group in self.groups])
 
 
 def _read(block: Block, in_prose: Mask, elsewhere: Mask, most: int) -> tuple[Indices, Indices, Indices]:

@@ -79,6 +79,16 @@ class Tuned:
         uses[look_up(self.ignored, block.words.keys)[1].take(block.tokens)] = Use.IGNORED
         return Breakdown(self.prior, by_token, uses)
 
+    def pulls(self, block: Block, favoured: Indices, rivals: Indices) -> Floats:
+        features = self._features(block, self.known_words(block))
+        matrix = features.matrix()
+        places, is_known = look_up(self.keys, matrix.keys)
+        values = matrix.counts / self._lengths(matrix, places, is_known).take(matrix.rows)
+        differences = matrix.differences(_by_term(self.weights, places, is_known), favoured, rivals)
+        by_token = np.zeros(len(block.tokens))
+        by_token[features.read] = features.spread(values * differences)
+        return by_token
+
     def parts(self, block: Block, tokens: Indices) -> list[tuple[str, Floats]]:
         """What these tokens of one message contribute: from labels alone, way by way, and then from unlabelled mail."""
         features = self._features(block, self.known_words(block))

@@ -71,6 +71,7 @@ class Guesses:
     """What the model makes of some messages, before rules and threshold."""
 
     predicted: Labels
+    runner_up: Labels
     confidence: Singles
     spam_probability: Singles  # of all the spam classes together, where one of them is predicted; else 0
     guard: NDArray[np.uint8]  # a `Guard`
@@ -78,7 +79,7 @@ class Guesses:
     @staticmethod
     def none(count: int) -> "Guesses":
         predicted, guard = np.full(count, NO_LABEL, np.int16), np.zeros(count, np.uint8)
-        return Guesses(predicted, np.zeros(count, np.float32), np.zeros(count, np.float32), guard)
+        return Guesses(predicted, predicted.copy(), np.zeros(count, np.float32), np.zeros(count, np.float32), guard)
 
     def take(self, places: Any) -> "Guesses":
         return Guesses(**{name: array[places] for name, array in vars(self).items()})
@@ -155,9 +156,11 @@ class Classifier:
         if not self.trained:
             return Guesses.none(len(scores.known)), scores.values
         probabilities = self.calibration.probabilities(scores)
-        predicted = np.array(self.classes, np.int16)[scores.values.argmax(axis=1)]
+        classes, best, others = np.array(self.classes, np.int16), scores.values.argmax(axis=1), scores.values.copy()
+        others[np.arange(len(best)), best] = -np.inf
         guesses = Guesses(
-            predicted,
+            classes[best],
+            classes[others.argmax(axis=1)],
             probabilities.max(axis=1).astype(np.float32),
             spam_probability(probabilities, self.is_spam).astype(np.float32),
             self.guards.raised_by(scores, self.is_spam),
