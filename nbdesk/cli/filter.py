@@ -21,10 +21,11 @@ def filter_(options: Namespace) -> None:
 
 
 def _stamped(raw: bytes, options: Namespace) -> bytes:
+    from nbdesk.workspace import on_delivery
     from nbdesk.workspace.models import classify_files, model_file
     from nbdesk.workspace.workspace import Workspace
 
     if options.model_file:
         return classify_files.stamped(raw, model_file.load(options.model_file))
     with Workspace(options.workspace) as workspace:
-        return classify_files.stamped(raw, workspace.classifier(options.model))
+        return classify_files.stamped(raw, on_delivery.classifier(workspace, options.model))

@@ -17,6 +17,12 @@ def enrol(db: Connection, source: int, name: str) -> int:
     return int(found[0] if found else db.execute("INSERT INTO parts (source, name) VALUES (?, ?)", key).lastrowid or 0)
 
 
+def cursors_by_source(db: Connection, sources: Iterable[int], name: str) -> dict[int, bytes | None]:
+    """Of those sources that have a part of this name."""
+    query = f"SELECT source, cursor FROM parts WHERE source IN {GIVEN} AND name = ?"
+    return dict(db.execute(query, (listed(sources), os.fsencode(name))))
+
+
 def set_cursors(db: Connection, cursors: dict[int, bytes | None]) -> None:
     db.executemany("UPDATE parts SET cursor = ?2 WHERE id = ?1", cursors.items())
 

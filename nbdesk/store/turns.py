@@ -31,3 +31,12 @@ def turn(workspace: Path, name: str, task: Task, waits: bool = True) -> Iterator
                 task.report("Waiting for another nbdesk")
                 time.sleep(SECONDS_BETWEEN_TRIES)
         yield
+
+
+def is_taken(workspace: Path, name: str) -> bool:
+    """Whether another has the turn at this moment."""
+    try:
+        with turn(workspace, name, Task(), waits=False):
+            return False
+    except Busy:
+        return True

@@ -351,10 +351,13 @@ class Workspace:
         backup.save(self.state())
         return restored
 
-    def snapshot(self) -> Snapshot:
-        """The present state with the latest models, however far they lag. It trains nothing."""
+    def snapshot(self, model: str | None = None) -> Snapshot:
+        """The present state with the latest models, however far they lag. It trains nothing.
+
+        Of the models that are stored, it takes up this one; by default, the chosen one.
+        """
         state, model_source, last = self.state(), self.model_source, self._last
-        self._trainer.recall(state.catalog.model())
+        self._trainer.recall(state.catalog.model(model))
         models, rescored = model_source.models if model_source else self._trainer.models, self._trainer.rescored
         if not (last and last.state is state and last.models is models and last.rescored is rescored):
             last = self._last = Snapshot(state, models, rescored, model_source.state if model_source else state)

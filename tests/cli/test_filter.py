@@ -52,7 +52,7 @@ def test_on_any_failure_the_message_passes_without_forged_headers(filtered, trai
     assert filtered(b"") == b""
     for options in (["--model-file", tmp_path / "file"], ["--workspace", tmp_path / "file"], ["--model", "gaussian"]):
         assert filtered(spam(50, FORGED), *options) == spam(50)
-    monkeypatch.setattr("nbdesk.workspace.models.classify_files.tokenize", None)
+    monkeypatch.setattr("nbdesk.workspace.models.classify_files.tokenize_with", None)
     assert filtered(spam(50, FORGED)) == spam(50)
 
 

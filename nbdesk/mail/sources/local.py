@@ -46,6 +46,17 @@ class LocalSource:
             yield first
             yield from changes
 
+    def is_one_file_as_read(self, cursor: bytes | None) -> bool:
+        """A short cut for a source that was one file, with this cursor: whether `changes` would find nothing."""
+        try:
+            entries = walk(self.path)
+        except NbdeskError:
+            return False
+        match entries:
+            case [SourceFile(is_source=True) as file]:
+                return _is_as_read(file, cursor)
+        return False
+
     def originals(self, positions: Sequence[Position], task: Task) -> Iterator[Record]:
         """All of them, since a message may have moved since the last look."""
         for file in files(self.path):
@@ -133,11 +144,9 @@ class LocalSource:
     def _file_changes(
         self, file: SourceFile, part: str, cursor: bytes | None, look: Look, is_new_source: bool
     ) -> Iterator[Change]:
-        is_indexed = mailbox_changes.is_indexed(file, cursor)
-        is_as_read = mailbox_changes.is_as_read if is_indexed else file_changes.is_as_read
-        if not look.reads_everything and (_is_being_written(file, look) or is_as_read(file, cursor)):
+        if not look.reads_everything and (_is_being_written(file, look) or _is_as_read(file, cursor)):
             return
-        if is_indexed:
+        if mailbox_changes.is_indexed(file, cursor):
             yield from mailbox_changes.changes(file, part, cursor, look, is_new_source)
             return
 
@@ -177,6 +186,12 @@ class LocalSource:
             return None
         has_subfolders = any(directory.path.parent != self.path for directory in directories)
         return top.folder if has_subfolders or not _is_one_of_several_maildirs(self.path) else None
+
+
+def _is_as_read(file: SourceFile, cursor: bytes | None) -> bool:
+    if mailbox_changes.is_indexed(file, cursor):
+        return mailbox_changes.is_as_read(file, cursor)
+    return file_changes.is_as_read(file, cursor)
 
 
 def _is_being_written(file: SourceFile, look: Look) -> bool:

@@ -2,10 +2,12 @@
 
 from collections.abc import Sequence
 from itertools import chain
+from pathlib import Path
 
 from nbdesk.errors import Cancelled, DamagedWorkspace, NbdeskError
 from nbdesk.mail.sources.interface import Look, MailSource, SourceGone
-from nbdesk.store import history, occurrences
+from nbdesk.mail.sources.local import FILE, LocalSource
+from nbdesk.store import history, occurrences, parts
 from nbdesk.store.parts import StoredMemory
 from nbdesk.store.store import Store
 from nbdesk.store.turns import Busy
@@ -25,7 +27,7 @@ def follow(
     With `seconds_quiet`, no other nbdesk is waited for.
     """
     receipt, troubles = Receipt(), {}
-    for source in sources:
+    for source in _without_unchanged_files(store, sources):
         try:
             with at_work_on(store, source, task, waits=not seconds_quiet) as opened:
                 look_at(store, source, opened, task, receipt, seconds_quiet)
@@ -43,6 +45,20 @@ def follow(
         if receipt.cancelled:
             break
     return receipt, troubles
+
+
+def _without_unchanged_files(store: Store, sources: Sequence[Source]) -> Sequence[Source]:
+    """`import *.eml` makes thousands of sources of one file each. Passing one over needs no turn and no transaction."""
+    with store.database.reading() as db:
+        if occurrences.has_unsettled(db):  # A look at any source settles them.
+            return sources
+        cursors = parts.cursors_by_source(db, [source.number for source in sources if not source.account], FILE)
+
+    def is_unchanged(source: Source) -> bool:
+        cursor = cursors.get(source.number)
+        return cursor is not None and LocalSource(Path(source.path), source.columns).is_one_file_as_read(cursor)
+
+    return [source for source in sources if not is_unchanged(source)]
 
 
 def look_at(

@@ -3,6 +3,9 @@ import shutil
 import pytest
 
 from nbdesk import Labelling
+from nbdesk.store.turns import turn
+from nbdesk.task import Task
+from nbdesk.workspace.importing.open_source import LOCAL_TURN
 from nbdesk.workspace.models.classify_files import stamped
 from tests.workspace.invented import deliver, ham, id_of, labels, spam, write_mbox
 
@@ -176,3 +179,16 @@ def test_an_unread_copy_beside_a_spam_copy_in_one_takeout_is_no_move(workspace, 
     labelling = Labelling("mapping", tags={"Spam": "spam", "Inbox": "ham"}, read_only=frozenset(["Inbox"]))
     workspace.import_mail(write_mbox(tmp_path / "All mail.mbox", copies), labelling)
     assert labels(workspace) == {"Prize 1": "spam"}
+
+
+def test_unchanged_files_are_passed_over_without_a_turn_and_the_others_are_still_read(workspace, tmp_path):
+    same, grown, gone = (write_mbox(tmp_path / f"{number}.mbox", [ham(number)]) for number in range(3))
+    workspace.import_mail([same, grown, gone])
+    task = Task(lambda _: task.cancel())  # as soon as it has to wait
+    with turn(workspace.folder, LOCAL_TURN, Task()):
+        assert not workspace.update(task).cancelled
+
+    write_mbox(grown, [ham(5)], "ab")
+    gone.unlink()
+    receipt = workspace.update()
+    assert (receipt.read, receipt.gone) == (1, [str(gone)])
