@@ -5,7 +5,7 @@ from PySide6.QtCore import QEvent, QModelIndex, QObject, Qt, Signal
 from PySide6.QtWidgets import QFrame
 
 from nbdesk.gui.why.outline import Opener, OutlineLine, outline, remark_on
-from nbdesk.gui.why.outline_table import AXIS, BAR_COLUMN, FIRST_FIGURE_COLUMN, NAME_COLUMN, OutlineTable
+from nbdesk.gui.why.outline_table import AXIS, BAR_COLUMN, FIRST_FIGURE_COLUMN, NAME_COLUMN, NAME_HEADING, OutlineTable
 from nbdesk.gui.why.tints import Pulls
 from nbdesk.gui.widgets.controls import button
 from nbdesk.gui.widgets.layout import STRETCH, column, frame, row, scrolling
@@ -143,13 +143,17 @@ class Contributions(QFrame):
         name_width, bar_width = rest * NAME_SHARE, rest * (1 - NAME_SHARE)
         if self._names:
             columns = [
-                Column("Reason", name_width, sort="token"),
+                Column(NAME_HEADING, name_width, sort="token"),
                 Column("Pull", bar_width, sort="pull", descends_first=True),
             ]
             for name in self._names:
                 columns.append(Column(name, figure_width, is_number=True, sort=f"class {name}", descends_first=True))
         else:
-            columns = [Column("Reason", name_width), Column("", bar_width), Column("", figure_width, is_number=True)]
+            columns = [
+                Column(NAME_HEADING, name_width),
+                Column("", bar_width),
+                Column("", figure_width, is_number=True),
+            ]
         for table in (self.table, self.total):
             table.set_columns(columns)
         height = self.total.verticalHeader().defaultSectionSize()
@@ -241,8 +245,8 @@ class Contributions(QFrame):
             return Cell()
         explanation, (predicted, rival) = self._pulls.explanation, self._pulls.names
         if column_index == NAME_COLUMN:
-            chance = f"gives {percent(explanation.prediction.confidence)} for {predicted}"
-            return Cell("Total = score" if self._names else "Total", "strong", aside=chance)
+            chance = f"→ {percent(explanation.prediction.confidence)} for {predicted}"
+            return Cell("Total = score" if self._names else "Total points", "strong", aside=chance)
         totals = explanation.sum_of(list(range(len(explanation.rows))))
         if not self._names:
             return Cell(signed(totals[predicted] - totals[rival]), "strong")

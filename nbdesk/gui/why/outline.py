@@ -43,7 +43,7 @@ def _inside(
     pulls: Pulls, group: Group, opened: Collection[Opener], ordered: Callable[[list[int]], list[int]]
 ) -> Iterator[OutlineLine]:
     def row_lines(rows: list[int], depth: int) -> list[OutlineLine]:
-        is_wide = group.topic == Topic.FORMATTING
+        is_wide = group.topic in (Topic.FORMATTING, Topic.RECIPIENTS)
         return [
             OutlineLine("row", _visible(pulls.rows[row].token), [row], depth, is_wide=is_wide) for row in ordered(rows)
         ]

@@ -12,6 +12,7 @@ from nbdesk.gui.widgets.lazy_table import PADDING, Cell, Index, Table
 from nbdesk.workspace.sanitise import one_line
 
 NAME_COLUMN, BAR_COLUMN, FIRST_FIGURE_COLUMN = range(3)
+NAME_HEADING = "Reason"
 AXIS = 0.36  # of the bar column's width. Most pull is toward the predicted class, on the right.
 
 # In pixels.
@@ -19,7 +20,6 @@ INDENT = 16
 CHEVRON = 3.5
 ROW_PADDING = 6
 GAP_AT_AXIS = 5
-ROOM_FOR_RIVAL = 110
 
 
 class _Indenter(QStyledItemDelegate):
@@ -68,7 +68,8 @@ class _AxisKey(QWidget):
         header, (predicted, rival) = self._table.horizontalHeader(), self._table.axis_names
         left, width = header.sectionViewportPosition(BAR_COLUMN), header.sectionSize(BAR_COLUMN)
         axis = left + PADDING + AXIS * (width - 2 * PADDING)
-        before = QRectF(axis - GAP_AT_AXIS - ROOM_FOR_RIVAL, 0, ROOM_FOR_RIVAL, self.height())
+        heading_end = self.fontMetrics().horizontalAdvance(NAME_HEADING) + 2 * PADDING
+        before = QRectF(heading_end, 0, axis - GAP_AT_AXIS - heading_end, self.height())
         after = QRectF(axis + GAP_AT_AXIS, 0, self.width() - axis - 2 * GAP_AT_AXIS, self.height())
         metrics, cut, align = self.fontMetrics(), Qt.TextElideMode.ElideMiddle, Qt.AlignmentFlag
         with QPainter(self) as painter:

@@ -62,7 +62,8 @@ class WhyPanel(QStackedWidget):
         self.views, self._pages = tab_bar("Evidence", VIEWS), QStackedWidget()
         self.contributions, self.flip, self.similar = Contributions(), Text(), Examples(session)
         self.card, self._models = WordCard(session), row()
-        opinions = column(Text("What each model says", "soft"), self._models, margins=(12, 3, 10, 6), spacing=2)
+        self._models_caption = Line(role="soft")
+        opinions = column(self._models_caption, self._models, margins=(12, 3, 10, 6), spacing=2)
         self._model_bar, self._no_evidence = frame(opinions, "foot"), frame(column(STRETCH))
         self._lay_out()
         offer_tab(
@@ -165,6 +166,7 @@ class WhyPanel(QStackedWidget):
 
     def _show_models(self, explanation: Explanation) -> None:
         names = self._snapshot.catalog.shown_models
+        self._models_caption.setText(f"Each model’s best guess. nbdesk goes by {names[0].title()}.")
         if list(self.model_buttons) != names:
             clear(self._models)
             self.model_buttons = {name: button("", partial(self._explain_with, name), "model") for name in names}

@@ -16,6 +16,7 @@ class Topic(StrEnum):
 
     WORDING = "wording"
     SENDER = "sender"
+    RECIPIENTS = "recipients"
     LINKS = "links"
     HIDDEN = "hidden"
     FORMATTING = "formatting"
@@ -31,6 +32,7 @@ _TOPICS = {
     Field.HIDDEN: Topic.HIDDEN,
     Field.SENDER: Topic.SENDER,
     Field.ADDRESS: Topic.SENDER,
+    Field.RECIPIENT: Topic.RECIPIENTS,
     Field.LINK: Topic.LINKS,
     Field.COLUMN: Topic.VALUES,
 }
@@ -60,6 +62,11 @@ class Contribution(Struct, frozen=True, omit_defaults=True):
         return self.field not in (PRIOR, ABSENT, LEAN)
 
     @property
+    def is_described(self) -> bool:
+        """Whether `token` describes a fact, such as "sent to ana@example.com", and is no word of the message."""
+        return self.group in (Topic.FORMATTING, Topic.RECIPIENTS) or self.field == "address"
+
+    @property
     def wording(self) -> str:
         """How a sentence names it."""
         if self.field == PRIOR:
@@ -70,6 +77,6 @@ class Contribution(Struct, frozen=True, omit_defaults=True):
             return f"your lean on {quoted(self.token)}"
         if self.group == Topic.LINKS:
             return f"a link to {self.token}"
-        if self.group == Topic.FORMATTING or self.field == "address":
+        if self.is_described:
             return self.token
         return quoted(self.token)

@@ -19,7 +19,8 @@ MOST_RIVALS = 3
 MOST_TOKENS_AT_ONCE = 500_000
 MOST_WORDS_NAMED = 6  # More is no small change.
 REMOVABLE_FIELDS = ("body", "subject", "hidden", "column")
-REMOVABLE_GROUPS = (Topic.LINKS, Topic.SENDER, Topic.HIDDEN, Topic.FORMATTING, Topic.WORDING)  # the least change first
+# The least change first.
+REMOVABLE_GROUPS = (Topic.LINKS, Topic.SENDER, Topic.RECIPIENTS, Topic.HIDDEN, Topic.FORMATTING, Topic.WORDING)
 NO_SMALL_CHANGE = "No small change would. Neither a few words nor any one group of reasons decides it alone."
 
 

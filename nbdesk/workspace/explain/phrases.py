@@ -30,6 +30,11 @@ FIRST_SYLLABLE_SIGN = "\u2e80"  # From here on come Chinese, Japanese and Korean
 LEAST_SHARE_OF_HEART = 0.2  # of the strongest word's pull, for a neighbour to join its phrase
 USUAL_STOPWORD_SHARE = 0.25  # With so many of its tokens on the chosen lists, a text is in one of their languages.
 
+# A quotation that runs across one of these, such as "contacts if swift", joins the halves of two thoughts.
+_CLAUSE_WORDS = frozenset(
+    ["because", "but", "can", "could", "he", "i", "if", "she", "should", "that", "they", "we", "when", "which", "while",
+     "who", "will", "would"]
+)  # fmt: skip
 _WITHIN_PHRASE = re.compile(r"[ \xa0_'’-]?")
 _TOUCHES_AN_ADDRESS = re.compile(r"\w[@./=]|[@./=]\w")
 
@@ -114,6 +119,8 @@ def _phrases_around(explanation: Explanation, place: int, pulls: Floats) -> list
             left, right = sorted((other, other - step))
             is_joined = _WITHIN_PHRASE.fullmatch(text, marks[left].end, marks[right].start)
             if not (is_joined and row.group == Topic.WORDING and row.token[:1].isalnum()):
+                break
+            if row.token in _CLAUSE_WORDS:
                 break
             if not is_filler[mark.row]:
                 if pulls[mark.row] < LEAST_SHARE_OF_HEART * pulls[marks[place].row]:

@@ -9,7 +9,6 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from nbdesk.arrays import Floats
-from nbdesk.mail.message import Message
 from nbdesk.workspace.explain.contribution import Contribution, Topic
 from nbdesk.workspace.explain.phrases import Phrase, best_phrases
 from nbdesk.workspace.sanitise import one_line
@@ -29,6 +28,7 @@ LEAST_PULL = 0.0005  # Less would be shown as 0.000.
 TITLES = {
     Topic.WORDING: "Wording",
     Topic.SENDER: "Sender",
+    Topic.RECIPIENTS: "Recipients",
     Topic.LINKS: "Links",
     Topic.HIDDEN: "Hidden text",
     Topic.FORMATTING: "Formatting, headers",
@@ -87,7 +87,7 @@ def _is_listed(row: Contribution) -> bool:
     """A token that adds nothing is listed only if the model reads it, and a person can see it in the message."""
     if row.use == "counted":
         return True
-    return row.use != "unused" and row.group != Topic.FORMATTING and row.field != "address"
+    return row.use != "unused" and not row.is_described
 
 
 def _group(explanation: Explanation, topic: Topic, rows: list[int], pulls: Floats, rival: str) -> Group:
@@ -99,7 +99,7 @@ def _group(explanation: Explanation, topic: Topic, rows: list[int], pulls: Float
         examples = [quoted(phrase.text) for phrase in phrases]
     else:
         agreeing = [index for index in rows if its_way[index] > 0 and not explanation.is_filler[index]]
-        examples = _examples([explanation.rows[index] for index in agreeing], explanation.message)
+        examples = _examples([explanation.rows[index] for index in agreeing], explanation)
     if topic == Topic.START:
         summary = _starting_point(explanation, pull, rival)
     else:
@@ -130,7 +130,8 @@ def _folded(explanation: Explanation, topic: Topic, rows: list[int]) -> tuple[li
 
 
 def _noun(topic: Topic) -> str:
-    return {Topic.LINKS: "link", Topic.VALUES: "value", Topic.SENDER: "sign"}.get(topic, "word")
+    nouns = {Topic.LINKS: "link", Topic.VALUES: "value", Topic.SENDER: "sign", Topic.RECIPIENTS: "recipient"}
+    return nouns.get(topic, "word")
 
 
 def _is_about_layout(row: Contribution) -> bool:
@@ -138,18 +139,20 @@ def _is_about_layout(row: Contribution) -> bool:
     return row.field == "markup" and not row.token.startswith(_ABOUT_ENCODING)
 
 
-def _examples(rows: list[Contribution], message: Message) -> list[str]:
-    named = (_example(row, message) for row in rows[: 4 * MOST_EXAMPLES])
+def _examples(rows: list[Contribution], explanation: Explanation) -> list[str]:
+    named = (_example(row, explanation) for row in rows[: 4 * MOST_EXAMPLES])
     return list(dict.fromkeys(filter(None, named)))[:MOST_EXAMPLES]
 
 
-def _example(row: Contribution, message: Message) -> str:
+def _example(row: Contribution, explanation: Explanation) -> str:
     """A row in a few plain words; nothing for one that would mean nothing to a reader."""
     token = row.token[:LONGEST_EXAMPLE]
     if row.group == Topic.FORMATTING:
         return _formatting_example(row)
     if row.group == Topic.SENDER:
-        return _sender_example(row, message)
+        return _sender_example(row, explanation)
+    if row.group == Topic.RECIPIENTS:
+        return row.token.removeprefix("sent to ")[:LONGEST_ADDRESS]
     if row.group == Topic.LINKS:
         return token
     if row.value is not None:
@@ -158,24 +161,23 @@ def _example(row: Contribution, message: Message) -> str:
 
 
 def _formatting_example(row: Contribution) -> str:
-    if row.field == "recipient":
-        return "who it is sent to"
     if row.field == "route":
         return "the servers it passed"
     if row.field == "markup":
-        return "its layout" if _is_about_layout(row) else "its encoding"
+        return "its layout" if _is_about_layout(row) else "how its text is encoded"
     if row.token.startswith("has the header List-"):
         return "signs of a mailing list"
-    if row.token.endswith("the sender’s domain"):
-        return "how its headers fit its sender"
-    return "the program that sent it"
+    return "technical details of its sending"
 
 
-def _sender_example(row: Contribution, message: Message) -> str:
+def _sender_example(row: Contribution, explanation: Explanation) -> str:
+    message = explanation.message
     if row.token.startswith("@"):
-        return f"the domain {row.token[1:LONGEST_EXAMPLE]}"
+        return f"an address at {row.token[1:LONGEST_EXAMPLE]}"
+    if row.field == "address" and not explanation.history.from_sender.labels:
+        return row.token  # Of a stranger's address, only this word is known.
     if row.field == "address" or "@" in row.token:
-        return f"the address {one_line(message.sender_address[:LONGEST_ADDRESS])}"
+        return one_line(message.sender_address[:LONGEST_ADDRESS])
     return f"the name {quoted(one_line(message.sender_name[:LONGEST_EXAMPLE]))}"
 
 
@@ -191,7 +193,7 @@ def _summary(explanation: Explanation, topic: Topic, rows: list[int], examples: 
     fitting = examples.copy()
     while len(fitting) > 1 and len(", ".join(fitting)) > LONGEST_SUMMARY:
         fitting.pop()
-    return "to " + ", ".join(fitting) if topic == Topic.LINKS else ", ".join(fitting)
+    return "to " + ", ".join(fitting) if topic in (Topic.LINKS, Topic.RECIPIENTS) else ", ".join(fitting)
 
 
 def _starting_point(explanation: Explanation, pull: float, rival: str) -> str:
@@ -204,5 +206,5 @@ def _starting_point(explanation: Explanation, pull: float, rival: str) -> str:
     if explanation.is_textbook:
         return f"more is labelled {ahead} than {behind}"
     if len(explanation.ranking) > 2:  # A third class may start ahead of both.
-        return f"every message gives {ahead} this head start"
-    return f"all mail starts here, so unfamiliar mail leans to {ahead}"
+        return f"a head start for {ahead}, whatever the message"
+    return f"every message starts out leaning to {ahead}"

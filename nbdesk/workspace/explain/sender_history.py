@@ -33,11 +33,14 @@ class Tally:
             return "not labelled"
         name, count = self.labels[0]
         if count == self.messages:
-            return f"labelled {quoted(name)}" if count == 1 else f"all labelled {quoted(name)}"
+            every = {1: "labelled", 2: "both labelled"}.get(count, "all labelled")
+            return f"{every} {quoted(name)}"
         parts = [f"{count:,} of them labelled {quoted(name)}"]
         parts += [f"{count:,} {quoted(name)}" for name, count in self.labels[1:MOST_CLASSES_NAMED]]
         if rest := sum(count for _, count in self.labels[MOST_CLASSES_NAMED:]):
-            parts.append(f"{rest:,} in other classes")
+            parts.append(f"{rest:,} labelled otherwise")
+        if unlabelled := self.messages - sum(count for _, count in self.labels):
+            parts.append(f"{unlabelled:,} not labelled")
         return listing(parts)
 
 

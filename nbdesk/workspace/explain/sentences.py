@@ -23,9 +23,10 @@ FEWEST_KNOWN_TOKENS = 2  # to give reasons for an unsure verdict
 NOUNS = {
     Topic.WORDING: "its wording",
     Topic.SENDER: "its sender",
+    Topic.RECIPIENTS: "who it is sent to",
     Topic.LINKS: "its links",
     Topic.HIDDEN: "its hidden text",
-    Topic.FORMATTING: "its formatting and headers",
+    Topic.FORMATTING: "how it was formatted and sent",
     Topic.VALUES: "its values",
     Topic.ABSENT: "the words that it lacks",
     Topic.LEANS: "the words that you lean on",
@@ -35,7 +36,6 @@ _EXAMPLES_NAMED = {
     Topic.WORDING: 2,
     Topic.SENDER: 1,
     Topic.LINKS: 1,
-    Topic.FORMATTING: 1,
     Topic.VALUES: 2,
     Topic.LEANS: 2,
 }
@@ -78,8 +78,8 @@ def _reasons(explanation: Explanation, against: str | None) -> str:
         return f"Nothing in it is known, so the starting point decides, and that favours {quoted(predicted)}."
     if sum(group.pull for group in evidence) <= 0:
         return (
-            f"Taken by itself it is a little more like {theirs}. "
-            f"That does not make up for the head start that {quoted(predicted)} has with every message."
+            f"Every message starts out nearer to {quoted(predicted)} than to {quoted(rival)}. "
+            f"This one is a little more like {theirs}, but not enough to outweigh that."
         )
 
     first, *others = evidence
@@ -93,22 +93,16 @@ def _reasons(explanation: Explanation, against: str | None) -> str:
         )
     elif first.pull > MOST_OF_IT * in_favour:
         lesser = [_reason(group) if group.topic == Topic.WORDING else NOUNS[group.topic] for group in others]
-        also = f", and also in {_listed(lesser)}" if others else ""
-        said = f"{likeness}, mostly in {_reason(first)}{also}."
+        also = f", and also {listing(lesser)}" if others else ""
+        said = f"{likeness}, mostly because of {_reason(first)}{also}."
     else:
-        said = f"{likeness} in {_listed([_reason(group) for group in (first, *others)])}."
+        said = f"{likeness} because of {listing([_reason(group) for group in (first, *others)])}."
     contrary = evidence[-1]
     if -contrary.pull >= LEAST_SHARE_AGAINST * in_favour:
-        return f"{said} In {NOUNS[contrary.topic]} it is more like {theirs}."
+        return f"{said} Going only by {NOUNS[contrary.topic]}, it is more like {theirs}."
     if len(explanation.ranking) > 2 and not is_compared:
-        return f"{said} The runner-up is {quoted(rival)}."
+        return f"{said} The next best fit is {quoted(rival)}."
     return said
-
-
-def _listed(reasons: list[str]) -> str:
-    """A reason may hold an "and" of its own, so each gets its own "in"."""
-    first, *others = reasons
-    return listing([first, *(f"in {reason}" for reason in others)])
 
 
 def _mail_of(catalog: Catalog, name: str) -> str:

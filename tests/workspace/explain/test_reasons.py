@@ -54,10 +54,37 @@ def test_mostly_is_said_only_of_a_group_that_makes_up_most(trained, model):
         sender = chance.choice(["Ana <ana@example.com>", "Desk <desk@mail.example.net>"])
         explanation = trained.explain(text=message("x", words, sender).decode(), model=model)
         pulls = {NOUNS[group.topic]: group.pull for group in explanation.groups()}
-        if claim := re.search(rf"mostly (?:in )?({'|'.join(pulls)})", explanation.sentence()):
+        if claim := re.search(rf"mostly (?:because of )?({'|'.join(pulls)})", explanation.sentence()):
             said += 1
             assert pulls[claim[1]] > sum(pull for pull in pulls.values() if pull > 0) / 2
     assert said
+
+
+def test_a_phrase_does_not_run_from_one_clause_into_the_next(workspace, tmp_path):
+    teach(workspace, tmp_path, "lunch on friday", "prize if winner")
+    assert sorted(wording_of(workspace.explain(text="prize if winner")).examples) == ["“prize”", "“winner”"]
+
+
+def test_recipients_are_a_reason_of_their_own(workspace, tmp_path):
+    def sent_to(name, number):
+        return message(f"n{number}", "see the notes", headers=f"To: {name}@example.com\n")
+
+    for name in ("sales", "legal"):
+        write_mbox(tmp_path / "mail" / name, (sent_to(name, number) for number in range(10)))
+    workspace.import_mail(tmp_path / "mail", Labelling("folders"))
+    explanation = workspace.explain(text=sent_to("legal", 11).decode())
+    first = explanation.groups()[0]
+    assert (first.topic, first.summary) == ("recipients", "to legal@example.com")
+    assert "because of who it is sent to" in explanation.sentence()
+
+
+def test_a_strangers_address_is_not_cited_where_only_a_word_of_it_is_known(workspace, tmp_path):
+    write_mbox(tmp_path / "mail" / "ham", map(ham, range(10)))
+    write_mbox(tmp_path / "mail" / "spam", (message(f"m{n}", "win", f"offers@shop{n}.example") for n in range(10)))
+    workspace.import_mail(tmp_path / "mail", Labelling("folders"))
+    explanation = workspace.explain(text=message("Hello", "win", "offers@new.example").decode())
+    sender = next(group for group in explanation.groups() if group.topic == "sender")
+    assert sender.examples[0] == "“offers” in the sender’s address"
 
 
 def test_a_class_is_quoted_so_that_any_name_reads_as_one(trained):
@@ -73,14 +100,14 @@ def test_the_starting_point_of_a_textbook_model_is_the_share_of_labels(trained):
 def test_the_starting_point_of_tuned_names_the_class_of_mail_with_nothing_familiar(trained):
     trained.label([21, 22, 23], "ham")
     leaning = trained.explain(text="quokka").prediction.predicted
-    assert trained.explain(30).groups()[-1].summary.endswith(f"unfamiliar mail leans to {leaning}")
+    assert trained.explain(30).groups()[-1].summary.endswith(f"starts out leaning to {leaning}")
 
 
 def test_with_more_classes_the_starting_point_speaks_only_of_the_two_compared(trained):
     trained.label([1, 2, 3], "work")
     start = trained.explain(30).groups()[-1]
-    assert "unfamiliar" not in start.summary
-    assert start.summary.endswith("this head start")
+    assert "leaning" not in start.summary
+    assert start.summary.startswith("a head start for")
 
 
 def test_a_guard_that_made_the_verdict_unsure_has_its_say(trained):
@@ -136,7 +163,7 @@ def test_the_history_counts_each_label(trained):
     trained.label([1, 2], "spam")
     trained.label([3], None)
     assert trained.explain(4).history.sentence.endswith(
-        "19 other messages from this sender, 16 of them labelled “ham” and 2 “spam”."
+        "19 other messages from this sender, 16 of them labelled “ham”, 2 “spam” and 1 not labelled."
     )
 
 
