@@ -30,6 +30,8 @@ ASKS_FOR_AN_ACCOUNT_OR_MONEY = re.compile(
     r"|security (?:alert|notice)|unread message|parcel|package|deliver|wallet|bank",
     re.IGNORECASE,
 )
+# Most of the older spam that the pattern above takes in only sells something. This one narrows it by its text.
+SPEAKS_OF_THE_READERS_ACCOUNT = re.compile(r"\byour (?:\w+ ){0,2}(?:account|password)\b", re.IGNORECASE)
 PADDED = 10_000  # characters of hidden text; one campaign, which pads so, is most of the spam in `recent`
 
 
@@ -41,6 +43,8 @@ def sets_of(corpus: str, label: str | None, message: Message) -> list[str]:
         return [f"other spam: {corpus}"]
     if corpus == "recent" and len(message.hidden_text) < PADDED:
         return ["phishing: recent", "phishing: recent, unpadded"]
+    if corpus != "recent" and SPEAKS_OF_THE_READERS_ACCOUNT.search(message.text):
+        return [f"phishing: {corpus}", "phishing: older, “your account”"]
     return [f"phishing: {corpus}"]
 
 
@@ -77,7 +81,7 @@ def main() -> None:
                     print(ascii((name, row.message.sender_address, row.message.subject, warnings)))
     for key, size in sorted(sizes.items()):
         by_kind = ", ".join(f"{kind} {count}" for kind, count in kinds[key].most_common())
-        print(f"{key[0]:13} {key[1]:28} {warned[key]:5} of {size:5}  {warned[key] / size:6.1%}  {by_kind}")
+        print(f"{key[0]:13} {key[1]:32} {warned[key]:5} of {size:5}  {warned[key] / size:6.1%}  {by_kind}")
 
 
 if __name__ == "__main__":

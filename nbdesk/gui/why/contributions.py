@@ -245,7 +245,7 @@ class Contributions(QFrame):
             return Cell()
         explanation, (predicted, rival) = self._pulls.explanation, self._pulls.names
         if column_index == NAME_COLUMN:
-            chance = f"→ {percent(explanation.prediction.confidence)} for {predicted}"
+            chance = f"give {percent(explanation.prediction.confidence)} for {predicted}"
             return Cell("Total = score" if self._names else "Total points", "strong", aside=chance)
         totals = explanation.sum_of(list(range(len(explanation.rows))))
         if not self._names:

@@ -107,6 +107,8 @@ def test_imitating_someone_who_has_sent_good_mail(workspace, kinds, tmp_path, se
         ("PayPal Service <x@other.example>", True),
         ('"help@bank.example"', True),
         ("NetflixBilling <x@other.example>", True),
+        ("MyUPS <x@other.example>", True),
+        ("PayPal <x@paypal-help.firebaseapp.com>", True),
         ("Microsoft account team <x@gmail.com>", True),
         ('"help@bank.example" <help@mail.bank.example>', False),
         ("PayPal <service@paypal.example>", False),
@@ -149,6 +151,10 @@ def test_one_odd_word_in_the_text_is_no_disguise_but_several_are(kinds):
         (link("http://203.0.113.7/x", "Sign in"), "", True),
         ("Sign in at http://203.0.113.7/x", "", True),
         ("My server is http://203.0.113.7/x", "List-Id: <talk.example>\n", False),
+        ("Sign in at http://bank@203.0.113.7/x", "", True),
+        (link("https://other.example/www.shop.example/login", "Sign in"), "", True),
+        (link("https://reviews.example/about/shop.example", "Our reviews"), "", False),
+        (link("https://click.tracker.example/shop.example/1", "Sale"), BULK, False),
         (link("http://1572395042/x", "Sign in"), "", True),
         (link("https://login.bank.example/x", "www.bank.example"), "", False),
         (link("https://other.example/x", "report.pdf"), "", False),
@@ -162,6 +168,40 @@ def test_one_odd_word_in_the_text_is_no_disguise_but_several_are(kinds):
 )
 def test_links_that_mislead_as_against_click_trackers(kinds, body, headers, warns):
     assert kinds(body, headers=HTML + headers) == (["link"] if warns else [])
+
+
+CONFIRMED = "Authentication-Results: mx.example; dmarc=pass\n"
+
+
+@pytest.mark.parametrize(
+    ("body", "headers", "warns"),
+    [
+        (link("https://other.example/x", "Verify your account"), "", True),
+        ("Please update your billing details: https://other.example/x", "", True),
+        (link("https://shop.pages.dev/x", "Verify your account"), CONFIRMED, True),
+        (link("https://login.shop.example/x", "Verify your account"), "", False),
+        (link("https://other.example/x", "Verify your account"), CONFIRMED, False),
+        (link("https://click.tracker.example/1", "Update your account"), BULK, False),
+        (link("https://shop.pages.dev/x", "Read our blog"), "", False),
+        (f"Reset your password at the desk. {MANY_WORDS} https://other.example/x", "", False),
+        ("Reset your password: https://other.example/x", "List-Post: <mailto:talk@lists.example>\n", False),
+    ],
+)
+def test_a_request_for_account_details_whose_link_leads_away_from_the_sender(kinds, body, headers, warns):
+    assert kinds(body, headers=HTML + headers) == (["link"] if warns else [])
+
+
+def test_a_request_for_account_details_from_free_hosting(kinds):
+    assert kinds("Confirm your identity today", sender="x@shop.firebaseapp.com") == ["link"]
+    assert kinds("Thanks for playing", sender="x@shop.firebaseapp.com") == []
+
+
+@pytest.mark.parametrize(
+    ("body", "warns"),
+    [("Your PayPa1 bill", True), ("MICR0S0FT.", True), ("Your PayPal bill", False), ("Ask app1e@x.example", False)],
+)
+def test_a_firms_name_with_digits_for_letters(kinds, body, warns):
+    assert kinds(body) == (["disguised_letters"] if warns else [])
 
 
 def test_much_hidden_text_as_against_a_preview_line_or_a_copy_for_phones(kinds):

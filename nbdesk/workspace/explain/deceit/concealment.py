@@ -5,6 +5,7 @@ import unicodedata
 
 from nbdesk.mail.message import Message
 from nbdesk.text.disguises import INVISIBLE, is_disguised, ordinary, undisguised
+from nbdesk.workspace.explain.deceit.firms import firm_spelt_with_digits
 from nbdesk.workspace.explain.deceit.warning import ending, excerpt
 from nbdesk.workspace.wording import counted, quoted
 
@@ -45,7 +46,11 @@ def disguised_letters(message: Message) -> str | None:
         return f"It spells {quoted(excerpt(ordinary(styled[0])))} in mathematical symbols that only look like letters."
     if swapped := _SWAPPED_IN_ASCII.search(message.sender_name):
         return f"The sender’s name spells {quoted(excerpt(swapped[0]))} with look-alike characters."
-    words = _disguised_words(message.text[:CHARACTERS_SEARCHED])
+    text = message.text[:CHARACTERS_SEARCHED]
+    if misspelt := firm_spelt_with_digits(f"{message.sender_name} {message.subject} {text}"):
+        word, firm = misspelt
+        return f"It spells {firm} as {quoted(word)}, with digits for letters, as spam does to get past filters."
+    words = _disguised_words(text)
     return _disguise_in("The text", words[0]) if len(words) >= FEWEST_DISGUISED_IN_TEXT else None
 
 

@@ -74,7 +74,8 @@ def borrowed_name(message: Message) -> str | None:
 
 def _names_another_firm(name: str, sender: str) -> bool:
     firm = firms.firm_named(name)
-    return firm is not None and (parties.is_free_mail(sender) or not firms.may_own(firm, parties.brand(sender)))
+    is_anyones = parties.is_free_mail(sender) or parties.is_free_hosting(sender)
+    return firm is not None and (is_anyones or not firms.may_own(firm, parties.brand(sender)))
 
 
 def _names_another_domain(message: Message, sender: str) -> bool:

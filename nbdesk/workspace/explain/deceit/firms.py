@@ -48,15 +48,16 @@ _FIRMS: dict[str, tuple[str, ...]] = {
 _ROLES = frozenset(
     skeleton(word)
     for word in (
-        "account", "accounts", "admin", "alert", "alerts", "bank", "billing", "care", "center", "com", "customer",
-        "daemon", "delivery", "department", "desk", "express", "help", "id", "inc", "info", "llc", "ltd", "mail",
-        "mailer", "member", "news", "newsletter", "no", "noreply", "notice", "notification", "notifications", "online",
-        "prime", "reply", "rewards", "sales", "security", "service", "services", "subsystem", "support", "system",
-        "team", "the", "update", "wallet",
+        "account", "accounts", "admin", "alert", "alerts", "bank", "banking", "billing", "care", "center", "com",
+        "customer", "daemon", "delivery", "department", "desk", "express", "help", "id", "inc", "info", "llc", "ltd",
+        "mail", "mailer", "member", "my", "news", "newsletter", "no", "noreply", "notice", "notification",
+        "notifications", "online", "prime", "reply", "rewards", "sales", "security", "service", "services", "subsystem",
+        "support", "system", "team", "the", "update", "wallet",
     )
 )  # fmt: skip
-_BETWEEN_JOINED_WORDS = re.compile(r"(?<=[a-z])(?=[A-Z][a-z])")  # as in "BankSupport"
+_BETWEEN_JOINED_WORDS = re.compile(r"(?<=[a-z])(?=[A-Z][A-Za-z])")  # as in "BankSupport" and "MyUPS"
 _WORD = re.compile(r"[^\W_]+")
+_LOOSE_WORD = re.compile(r"(?<!\S)[A-Za-z01]{5,20}+(?![\w@/-]|\.\w)")  # no part of an address or a code
 
 
 def telling_words(name: str) -> list[str]:
@@ -71,6 +72,16 @@ _BY_WORDS = {"".join(telling_words(firm)): firm for firm in _FIRMS}
 def firm_named(name: str) -> str | None:
     """Only a name that is nothing else counts: "Chase Alerts" is the bank, and "Chase Miller" is not."""
     return _BY_WORDS.get("".join(telling_words(name)))
+
+
+def firm_spelt_with_digits(text: str) -> tuple[str, str] | None:
+    """A word such as "PAYPA1", and the firm that it passes for."""
+    for word in _LOOSE_WORD.findall(text):
+        if not word.isalpha() and not word.isdigit() and (firm := _BY_WORDS.get(skeleton(word))):
+            has_digits_of_its_own = not firm.replace(" ", "").isalpha()
+            if not has_digits_of_its_own:
+                return word, firm
+    return None
 
 
 def may_own(firm: str, brand: str) -> bool:

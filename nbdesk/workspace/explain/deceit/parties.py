@@ -21,6 +21,12 @@ _FREE_MAIL = frozenset(
     ["aol", "gmail", "gmx", "googlemail", "hotmail", "icloud", "live", "mail", "msn", "outlook", "proton",
      "protonmail", "qq", "web", "yahoo", "yandex", "zoho", "126", "163"]
 )  # fmt: skip
+# Where anyone can put up a page, or send mail, under a name of their choice.
+_FREE_HOSTING = (
+    "000webhostapp.com", "appspot.com", "blogspot.com", "dweb.link", "firebaseapp.com", "github.io", "glitch.me",
+    "ipfs.io", "netlify.app", "pages.dev", "r2.dev", "vercel.app", "web.app", "webflow.io", "weebly.com",
+    "wixsite.com", "workers.dev",
+)  # fmt: skip
 
 
 def sender_domain(message: Message) -> str:
@@ -51,6 +57,10 @@ def brand(some_domain: str) -> str:
 
 def is_free_mail(some_domain: str) -> bool:
     return brand(some_domain) in _FREE_MAIL
+
+
+def is_free_hosting(some_domain: str) -> bool:
+    return any(f".{some_domain}".endswith(f".{service}") for service in _FREE_HOSTING)
 
 
 def look_related(one: str, other: str) -> bool:
