@@ -34,6 +34,8 @@ class Lane(Enum):
     SURVEYING = auto()  # the import dialog's preview
     WORDS = auto()  # the vocabulary
     EVALUATING = auto()  # testing the models
+    BENCH = auto()  # testing the textbook models with other settings
+    ALPHA_SEARCH = auto()  # finding their best α
     PLANNING = auto()  # working out what would move where
     JUNK = auto()  # finding good mail in the junk folder
     LOGIN = auto()  # trying a password

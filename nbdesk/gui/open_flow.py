@@ -11,6 +11,7 @@ from nbdesk.gui.nouns import nouns_of
 from nbdesk.gui.workspace_view import WorkspaceView
 from nbdesk.task import Task
 from nbdesk.workspace import paths
+from nbdesk.workspace.bench.scorecard import Scorecard, has_labels, scorecard_of
 from nbdesk.workspace.importing.receipt import Receipt
 from nbdesk.workspace.workspace import Workspace
 
@@ -69,13 +70,21 @@ class OpenFlow:
         self._host.view.session.import_(work, self._report)
 
     def _score(self, request: Request) -> None:
-        def work(workspace: Workspace, task: Task) -> Workspace:
+        def work(workspace: Workspace, task: Task) -> tuple[Workspace, Scorecard | None]:
             for model in workspace.catalog.shown_models[1:]:  # The other window has no labels to calibrate them on.
                 workspace.train(model, task)
-            return workspace.score_only(request.paths, None, request.columns, task)
+            card = None
+            if workspace.state().can_train and has_labels(request.paths, request.columns):
+                classifier = workspace.classifier()
+                card = scorecard_of(request.paths, request.columns, classifier, task, request.labelling.values)
+            return workspace.score_only(request.paths, None, request.columns, task), card
 
-        def done(scored: Workspace) -> None:
-            self._host.open_beside(scored, request.paths[0].name).announce(SCORED)
+        def done(found: tuple[Workspace, Scorecard | None]) -> None:
+            scored, card = found
+            view = self._host.open_beside(scored, request.paths[0].name)
+            view.announce(SCORED)
+            if card:
+                view.show_scorecard(card)
 
         self._host.view.session.job("Scoring", work, done)
 

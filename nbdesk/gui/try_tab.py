@@ -6,6 +6,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QFrame
 
+from nbdesk.gui.bench.steps_panel import StepsPanel
 from nbdesk.gui.lanes import Lane
 from nbdesk.gui.session import Session
 from nbdesk.gui.why.page import Page, page_of, typed_page
@@ -38,6 +39,7 @@ class TryTab(QFrame):
         self.why = WhyPanel(
             session, self.editor.text, ("Nothing to judge yet", "The verdict will follow each keystroke.")
         )
+        self.steps = StepsPanel(session)
         self.why.watch(self.reader.text)
         head = row(
             Text("Nothing here is stored or learned from.", "soft", wraps=False),
@@ -46,10 +48,11 @@ class TryTab(QFrame):
             margins=(12, 6, 8, 0),
         )
         texts = split(
-            "try",
+            "try steps",
             Qt.Orientation.Vertical,
             Pane(self.editor, size=200, stretch=1),
             Pane(self.reader, size=400, stretch=2),
+            Pane(self.steps, size=340, stretch=2),
         )
         left = frame(column(head, texts, spacing=0, grows=texts))
         self.setLayout(
@@ -110,5 +113,6 @@ class TryTab(QFrame):
             self.reader.setHidden(is_typed)
             self.why.text = self.editor.text if is_typed else self.reader.text
             self.why.show_explanation(snapshot, explanation)
+            self.steps.show_for(explanation)
 
         self._session.lanes.submit(Lane.READING, work, done, key=self)

@@ -7,6 +7,8 @@ from PySide6.QtCore import QPoint, Qt, QTimer
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QFrame, QWidget
 
+from nbdesk.gui.bench.bench_tab import BenchTab
+from nbdesk.gui.bench.scorecard_tab import ScorecardTab
 from nbdesk.gui.class_menus import ClassMenus
 from nbdesk.gui.dialogs import prompts
 from nbdesk.gui.dialogs.export_dialog import ExportDialog
@@ -33,10 +35,11 @@ from nbdesk.gui.widgets.lazy_table import Order, Table
 from nbdesk.gui.widgets.plain_text import Text, tip
 from nbdesk.gui.window_state import Position
 from nbdesk.gui.words.words_tab import WordsTab
+from nbdesk.workspace.bench.scorecard import Scorecard
 from nbdesk.workspace.snapshot import Changes
 from nbdesk.workspace.wording import counted
 
-TABS = ("Messages", "Words", "Quality", "Try it")
+TABS = ("Messages", "Words", "Quality", "Try it", "Bench")
 MILLISECONDS_AFTER_TYPING = 120
 SEARCH_HINT = 'Words, "a phrase", from: subject: folder: label: verdict: before: after: and more. F1 lists them all.'
 SEARCH_STRETCH = 4  # its share of spare room, against 1 on either side of the tabs
@@ -52,6 +55,7 @@ class Tab(IntEnum):
     WORDS = 1
     QUALITY = 2
     TRY_IT = 3
+    BENCH = 4  # or, where files are only scored, their accuracy
 
 
 class WorkspaceView(QFrame):
@@ -69,6 +73,8 @@ class WorkspaceView(QFrame):
         self.sidebar, self.status, self.banner = Sidebar(), StatusLine(session, self.sorter.status), Text()
         self.messages, self.words = MessagesTab(session), WordsTab(session)
         self.quality, self.try_it = QualityTab(session), TryTab(session)
+        self.bench, self.scorecard = BenchTab(session), ScorecardTab(session)
+        self._bench_pages = Pages(self.bench, self.scorecard)
         self.browser = self.messages.browser
         self.tabs, self.search = tab_bar("Views", TABS, "main"), search_box("Search")
         self.model = Choice("Model", chosen=self._choose_model)
@@ -84,7 +90,8 @@ class WorkspaceView(QFrame):
         self._refresh()
 
     def _lay_out(self, welcome: QWidget) -> None:
-        self._pages, self._tools = Pages(self.messages, self.words, self.quality, self.try_it), row(spacing=2)
+        self._pages = Pages(self.messages, self.words, self.quality, self.try_it, self._bench_pages)
+        self._tools = row(spacing=2)
         self.search.setToolTip(tip(SEARCH_HINT))
         self.search.setMinimumWidth(160)
         self.search.setMaximumWidth(420)
@@ -117,6 +124,7 @@ class WorkspaceView(QFrame):
         self.setLayout(column(self._body, self.status, spacing=0, grows=self._body))
         self._banner.hide()
         offer_tab(self.tabs, Tab.QUALITY, not self.session.is_scored_only)
+        offer_tab(self.tabs, Tab.BENCH, not self.session.is_scored_only)
         self.model.setDisabled(self.session.is_scored_only)
 
     def _connect(self) -> None:
@@ -165,6 +173,14 @@ class WorkspaceView(QFrame):
     def announce(self, text: str) -> None:
         self.banner.setText(text)
         self._banner.show()
+
+    def show_scorecard(self, card: Scorecard) -> None:
+        self.scorecard.show_card(card)
+        self._bench_pages.turn_to(self.scorecard)
+        self.tabs.setTabText(Tab.BENCH, "Accuracy")
+        offer_tab(self.tabs, Tab.BENCH, True)
+        self.show_tab(Tab.BENCH)
+        self.session.changed.emit()  # so that the View menu offers the tab
 
     def show_pile(self, pile: Pile) -> None:
         if pile.kind == "given":

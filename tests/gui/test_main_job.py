@@ -214,8 +214,8 @@ def test_settings_retrain_the_textbook_models(taught):
     taught.choose(taught.view.model, "Multinomial")
     before = taught.why.explanation.prediction.scores
     taught.menu("Edit", "Settings")
-    taught.dialog.alpha.setValue(0.25)
-    taught.choose(taught.dialog.stemming, "English")
+    taught.dialog.form.alpha.setValue(0.25)
+    taught.choose(taught.dialog.form.stemming, "English")
     taught.click("Apply")
     with Workspace(taught.view.session.workspace.folder) as workspace:
         assert (workspace.catalog.settings.options.alpha, workspace.catalog.settings.options.stemming) == (

@@ -39,6 +39,10 @@ class AlphaSearch:
     curves: dict[str, AlphaCurve]  # by model
     stamp: str
 
+    @property
+    def other_options(self) -> Options:
+        return replace(self.options, alpha=USUAL_ALPHA)
+
     def chart(self) -> Chart:
         widest_error = max(1 - curve.accuracies.max() for curve in self.curves.values())
         span = next((span for span in SPANS if span >= ROOM_BELOW_THE_BEST * widest_error), 1.0)

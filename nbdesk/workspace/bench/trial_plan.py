@@ -48,7 +48,9 @@ class TrialPlan:
 def labels_stamp(snapshot: Snapshot) -> str:
     """Equal for snapshots with the same plan."""
     state = snapshot.state
-    digest = xxh3_64(f"{state.purges} {state.examples.spam_classes}".encode())
+    digest = xxh3_64(
+        f"{state.purges} {[(found.name, found.is_spam) for found in state.catalog.classes.values()]}".encode()
+    )
     labelled = state.examples.ids
     for array in (labelled, state.labels[labelled], representative_ids(state), spot_checks.sample(snapshot).ids):
         digest.update(array.tobytes())
