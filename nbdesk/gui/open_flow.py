@@ -74,7 +74,8 @@ class OpenFlow:
             for model in workspace.catalog.shown_models[1:]:  # The other window has no labels to calibrate them on.
                 workspace.train(model, task)
             card = None
-            if workspace.state().can_train and has_labels(request.paths, request.columns):
+            wants_labels = request.labelling.kind not in ("none", "one")
+            if wants_labels and workspace.state().can_train and has_labels(request.paths, request.columns):
                 classifier = workspace.classifier()
                 card = scorecard_of(request.paths, request.columns, classifier, task, request.labelling.values)
             return workspace.score_only(request.paths, None, request.columns, task), card

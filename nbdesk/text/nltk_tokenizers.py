@@ -28,7 +28,7 @@ class TokenizerKind:
 TOKENIZERS = {
     STANDARD: TokenizerKind("Standard", "RegexpTokenizer", "Keeps “don't” and web addresses whole. The fastest."),
     "treebank": TokenizerKind("Treebank", "TreebankWordTokenizer", "Cuts “don't” into “do” and “n't”."),
-    "tweet": TokenizerKind("Tweet", "TweetTokenizer", "Keeps “:-)”, #tags and phone numbers whole."),
+    "tweet": TokenizerKind("Tweet", "TweetTokenizer", "Keeps #tags, @names and phone numbers whole."),
     "wordpunct": TokenizerKind("WordPunct", "WordPunctTokenizer", "Cuts at every mark: “don”, “'”, “t”."),
     "whitespace": TokenizerKind("Whitespace", "WhitespaceTokenizer", "Cuts at spaces only, so “win!” is not “win”."),
 }

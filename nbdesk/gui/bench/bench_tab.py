@@ -44,6 +44,7 @@ class BenchTab(QFrame):
         self._pause = QTimer(self, singleShot=True, interval=MILLISECONDS_AFTER_A_CHANGE)
         self._lay_out()
         self.form.show_options(self.table.in_use)
+        self.form.suit(session.snapshot.catalog.content)
         self._pause.timeout.connect(self._run)
         self.form.changed.connect(self._pause.start)
         self.table.selection_changed.connect(self._choose_run)
@@ -73,7 +74,8 @@ class BenchTab(QFrame):
         self._details = frame(details, "card")
         self._results = scrolling(frame(column(runs, self._details, self.alpha, STRETCH, margins=12, spacing=10), ""))
         self.setLayout(row(settings, self._results, spacing=0, grows=self._results))
-        lead_keys(self, self.table)
+        lead_keys(self, self.form)
+        self.table.hide()
         self._details.hide()
         self.alpha.hide()
 
@@ -82,13 +84,13 @@ class BenchTab(QFrame):
 
     def _refresh(self) -> None:
         snapshot = self._session.snapshot
+        self.form.suit(snapshot.catalog.content)
         if not self.isVisible() or self._session.is_importing or snapshot.state is self._tested:
             return
         self._tested, catalog = snapshot.state, snapshot.catalog
         if catalog.settings.options != self.table.in_use:
             self.table.in_use = catalog.settings.options
             self.form.show_options(catalog.settings.options)
-        self.form.suit(catalog.content)
         self.find_alpha.setVisible(bool(smoothed_models(catalog)))
         self.find_alpha.setEnabled(snapshot.state.can_train)
         models = [(name.title(), name) for name in textbook_models(catalog)]
@@ -116,6 +118,7 @@ class BenchTab(QFrame):
     def _show_run(self, run: Run) -> None:
         self.state.setText(INVITATION)
         self.table.show_run(run)
+        self.table.show()
         if self.alpha.search and self.alpha.search.stamp != run.stamp:
             self.alpha.hide()
 
@@ -145,7 +148,7 @@ class BenchTab(QFrame):
         self._method.setText(nouns_of(catalog).reworded(run.method))
         is_in_use = (run.options, model) == (catalog.settings.options, catalog.model())
         if is_in_use and self.use.hasFocus():
-            give_keys(self)
+            give_keys(self.table)
         self.use.setText("In use" if is_in_use else "Use this model and settings")
         self.use.setDisabled(is_in_use)
         self._details.show()
@@ -182,5 +185,5 @@ class BenchTab(QFrame):
         self.model.choose(model)
         self.form.show_options(replace(self.alpha.search.options, alpha=alpha))
         self._run()
-        give_keys(self)
-        self._results.ensureWidgetVisible(self.table)
+        give_keys(self.table)
+        self._results.verticalScrollBar().setValue(0)

@@ -39,7 +39,7 @@ class Matrix(Table):
             [
                 Column("Label", max(map(_letters, outcome.names)) + 2),
                 *(Column(name, _letters(name), is_number=True) for name in outcome.names),
-                Column("Recall", 6.5, is_number=True),
+                Column("Recall", 7.5, is_number=True),
                 Column("Precision", 8, is_number=True),
             ]
         )
@@ -57,9 +57,9 @@ class Matrix(Table):
             count = confusion[label, predicted]
             return Cell(f"{count:,}", "strong" if count and label != predicted else "soft")
         if predicted == len(outcome.names):
-            share = f"{outcome.by_class.recall[label]:.1%}" if confusion[label].any() else "–"
+            share = f"{outcome.by_class.recall[label]:.2%}" if confusion[label].any() else "–"
             return Cell(share, tip=f"Of all that is labelled {name}, the share that was found.")
-        share = f"{outcome.by_class.precision[label]:.1%}" if confusion[:, label].any() else "–"
+        share = f"{outcome.by_class.precision[label]:.2%}" if confusion[:, label].any() else "–"
         return Cell(share, tip=f"Of all that was called {name}, the share that is.")
 
     def _open(self, label: int, predicted: int) -> None:

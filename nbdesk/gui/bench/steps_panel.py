@@ -12,7 +12,7 @@ from nbdesk.workspace.explain.explanation import Explanation
 
 MOST_ITEMS_SHOWN = 60
 LONGEST_ITEM = 40  # characters
-BETWEEN_ITEMS = "\N{NO-BREAK SPACE} · \N{NO-BREAK SPACE}"
+BETWEEN_ITEMS = "\N{NO-BREAK SPACE}\N{NO-BREAK SPACE}·  "  # A line may break only after the dot.
 NOTHING_YET = "Type something, and see it become tokens, lose its stopwords, and be counted."
 
 

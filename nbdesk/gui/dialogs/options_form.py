@@ -8,6 +8,7 @@ from nbdesk.bayes.options import SMALLEST_ALPHA, Options, stopwords_of
 from nbdesk.gui.dialogs import prompts
 from nbdesk.gui.dialogs.stopwords_dialog import StopwordsDialog
 from nbdesk.gui.widgets.controls import Choice, button
+from nbdesk.gui.widgets.focus import lead_keys
 from nbdesk.gui.widgets.layout import STRETCH, column, frame, row
 from nbdesk.gui.widgets.plain_text import Text, tip
 from nbdesk.gui.widgets.roles import styled
@@ -57,7 +58,7 @@ class OptionsForm(QFrame):
             self.switches[name] = QCheckBox(text)
             self.switches[name].setToolTip(tip(hint))
             self.switches[name].clicked.connect(self._edited)
-        self.lists = styled(button("", self._edit_stopwords, "link"), "link", "Read or change the stopwords")
+        self.lists = styled(button("", self._edit_stopwords), "link", "Read or change the stopwords")
         self._lay_out()
 
     def _lay_out(self) -> None:
@@ -83,6 +84,10 @@ class OptionsForm(QFrame):
         """Offer only what has an effect on this content."""
         self._text.setVisible(content == "text")
         self._counting.setVisible(content != "numbers")
+        if content == "text":
+            lead_keys(self, self.tokenizer)
+        else:
+            lead_keys(self, self.switches["uniform_priors" if content == "numbers" else "presence"])
 
     @property
     def options(self) -> Options:

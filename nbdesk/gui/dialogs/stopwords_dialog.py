@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from msgspec.structs import replace
-from PySide6.QtCore import QSignalBlocker, Qt
+from PySide6.QtCore import QSignalBlocker, QSize, Qt
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QLineEdit, QListWidget, QListWidgetItem, QWidget
 
@@ -17,7 +17,7 @@ from nbdesk.text.language import stopword_languages, stopwords
 from nbdesk.text.spelling import folded
 from nbdesk.workspace.wording import counted
 
-LANGUAGES_WIDTH, LISTS_HEIGHT = 170, 300
+LANGUAGES_WIDTH, WORD_WIDTH, LISTS_HEIGHT = 170, 132, 300
 TICKED, UNTICKED = Qt.CheckState.Checked, Qt.CheckState.Unchecked
 
 
@@ -31,6 +31,7 @@ class StopwordsDialog(Dialog):
         for name in sorted(stopword_languages(), key=lambda name: name not in options.languages):
             _add_item(self.languages, name.title(), name in options.languages)
         self.words = styled(QListWidget(), "ticks", "Stopwords")
+        self.words.setFlow(QListWidget.Flow.LeftToRight)
         self.words.setWrapping(True)
         self.words.setResizeMode(QListWidget.ResizeMode.Adjust)
         self.words.setMinimumHeight(LISTS_HEIGHT)
@@ -93,11 +94,12 @@ class StopwordsDialog(Dialog):
         """The person's own changes come first."""
         own, typed = self._added | self._removed, tuple(self._typed())
         words = [*sorted(own), *stopwords(self.options.languages, removed=sorted(own))]
+        size = QSize(WORD_WIDTH, self.languages.sizeHintForRow(0))
         with QSignalBlocker(self.words):
             self.words.clear()
             for word in words:
                 if not typed or word.startswith(typed):
-                    _add_item(self.words, word, word not in self._removed)
+                    _add_item(self.words, word, word not in self._removed).setSizeHint(size)
         self._add_button.setEnabled(bool(typed))
         self._show_count()
 
@@ -106,5 +108,7 @@ class StopwordsDialog(Dialog):
         self._count.setText(f"{count}: {len(self._added):,} added, {len(self._removed):,} taken out.")
 
 
-def _add_item(view: QListWidget, text: str, is_ticked: bool) -> None:
-    QListWidgetItem(text, view).setCheckState(TICKED if is_ticked else UNTICKED)
+def _add_item(view: QListWidget, text: str, is_ticked: bool) -> QListWidgetItem:
+    item = QListWidgetItem(text, view)
+    item.setCheckState(TICKED if is_ticked else UNTICKED)
+    return item

@@ -106,29 +106,29 @@ def described(options: Options) -> str:
     if options.stemming:
         parts.append(f"{options.stemming.title()} stems")
     switches = {
-        "presence": options.presence,
+        "Presence": options.presence,
         "TF-IDF": options.tfidf,
-        "pairs": options.pairs,
-        "equal priors": options.uniform_priors,
+        "Pairs": options.pairs,
+        "Equal priors": options.uniform_priors,
     }
     parts += [name for name, is_on in switches.items() if is_on]
     if options.min_frequency != usual.min_frequency:
-        parts.append(f"seen {options.min_frequency:,}+ times")
+        parts.append(f"Min. frequency {options.min_frequency:,}")
     if options.ignored:
-        parts.append(f"ignoring {_some(options.ignored)}")
-    return ", ".join(parts) or "Defaults"
+        parts.append(f"Ignoring {_some(options.ignored)}")
+    return " · ".join(parts) or "Defaults"
 
 
 def _stopword_changes(options: Options) -> list[str]:
     if not options.stopwords:
-        return ["stopwords kept"]
+        return ["Stopwords kept"]
     parts = []
     if options.languages != Options().languages:
-        parts.append(f"stopwords of {' + '.join(options.languages).title() or 'no language'}")
+        parts.append(f"Stopwords of {' + '.join(options.languages).title() or 'no language'}")
     if options.added_stopwords:
-        parts.append(f"stopping {_some(options.added_stopwords)}")
+        parts.append(f"Stopping {_some(options.added_stopwords)}")
     if options.removed_stopwords:
-        parts.append(f"keeping {_some(options.removed_stopwords)}")
+        parts.append(f"Keeping {_some(options.removed_stopwords)}")
     return parts
 
 

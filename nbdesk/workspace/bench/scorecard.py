@@ -66,7 +66,7 @@ class Scorecard:
 
 
 class Scorekeeper:
-    """Takes note of labels and predictions, batch by batch. `meanings` gives the class for some label cells."""
+    """Takes note of labels and predictions, batch by batch. `meanings` gives the class for some label cells, or ""."""
 
     def __init__(self, meanings: Mapping[str, str] | None = None) -> None:
         self._meanings = meanings or {}
@@ -86,7 +86,7 @@ class Scorekeeper:
         self._names = classifier.names
         column_of = {name: column for column, name in enumerate(self._names)}
         for number, (label, prediction) in enumerate(zip(labels, predictions, strict=True), first):
-            if not (label and prediction.predicted):
+            if not (label and prediction.predicted) or self._meanings.get(label) == "":
                 continue
             if label not in self._columns:
                 self._columns[label] = column_of.get(self._class_of(label, classifier.catalog))

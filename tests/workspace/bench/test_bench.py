@@ -85,7 +85,7 @@ def test_a_small_difference_is_put_down_to_chance():
 def test_settings_are_described_by_how_they_differ_from_the_defaults():
     assert described(Options()) == "Defaults"
     assert (
-        described(Options(0.1, tokenizer="tweet", removed_stopwords=("you",))) == "α 0.1, Tweet tokens, keeping “you”"
+        described(Options(0.1, tokenizer="tweet", removed_stopwords=("you",))) == "α 0.1 · Tweet tokens · Keeping “you”"
     )
 
 
