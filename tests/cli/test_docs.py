@@ -52,3 +52,10 @@ def test_the_signatures_in_the_api_page_are_the_real_ones():
     for name, parameters in described:
         real = list(inspect.signature(getattr(Workspace, name)).parameters)[1:]
         assert re.findall(r"(?:^|, )\**(\w+)", parameters) == real, name
+
+
+def test_the_examples_of_the_bench_run(cli):
+    for line in "".join(examples("bench.md", "sh")).splitlines():
+        assert cli(*shlex.split(line)[1:]).status == 0, line
+    (example,) = examples("bench.md", "python")
+    exec(example, {})

@@ -72,7 +72,8 @@ class WordCard(QFrame):
         self.detail: WordDetail | None = None
         self._session = session
         self.title, self.place = Line(role="heading"), Text(role="soft", wraps=False)
-        self.ignore, self.lean = button("Ignore", self._toggle_ignored, "small"), button("Lean toward…", role="small")
+        self.ignore = button("Ignore", self._toggle_ignored, "small")
+        self.lean = button("Lean toward…", role="small menu")
         self.lean.setMenu(class_menu(session, self, self._lean, "No lean"))
         self.ignore.setToolTip("Leave this word out of every model")
         self.lean.setToolTip("Make a class likelier wherever this word stands")

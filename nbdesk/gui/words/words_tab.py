@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QFrame
 
 from nbdesk.arrays import Indices
 from nbdesk.gui.lanes import Lane
+from nbdesk.gui.nouns import nouns_of
 from nbdesk.gui.session import Session
 from nbdesk.gui.why.word_card import WordCard
 from nbdesk.gui.widgets.controls import Choice, Empty, search_box
@@ -145,17 +146,17 @@ class WordsTab(QFrame):
             self._names = names if len(names) <= MOST_CLASS_COLUMNS else []
             self.table.set_columns(
                 [
-                    Column("Word", TAKES_THE_REST, sort="word"),
+                    Column(nouns_of(catalog).words_tab.removesuffix("s"), TAKES_THE_REST, sort="word"),
                     Column("Favours", 12, sort="class"),
                     Column("Strength", 9, is_number=True, sort="strength", descends_first=True),
-                    Column("Messages", 9.5, is_number=True, sort="messages", descends_first=True),
+                    Column(nouns_of(catalog).list_tab, 9.5, is_number=True, sort="messages", descends_first=True),
                     *(_class_column(name) for name in self._names),
                 ]
             )
             self.table.set_count(len(places))
             selected = np.flatnonzero(np.isin(vocabulary.keys[places], chosen))
             self.table.restore(selected, int(selected[0]) if len(selected) else NO_ROW, top)
-            self.size_text.setText(counted(len(places), "word"))
+            self.size_text.setText(counted(len(places), "word" if catalog.content == "text" else "column"))
             self._pages.setCurrentWidget(self._listing)
 
         self._session.lanes.submit(

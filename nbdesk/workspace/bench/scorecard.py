@@ -18,6 +18,7 @@ from nbdesk.workspace.catalog import UNSURE, Catalog, plain
 from nbdesk.workspace.importing.records import records
 from nbdesk.workspace.models import classify_files
 from nbdesk.workspace.models.classifier import Classifier, Prediction
+from nbdesk.workspace.snapshot import Snapshot
 from nbdesk.workspace.wording import counted, listing, quoted
 
 MOST_LABELS_NAMED = 5
@@ -141,3 +142,12 @@ def has_labels(paths: Sequence[Path], columns: Columns | None) -> bool:
             if any(row.label for row in rows):
                 return True
     return False
+
+
+def notes_on_learned_rows(scored: Snapshot) -> list[str]:
+    """For files that are only scored: a warning, if the model was trained on some of their rows."""
+    state, teacher = scored.state, scored.model_source
+    is_learned = np.isin(state.ledger.fingerprint[state.ids], teacher.ledger.fingerprint[teacher.examples.ids])
+    if not is_learned.any():
+        return []
+    return [f"The model was trained on {int(is_learned.sum()):,} of these rows too, which flatters it."]

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from msgspec.structs import replace
 
-from nbdesk import NbdeskError
+from nbdesk import Labelling, NbdeskError
 from nbdesk.bayes.evaluation.evaluation import evaluate
 from nbdesk.bayes.options import Options
 from nbdesk.mail.message import Message
@@ -11,6 +11,7 @@ from nbdesk.text.nltk_tokenizers import tokenize_with
 from nbdesk.workspace.bench import alpha_search
 from nbdesk.workspace.bench.runs import Difference, described
 from nbdesk.workspace.bench.steps import steps_of
+from nbdesk.workspace.browse import spot_checks
 from tests.workspace.invented import noisy_rows, write_table
 
 MODELS = ["multinomial", "bernoulli", "complement"]
@@ -100,3 +101,16 @@ def test_the_steps_lead_from_the_text_to_its_counts():
         "Counts": ["win × 2", "winner × 1", "keep × 1"],
     }
     assert "keep win × 1" in steps_of(block, replace(options, pairs=True))[-1].items
+
+
+def test_labels_that_do_not_stand_for_the_mail_give_no_figure(workspace, tmp_path):
+    rows = noisy_rows()
+    workspace.import_mail(write_table(tmp_path / "rows.csv", rows), Labelling("none"))
+    for id_ in range(1, 31):
+        workspace.label(id_, rows[id_ - 1][0])
+    with pytest.raises(NbdeskError, match="spot checks"):
+        workspace.bench()
+    checks = spot_checks.draw(workspace.snapshot(), 25).tolist()
+    for id_ in checks:
+        workspace.label(id_, rows[id_ - 1][0])
+    assert workspace.bench().run().outcomes["multinomial"].ids.tolist() == sorted(checks)
