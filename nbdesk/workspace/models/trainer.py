@@ -118,7 +118,9 @@ class Trainer:
         for name in stale:
             model = training.fit(name, state.examples, options, task, counts)
             earlier = self.models.get(name) or ((found := self._store.recall(name, _ModelNote)) and found[0])
-            is_calibrated = bool(earlier and earlier.stamp == state.stamp)
+            # Another thread may just have refreshed it too, which gives the same stamp and no calibration.
+            awaits_calibration = isinstance(earlier, Trained) and not earlier.is_calibrated
+            is_calibrated = bool(earlier and earlier.stamp == state.stamp) and not awaits_calibration
             fresh.append(Trained(name, state.stamp, model, earlier.calibration if earlier else None, is_calibrated))
         self._keep(*fresh)
 
