@@ -190,6 +190,8 @@ def _summary(explanation: Explanation, topic: Topic, rows: list[int], examples: 
         return _NOTHING_KNOWN.get(topic, "nothing known yet")
     if not examples:
         return "only small words, numbers and punctuation" if topic == Topic.WORDING else "nothing that stands out"
+    if topic == Topic.SENDER:
+        return examples[0]  # The others would name the same sender again.
     fitting = examples.copy()
     while len(fitting) > 1 and len(", ".join(fitting)) > LONGEST_SUMMARY:
         fitting.pop()

@@ -26,7 +26,7 @@ NOUNS = {
     Topic.RECIPIENTS: "who it is sent to",
     Topic.LINKS: "its links",
     Topic.HIDDEN: "its hidden text",
-    Topic.FORMATTING: "how it was formatted and sent",
+    Topic.FORMATTING: "its technical details",
     Topic.VALUES: "its values",
     Topic.ABSENT: "the words that it lacks",
     Topic.LEANS: "the words that you lean on",
