@@ -11,7 +11,7 @@ from contextlib import contextmanager
 
 _TRIM_THRESHOLD, _MMAP_THRESHOLD, _ARENA_MAX = -1, -3, -8  # options of glibc's malloc
 _KEPT_BYTES = 16 * 1024 * 1024
-_OBJECTS_BETWEEN_COLLECTIONS = 50_000  # Batches make many objects, and hardly any cycles.
+_OBJECTS_BETWEEN_COLLECTIONS = 300_000  # Batches make many objects, and hardly any cycles.
 
 # Ctrl+C, a request to end, and a terminal that closes. Windows has no SIGHUP.
 STOP_SIGNALS = [signal.SIGINT, signal.SIGTERM]

@@ -22,7 +22,7 @@ def domain(host: str) -> str:
     An IP address, or a name that is itself a public suffix, stands for itself.
     """
     host = host.lower().strip(".")
-    if "." not in host or host.rstrip("]").rpartition(".")[2].isdigit():
+    if host.count(".") < 2 or host.rstrip("]").rpartition(".")[2].isdigit():
         return host
     return _suffixes("xn--" in host).privatesuffix(host) or host
 

@@ -2,6 +2,7 @@
 
 from functools import lru_cache
 from operator import itemgetter
+from string import ascii_lowercase, ascii_uppercase, digits
 
 CHARS_READ = 600
 WIDTH_STEP = 8  # characters
@@ -20,6 +21,10 @@ _IN_WORDS = {
     _SPACE: "space",
     _OTHER: "sign",
 }
+# With one letter or digit for all of its kind, lines start and end in few ways, and those are remembered.
+_ONE_OF_EACH_KIND = bytes.maketrans(
+    f"{ascii_uppercase}{ascii_lowercase}{digits}".encode(), b"A" * 26 + b"a" * 26 + b"0" * 10
+)
 _BLANK_LINE = "blank-line"
 _WIDTHS = [f"width={min(width // WIDTH_STEP * WIDTH_STEP, WIDEST)}" for width in range(CHARS_READ + 1)]
 
@@ -32,7 +37,7 @@ def typography(text: str) -> list[str]:
     text = text.strip("\n")
     if not text:
         return []
-    lines = text[:CHARS_READ].split("\n")
+    lines = text[:CHARS_READ].encode().translate(_ONE_OF_EACH_KIND).decode().split("\n")
     filled = list(filter(None, lines))
     # This runs for every message that is imported, so `map` keeps the loops out of Python.
     tokens = [

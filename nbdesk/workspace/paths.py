@@ -3,14 +3,14 @@
 from itertools import count
 from pathlib import Path
 
-from platformdirs import user_data_path
-
 from nbdesk.data_files import RESOURCES
 from nbdesk.store.database import FILE_NAME
 from nbdesk.workspace.sanitise import safe_file_name
 
 
 def data_folder() -> Path:
+    from platformdirs import user_data_path
+
     return user_data_path("nbdesk", appauthor=False)
 
 

@@ -2,8 +2,8 @@
 
 import re
 from functools import lru_cache
-from typing import NamedTuple
 
+from msgspec import Struct
 from tinycss2.color4 import Color, parse_color
 
 # In the channel that differs most, of 1. #eee on white cannot be read; #ddd on white can, with an effort.
@@ -16,7 +16,7 @@ _FULL_HEX = re.compile(r"#[0-9a-f]{6}")
 _NOT_HEX = re.compile(r"[^0-9a-f]")
 
 
-class Colour(NamedTuple):
+class Colour(Struct, frozen=True, gc=False, cache_hash=True):
     """Each from 0 to 1."""
 
     red: float

@@ -5,7 +5,7 @@ picked out first, and only those, with what lies around and within them, are wor
 """
 
 from collections.abc import Iterator
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 from turbohtml import Doctype, Document, Element, Node, Text
@@ -13,11 +13,12 @@ from turbohtml import Doctype, Document, Element, Node, Text
 from nbdesk.mail.html.attributes import Attributes, attributes_of, style_with
 from nbdesk.mail.html.colours import BLACK, WHITE, Colour, blends_in
 from nbdesk.mail.html.style_sheets import Cascade, Rule, rules_by_screen
-from nbdesk.mail.html.styles import Declarations, Look, Style, look_of_old_table, look_within, style_of
+from nbdesk.mail.html.styles import Declarations, Look, Style, look_of_old_table, look_within
 
 _STYLED = "[style],[color],[bgcolor],[hidden]"
 _MOST_TO_PICK_BY = 60  # backgrounds or selectors; with more, it is cheaper to work out every element
 _LINK_COLOUR = "#0000ee"
+_PLAIN_LOOK = Look()
 
 Looks = tuple[Look, ...]  # one for each screen
 
@@ -31,17 +32,24 @@ class Styling:
     """The rules of one page. Text counts as hidden only if it is so on every screen."""
 
     def __init__(self, rules: list[Rule], first_section: Document) -> None:
-        screens = rules_by_screen(rules)
-        self._cascades = [Cascade(holding) for holding in screens] if rules else []
-        self._outermost = (Look(),) * len(screens)
+        self._rules_by_screen = rules_by_screen(rules)
+        self._outermost = (_PLAIN_LOOK,) * len(self._rules_by_screen)
+        self._first_section = first_section
         self._looks: dict[Node, Looks] = {}
         self._body = next(first_section.iter_elements("body"), None) or Element("body")
         self._link_colour = self._body.attr("link") or _LINK_COLOUR
-        self._has_doctype = any(isinstance(node, Doctype) for node in first_section)
         # What is hidden everywhere is hidden on the first screen, so that one is enough to pick by.
-        self._keyed_styles = {(rule.key, style_of(rule.declarations)) for rule in screens[0]}
+        self._keyed_styles = {(rule.key, rule.style) for rule in self._rules_by_screen[0]}
         self._keyed_styles.add(("a", _own_style(self._link_colour)))
         self._keyed_styles.add(("body", _own_style(self._body.attr("text"))))
+
+    @cached_property
+    def _cascades(self) -> list[Cascade]:
+        return [Cascade(holding) for holding in self._rules_by_screen] if any(self._rules_by_screen) else []
+
+    @cached_property
+    def _has_doctype(self) -> bool:
+        return any(isinstance(node, Doctype) for node in self._first_section)
 
     def hidden_in(self, section: Document) -> Iterator[Hidden]:
         """In reading order. The page must not change until the last has been given."""
@@ -75,37 +83,49 @@ class Styling:
         return [element for element in section.select(f"{_STYLED},{by_key}") if element in picked]
 
     def _walk(self, top: Element, walked: set[Node]) -> Iterator[Hidden]:
-        waiting: list[Node] = [top]
+        looks = self._looks_of(top.parent)
+        waiting: list[tuple[Looks, Iterator[Node]]] = [(looks, iter([top]))]  # each open element's looks and children
         while waiting:
-            node = waiting.pop()
-            if isinstance(node, Element):
-                walked.add(node)
-                looks = self._looks_of(node)
-                if looks[0].is_removed and all(look.is_removed for look in looks):
+            outer, children = waiting[-1]
+            for node in children:
+                if isinstance(node, Element):
+                    walked.add(node)
+                    looks = self._looks_inside(node, outer)
+                    if not (looks[0].is_removed and all(look.is_removed for look in looks)):
+                        waiting.append((looks, iter(node)))
+                        break
                     walked.update(node.iter_elements())
                     yield Hidden(node, leaves_a_gap=False)
-                else:
-                    waiting += reversed(node.children)
-            elif isinstance(node, Text) and node.parent and not node.data.isspace():
-                looks = self._looks[node.parent]
-                if looks[0].is_hidden and all(look.is_hidden for look in looks):
-                    yield Hidden(node, leaves_a_gap=not looks[0].takes_no_room)
+                elif isinstance(node, Text) and _are_hidden(outer) and not node.data.isspace():
+                    yield Hidden(node, leaves_a_gap=not outer[0].takes_no_room)
+            else:
+                waiting.pop()
 
-    def _looks_of(self, element: Element) -> Looks:
+    def _looks_of(self, element: Node | None) -> Looks:
         unknown = []
-        outer: Node | None = element
+        outer = element
         while isinstance(outer, Element) and outer not in self._looks:
             unknown.append(outer)
             outer = outer.parent
         looks = self._looks[outer] if isinstance(outer, Element) else self._outermost
-        from_sheets: tuple[Declarations, ...] = ((),)
         for inner in reversed(unknown):
-            if not self._has_doctype and inner.tag == "table":
-                looks = tuple(map(look_of_old_table, looks, self._looks_of(self._body)))
-            if self._cascades:
-                from_sheets = tuple([cascade.declarations_for(inner) for cascade in self._cascades])
-            looks = self._looks[inner] = _looks_within(looks, attributes_of(inner, self._link_colour), from_sheets)
+            looks = self._looks[inner] = self._looks_inside(inner, looks)
         return looks
+
+    def _looks_inside(self, element: Element, outer: Looks) -> Looks:
+        if element.tag == "table" and not self._has_doctype:
+            outer = tuple(map(look_of_old_table, outer, self._looks_of(self._body)))
+        from_sheets: tuple[Declarations, ...] = ((),)
+        if self._cascades:
+            from_sheets = tuple([cascade.declarations_for(element) for cascade in self._cascades])
+        elif not element.attrs:
+            return outer
+        return _looks_within(outer, attributes_of(element, self._link_colour), from_sheets)
+
+
+@lru_cache(maxsize=4096)
+def _are_hidden(looks: Looks) -> bool:
+    return all(look.is_hidden for look in looks)
 
 
 @lru_cache(maxsize=4096)

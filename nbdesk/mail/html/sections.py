@@ -24,7 +24,7 @@ _EMPTY_COMMENT = "<!>"  # The parser puts it in whichever element is still open.
 
 def parse_sections(source: str) -> Iterator[Document]:
     """Ordinary mail has one."""
-    if source.count("<") <= TAGS_A_SECTION:
+    if len(source) <= TAGS_A_SECTION or source.count("<") <= TAGS_A_SECTION:
         yield _parse(source)
         return
     reopening = ""

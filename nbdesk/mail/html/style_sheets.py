@@ -11,7 +11,7 @@ from turbohtml import Element
 from turbohtml.cssom import StyleSheet
 
 from nbdesk.mail.html.screens import SCREENS, SCREENS_WITH_EXTRAS, Screen, screens_for
-from nbdesk.mail.html.styles import MAX_STYLE_CHARS, Declaration, Declarations, read_declarations
+from nbdesk.mail.html.styles import MAX_STYLE_CHARS, Declaration, Declarations, Style, read_declarations, style_of
 
 MAX_SELECTOR_CHARS = 200  # A longer selector is ignored.
 MAX_TRIALS = 100_000  # of compound selectors against a page's elements; after that only simple ones apply
@@ -35,6 +35,7 @@ class Rule(NamedTuple):
     key: str  # what an element must have to match: "#id", ".class", "tag" or "*", in lower case
     specificity: tuple[int, int, int]
     declarations: Declarations
+    style: Style  # what those declarations come to
     screens: frozenset[Screen]
 
 
@@ -152,7 +153,7 @@ def _rule(selector: str, declarations: Declarations, screens: frozenset[Screen])
     key = keys[-1] if keys and "\\" not in subject else "*"
     # Most mail is read in quirks mode, where classes and ids are blind to case, as tags always are.
     selector = key if is_simple(selector) else selector
-    return Rule(selector, key, (ids, classes, len(names) - ids - classes), declarations, screens)
+    return Rule(selector, key, (ids, classes, len(names) - ids - classes), declarations, style_of(declarations), screens)
 
 
 def _keys_of(element: Element) -> list[str]:

@@ -22,6 +22,7 @@ _LEAD = re.compile(
 _BLANK_LINE = re.compile(rb"\n\r*+\n")
 # A name is printable ASCII, with no colon in it and no dash first. A line that is no field gives an empty name.
 _LINE = re.compile(r"\n(?:([!-,.-9;-~][!-9;-~]{0,99}+) *+: *+(.*+))?")
+_FOLD = re.compile("\n ")  # found more quickly so than by `str.replace`
 _STRAY_LINE = re.compile(rb"^(?:--|(?![!-9;-~]++[ \t]*+:|[ \t]))", re.M)  # neither a field nor its continuation
 _BOUNDARY_LINE = re.compile(rb"^--", re.M)
 # A true header has a well-known or a hyphenated name. "Note:" may just as well start a sentence.
@@ -92,7 +93,7 @@ def read_head(raw: bytes, start: int, end: int) -> tuple[Fields, int]:
 
 def _fields(head: bytes) -> Fields:
     text = head.decode("latin-1").replace("\r", "").replace("\0", "")
-    unfolded = text.replace("\t", " ").replace("\n ", " ")
+    unfolded = _FOLD.sub(" ", text.replace("\t", " "))
     fields: Fields = {}
     for name, value in _LINE.findall("\n" + unfolded):
         name = name.lower()

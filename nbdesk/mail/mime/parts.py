@@ -35,7 +35,7 @@ class Part(Struct, gc=False):
 def read_part(raw: bytes, start: int, end: int, default_type: str = "text/plain") -> Part:
     fields, start = read_head(raw, start, end)
     media_type, given, charset = _content_type(fields.get("content-type", "")[:MAX_VALUE_CHARS])
-    encoding = _first_word(fields.get("content-transfer-encoding", ""))
+    encoding = _first_word(fields.get("content-transfer-encoding", "")[:MAX_VALUE_CHARS])
     return Part(fields, media_type or default_type, given, charset, encoding, raw, start, end)
 
 
@@ -77,6 +77,7 @@ def _find_delimiter(raw: bytes, boundary: bytes, start: int, end: int) -> tuple[
     return None
 
 
+@lru_cache(maxsize=256)
 def _first_word(value: str) -> str:
     found = _WORD.match(value) if value else None
     return found[1].lower() if found else ""

@@ -16,6 +16,7 @@ from nbdesk.workspace.parsing.loky_pool import LokyPool
 
 BATCH_BYTES = 4_000_000
 FEW_BYTES = 1_500_000  # parsed in less time than a process takes to start
+FEW_BYTES_FOR_FORKING = 200_000  # or to be forked
 BYTES_A_NUMBER = 16  # in a row of a table
 BYTES_A_ROW = 200  # beside its text and its numbers
 SECONDS_BETWEEN_CANCEL_CHECKS = 0.1
@@ -60,10 +61,10 @@ def parse_all(
         for tag, originals in batches:
             if pool is None:
                 weight += sum(map(_weight, originals))
-                if weight < FEW_BYTES:
+                pool = _pool_for(weight, ahead)
+                if pool is None:
                     yield tag, parse_batch(originals, for_storing, tokenizer)
                     continue
-                pool = ForkedPool(ahead) if is_safe_to_fork() else LokyPool()
             pending.append((tag, pool.submit(parse_batch, _for_sending(originals), for_storing, tokenizer)))
             if len(pending) > ahead * pool.size:
                 yield _take_oldest(pool, pending, task)
@@ -76,6 +77,13 @@ def parse_all(
     finally:
         if pool:
             pool.close(has_work_left=bool(pending))
+
+
+def _pool_for(weight: int, ahead: int) -> Pool | None:
+    """None while there is too little work."""
+    if weight >= FEW_BYTES_FOR_FORKING and is_safe_to_fork():
+        return ForkedPool(ahead)
+    return LokyPool() if weight >= FEW_BYTES else None
 
 
 def _for_sending(originals: Sequence[Original]) -> Sequence[Original]:

@@ -15,8 +15,6 @@ from hashlib import sha256
 from pathlib import Path
 
 import msgspec
-import platformdirs
-
 from nbdesk.errors import NbdeskError
 from nbdesk.files import replacing, writing_to
 from nbdesk.mail.sources.account import Account
@@ -131,6 +129,8 @@ def _password_in_keyring(account: Account) -> str | None:
 
 def _command_file(account: Account) -> Path:
     name = sha256(account.url.encode(errors="replace")).hexdigest()
+    import platformdirs
+
     return platformdirs.user_config_path("nbdesk", appauthor=False) / "commands" / f"{name}.json"
 
 
