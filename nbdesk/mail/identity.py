@@ -1,6 +1,7 @@
 """Which message a record is and what has been noted on it, found without parsing it."""
 
 import re
+from functools import lru_cache
 from hashlib import sha256
 
 import msgspec
@@ -17,6 +18,8 @@ from nbdesk.mail.record import Record
 # is twice as large: that leaves room for the line ends and headers in which two copies differ.
 LARGE_BYTES = 50_000
 DIGEST_BYTES = 16
+
+_encode_sorting_keys = msgspec.msgpack.Encoder(order="deterministic").encode
 
 _MOZILLA_READ = 0x0001
 _MOZILLA_REPLIED = 0x0002
@@ -61,7 +64,7 @@ def examine(record: Record) -> Examined:
     hasher = sha256(b"%d\n" % record.copy)
     own_marks = record.marks | marks.of_read_state(record.is_read)
     if isinstance(content, Message):
-        hasher.update(msgspec.msgpack.encode(msgspec.structs.replace(content, size=0), order="deterministic"))
+        hasher.update(_in_fixed_order(content))
         return Examined(hasher.digest()[:DIGEST_BYTES], own_marks)
 
     raw = with_line_feeds(content).replace(b"\r", b"")
@@ -85,6 +88,20 @@ def examine(record: Record) -> Examined:
     # A container that knows the read state keeps all marks itself, and leaves the headers as they arrived.
     all_marks = own_marks if record.is_read is not None else own_marks | _noted_marks(notes, tags)
     return Examined(digest, all_marks, tags, sorted_as or None, head_digest)
+
+
+def _in_fixed_order(message: Message) -> bytes:
+    """A row or a note, less its size, with the keys of its dicts sorted."""
+    if not message.numbers or message.headers:
+        return _encode_sorting_keys(msgspec.structs.replace(message, size=0))
+    # Sorting thousands of columns again for each row would take longer than reading them.
+    numbers = _sorted_columns(tuple(message.numbers)) | message.numbers
+    return msgspec.msgpack.encode(msgspec.structs.replace(message, size=0, numbers=numbers))
+
+
+@lru_cache(maxsize=8)
+def _sorted_columns(names: tuple[str, ...]) -> dict[str, float]:
+    return dict.fromkeys(sorted(names), 0.0)
 
 
 def is_deleted(raw: bytes) -> bool:

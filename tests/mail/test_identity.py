@@ -1,4 +1,7 @@
+from hashlib import sha256
+
 import pytest
+from msgspec import msgpack
 
 from nbdesk.mail.identity import examine, is_deleted, looks_like_message
 from nbdesk.mail.message import Message
@@ -116,3 +119,11 @@ def test_only_a_true_header_block_looks_like_a_message(head, is_message):
 
 def test_gmails_own_label_outranks_a_status_header_that_came_with_the_message():
     assert examine(Record(b"X-Gmail-Labels: Inbox,Unread\nStatus: RO\nSubject: Hi\n\nHi\n")).is_read is False
+
+
+def test_a_row_of_numbers_is_known_by_its_columns_as_msgspec_sorts_them():
+    row = Message(
+        "Row 1", numbers={"b": 0.0, "é": 1.5, "ab": -0.0, "Z": 2.0, "a": 3.0, "😀": 4.0, "\uffee": 5.0, "": 6.0}
+    )
+    stored = sha256(b"0\n" + msgpack.encode(row, order="deterministic")).digest()[:16]
+    assert examine(Record(row)).digest == stored

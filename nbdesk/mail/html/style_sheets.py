@@ -153,7 +153,9 @@ def _rule(selector: str, declarations: Declarations, screens: frozenset[Screen])
     key = keys[-1] if keys and "\\" not in subject else "*"
     # Most mail is read in quirks mode, where classes and ids are blind to case, as tags always are.
     selector = key if is_simple(selector) else selector
-    return Rule(selector, key, (ids, classes, len(names) - ids - classes), declarations, style_of(declarations), screens)
+    return Rule(
+        selector, key, (ids, classes, len(names) - ids - classes), declarations, style_of(declarations), screens
+    )
 
 
 def _keys_of(element: Element) -> list[str]:

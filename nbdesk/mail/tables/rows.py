@@ -65,9 +65,14 @@ def text_reader(layout: Layout, spill: slice | None, separator: str) -> Reader:
 
 def numbers_reader(layout: Layout) -> Reader:
     decimal_comma = any(column.decimal_comma for column in layout.numbers)
-    names, indexes = [column.name for column in layout.numbers], [column.index for column in layout.numbers]
+    named_indexes = [(column.name, column.index) for column in layout.numbers]
     subject_of, date_of = _getter(layout.subject), _getter(layout.date)
     read_date = cells.date_reader(layout.date.filled) if layout.date else lambda _: None
+    zeros = {column.name: 0.0 for column in layout.numbers}
+
+    def read_quickly(row: Row) -> dict[str, float]:
+        """Most cells of a table of counts are 0, and need no reading."""
+        return zeros | {name: float(row[index]) for name, index in named_indexes if row[index] != "0"}
 
     def read_slowly(row: Row) -> dict[str, float]:
         values = {}
@@ -84,7 +89,7 @@ def numbers_reader(layout: Layout) -> Reader:
         if is_total(row):
             raise ValueError("a row of totals")
         try:
-            values = dict(zip(names, map(float, map(row.__getitem__, indexes)), strict=True))
+            values = read_quickly(row)
             if decimal_comma or not math.isfinite(sum(values.values())):
                 values = read_slowly(row)
         except ValueError:

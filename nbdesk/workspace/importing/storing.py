@@ -16,7 +16,7 @@ from nbdesk.store.database import advance
 from nbdesk.store.messages import Home
 from nbdesk.store.occurrences import NO_FOLDER, Occasion, Occurrence, Whereabouts
 from nbdesk.store.origins import BY_PERSON
-from nbdesk.text.block import Block
+from nbdesk.text.block import Block, are_counts
 from nbdesk.workspace.catalog import MODELS, Content, plain
 from nbdesk.workspace.edits import Editor
 from nbdesk.workspace.importing.batches import Batch, Sighting, Sourced, ids_of
@@ -28,7 +28,6 @@ from nbdesk.workspace.labels.places import Place, Places
 from nbdesk.workspace.parsing.batch import Parsed
 
 FINGERPRINT_BYTES = 8
-LEAST_SHARE_OF_ZEROS = 0.5  # in a table of counts
 
 Identified = tuple[int, Sighting]  # with the id of its message
 
@@ -264,5 +263,4 @@ def _is_filed_by_verdict(places: Places, place: Place, verdict: str) -> bool:
 def _content(block: Block) -> Content:
     if (block.values < 0).any():
         return "numbers"
-    are_counts = not (block.values % 1).any() and np.mean(block.values == 0) > LEAST_SHARE_OF_ZEROS
-    return "counts" if are_counts else "amounts"
+    return "counts" if are_counts(block.values) else "amounts"

@@ -15,6 +15,7 @@ from hashlib import sha256
 from pathlib import Path
 
 import msgspec
+
 from nbdesk.errors import NbdeskError
 from nbdesk.files import replacing, writing_to
 from nbdesk.mail.sources.account import Account
