@@ -14,7 +14,7 @@
       Open a mailbox, and nbdesk sorts its messages into spam and wanted mail, or into classes of your own. It shows how
       much each word counted towards a verdict, and learns from each correction.
     </p>
-    <p>It reads mbox, Maildir, .eml, Outlook files and tables. It runs on your own computer and never uses the network.</p>
+    <p>It sorts IMAP accounts and Maildirs, and reads mbox, .eml, Outlook files and tables. It runs on your own computer, and connects only to a mail server that you add.</p>
   </description>
   <launchable type="desktop-id">nbdesk.desktop</launchable>
   <provides>

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from nbdesk.arrays import Floats, Indices
+from nbdesk.gui import theme
 from nbdesk.workspace.explain.contribution import Contribution, Topic
 from nbdesk.workspace.explain.explanation import Explanation
 
@@ -34,7 +35,7 @@ class Pulls:
         if not (predicted and rival):
             return None
         colour_of = explanation.classifier.catalog.colour_of
-        colours = colour_of(predicted), colour_of(rival)
+        colours = theme.told_apart(colour_of(predicted), colour_of(rival))
         return Pulls(explanation, explanation.pulls(rival), (predicted, rival), colours)
 
     @property

@@ -1,5 +1,7 @@
 """Which text of a page is hidden, by its elements' attributes or by its style sheets.
 
+styles.py says which styles hide text.
+
 Working out every element's look would take longer than all other reading. So the elements that might hide something are
 picked out first, and only those, with what lies around and within them, are worked out.
 """

@@ -1,7 +1,7 @@
 """Every check for deceit, in the order in which their warnings are shown."""
 
 from nbdesk.mail.message import Message
-from nbdesk.workspace.explain.deceit import concealment, false_links, false_sender, imitation, lures
+from nbdesk.workspace.explain.deceit import attachments, concealment, false_links, false_sender, imitation, lures
 from nbdesk.workspace.explain.deceit.warning import DeceitWarning, Kind
 from nbdesk.workspace.explain.sender_history import SenderHistory
 from nbdesk.workspace.state import State
@@ -10,7 +10,7 @@ from nbdesk.workspace.state import State
 def warnings_about(message: Message, history: SenderHistory, state: State) -> list[DeceitWarning]:
     """Each check gives one sentence at most."""
     found: list[tuple[Kind, str | None]] = [
-        ("attachment", concealment.dangerous_attachment(message)),
+        ("attachment", attachments.dangerous_attachment(message)),
         ("authentication", false_sender.failed_check(message)),
         ("imitation", imitation.imitated_contact(message, history, state) or false_sender.borrowed_name(message)),
         ("link", false_links.misleading_link(message) or lures.lure(message)),
