@@ -68,7 +68,7 @@ def follow_review(mailbox: Examples, batch: int) -> Iterator[Reading]:
         predicted_after[len(given)] = predicted
 
         if len(given) in LABEL_COUNTS:
-            sample = lottery.sample_of(mailbox.fingerprints, checks, unlabelled)
+            sample = lottery.sample_of(mailbox.fingerprints, checks, unlabelled, int(is_hard.sum()))
             (result,) = evaluate_on_spot_checks(taught, sample, Options(), [MODEL], pool, Task()).results
             changed = np.mean((predicted != predicted_after[len(given) - settling.LATEST_LABELS])[unlabelled])
             has_figure = len(sample.ids) >= lottery.FEWEST_FOR_A_FIGURE

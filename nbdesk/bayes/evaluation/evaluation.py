@@ -105,8 +105,7 @@ def evaluate_on_spot_checks(
     truth, results = np.searchsorted(examples.classes, examples.labels[ids]), []
     for name in names:
         result = _result(name, Answers.joined([trial.answers[name] for trial in trials]).take(order), truth, ())
-        right = int(result.confusion.trace())
-        interval = metrics.exact_interval(right, len(ids) - right, sample.unanswered)
+        interval = sample.interval(right=int(result.confusion.trace()))
         results.append(replace(result, interval=interval, learning=((len(trials[0].taught.ids), result.accuracy),)))
     method = (
         f"{len(ids):,} spot checks, drawn at random from the unlabelled mail, were dealt into {len(tests)} folds, "

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from nbdesk.arrays import Indices
+from nbdesk.bayes.evaluation.metrics import exact_interval
 from nbdesk.bayes.sampling import scrambled
 from nbdesk.text.keys import Keys
 
@@ -25,6 +26,16 @@ class Sample:
 
     ids: Indices  # those that were answered, in the order of the draw
     unanswered: int  # They were skipped, or arrived after the draw had passed their lots.
+    picked_share: float = 0.0  # the labels of hard picks, as a share of the unlabelled mail
+
+    def interval(self, right: int) -> tuple[float, float]:
+        """Of the accuracy on the unlabelled mail, at 95 %.
+
+        Hard picks take mistakes out of that mail, but not out of the sample, which therefore looks worse. At most,
+        every pick was a mistake, and the upper end allows for that.
+        """
+        low, high = exact_interval(right, len(self.ids) - right, self.unanswered)
+        return low, min(high * (1 + self.picked_share), 1.0)
 
 
 def draw(fingerprints: Keys, unlabelled: Indices, count: int) -> Indices:
@@ -34,7 +45,7 @@ def draw(fingerprints: Keys, unlabelled: Indices, count: int) -> Indices:
     return unlabelled[lowest[np.argsort(lots[lowest])]]
 
 
-def sample_of(fingerprints: Keys, answered: Indices, unlabelled: Indices) -> Sample:
+def sample_of(fingerprints: Keys, answered: Indices, unlabelled: Indices, hard_picks: int) -> Sample:
     """The longest start of the draw that has few gaps. Someone who answers only the mistakes leaves too many."""
     if not len(answered):
         return Sample(answered, 0)
@@ -46,7 +57,7 @@ def sample_of(fingerprints: Keys, answered: Indices, unlabelled: Indices) -> Sam
     if not len(sound_ends):
         return Sample(in_order[:0], 0)
     last = sound_ends[-1]
-    return Sample(in_order[: last + 1], int(gaps[last]))
+    return Sample(in_order[: last + 1], int(gaps[last]), hard_picks / max(len(unlabelled), 1))
 
 
 def turns(picks_done: int, checks_done: int, count: int) -> list[bool]:

@@ -12,11 +12,12 @@ from nbdesk.bayes.model import NO_LABEL
 from nbdesk.errors import NbdeskError
 from nbdesk.store import ledger
 from nbdesk.store.database import Connection, advance
-from nbdesk.store.origins import Offer, is_by_person
+from nbdesk.store.origins import Offer, Origin, is_by_person
 from nbdesk.workspace.snapshot import Snapshot
 from nbdesk.workspace.state import State
 
 FIRST_ROUND = 50  # labels in To review, which bring enough spot checks for a figure
+MOST_SHARE_LABELLED_SINCE = 0.25  # outside To review, as a share of the mail that is still unlabelled
 
 
 @dataclass(frozen=True)
@@ -55,9 +56,23 @@ def draw(snapshot: Snapshot, count: int) -> Indices:
 
 def sample(snapshot: Snapshot) -> Sample:
     """The answered spot checks that stand for today's unlabelled mail."""
-    state = snapshot.state
-    answered = np.flatnonzero(_is_answered(state) & (state.ledger.offered == Offer.SPOT_CHECK) & (snapshot.ruling < 0))
-    return lottery.sample_of(state.ledger.fingerprint, answered, left_to_the_model(snapshot))
+    state, unlabelled = snapshot.state, left_to_the_model(snapshot)
+    is_answered, offered = _is_answered(state), state.ledger.offered
+    checks = np.flatnonzero(is_answered & (offered == Offer.SPOT_CHECK) & (snapshot.ruling < 0))
+    if len(checks):
+        checks = checks[state.ledger.labelled_at[checks] > _time_of_last_upheaval(state, len(unlabelled))]
+    hard_picks = int(np.count_nonzero(is_answered & (offered == Offer.HARD)))
+    return lottery.sample_of(state.ledger.fingerprint, checks, unlabelled, hard_picks)
+
+
+def _time_of_last_upheaval(state: State, unlabelled_count: int) -> int:
+    """Before it, the unlabelled mail was too different. Accepting every verdict, say, leaves only the unsure."""
+    labelled = state.examples.ids
+    came_labelled = np.isin(state.ledger.origin[labelled], (Origin.FOLDER, Origin.COLUMN, Origin.ARRIVED))
+    was_reviewed = np.isin(state.ledger.offered[labelled], (Offer.HARD, Offer.TYPICAL, Offer.SPOT_CHECK))
+    latest_first = np.sort(state.ledger.labelled_at[labelled[~came_labelled & ~was_reviewed]])[::-1]
+    allowed = int(MOST_SHARE_LABELLED_SINCE * unlabelled_count)
+    return int(latest_first[allowed]) if allowed < len(latest_first) else 0
 
 
 def note(state: State, ids: Indices, offer: Offer) -> None:

@@ -43,11 +43,11 @@ class Estimate:
         if not self.result:
             return "It is too early to say how many are right"
         low, high = self.result.interval
-        span = f"{math.floor(100 * low)}–{math.ceil(100 * high)}%"
+        lowest, highest = math.floor(100 * low), math.ceil(100 * high)
         if self.accuracy is None:
-            return f"Somewhere in {span} are right"
+            return f"Between {lowest}% and {highest}% are right"
         share = "Nearly all" if self.accuracy >= ROUNDS_TO_ALL else f"About {self.accuracy:.0%}"
-        return f"{share} are right ({span})"
+        return f"{share} are right ({lowest}–{highest}%)"
 
     def basis(self) -> str:
         """What the headline rests on, and what would tell more."""

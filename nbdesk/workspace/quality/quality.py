@@ -133,7 +133,7 @@ class Quality:
 def stamp_of(snapshot: Snapshot) -> str:
     """Equal for snapshots that would be tested alike."""
     state, sample = snapshot.state, spot_checks.sample(snapshot)
-    digest = xxh3_64(f"{state.stamp} {snapshot.catalog.models} {sample.unanswered}".encode())
+    digest = xxh3_64(f"{state.stamp} {snapshot.catalog.models} {sample.unanswered} {sample.picked_share}".encode())
     digest.update(representative_ids(state).tobytes())
     digest.update(sample.ids.tobytes())
     if len(sample.ids) >= FEWEST_FOR_A_RANGE:

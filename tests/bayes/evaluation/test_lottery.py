@@ -14,7 +14,7 @@ OLD, ALL = np.arange(1000), np.arange(2000)
 
 
 def sample_after(answered, mailbox=OLD):
-    return lottery.sample_of(FINGERPRINTS, answered, np.setdiff1d(mailbox, answered))
+    return lottery.sample_of(FINGERPRINTS, answered, np.setdiff1d(mailbox, answered), hard_picks=0)
 
 
 def test_the_draw_goes_on_where_it_stopped_and_ends_with_the_mailbox():
@@ -55,6 +55,11 @@ def test_the_exact_interval_equals_scipy_s(right, wrong):
 
 def test_an_unknown_answer_may_have_been_either():
     assert exact_interval(18, 2, unknown=3) == (exact_interval(18, 5)[0], exact_interval(21, 2)[1])
+
+
+def test_hard_picks_raise_only_the_upper_end():
+    low, high = lottery.Sample(OLD[:40], 0, picked_share=0.05).interval(right=30)
+    assert (low, high / 1.05) == pytest.approx(exact_interval(30, 10))
 
 
 def test_no_spot_check_is_scored_by_a_model_that_saw_its_label():

@@ -33,7 +33,7 @@ def test_review_gives_a_range_after_twenty_labels_and_a_figure_after_fifty(unlab
     answer(unlabelled, unlabelled.to_review(20))
     early = unlabelled.advice()
     assert (early.estimate.accuracy, early.may_stop) == (None, False)
-    assert early.sentence().startswith("Somewhere in")
+    assert early.sentence().startswith("Between")
     for _ in range(3):
         answer(unlabelled, unlabelled.to_review(10))
     quality, advice = unlabelled.evaluate(), unlabelled.advice()
@@ -57,6 +57,15 @@ def test_verdicts_accepted_together_are_neither_spot_checks_nor_a_labelled_mailb
     assert unlabelled.accept(unlabelled.state().ids) > 80
     with pytest.raises(TooFewSpotChecks):
         unlabelled.evaluate()
+
+
+def test_spot_checks_do_not_stand_for_what_is_left_once_most_mail_has_been_labelled(unlabelled):
+    answer(unlabelled, unlabelled.spot_checks(20))
+    assert unlabelled.advice().estimate.checks == 20
+    answer(unlabelled, unlabelled.find("label:none")[::2])
+    assert unlabelled.advice().estimate.checks == 0
+    answer(unlabelled, unlabelled.spot_checks(20))
+    assert unlabelled.advice().estimate.checks == 20
 
 
 def test_a_verdict_accepted_on_its_own_answers_a_spot_check(unlabelled):
