@@ -32,6 +32,6 @@ def evaluate(options: Namespace) -> None:
     show("", quality.evaluation.method, ABOUT_FIGURES)
     estimate = quality.estimate
     if estimate.unlabelled:
-        show("", f"Unlabelled mail: {estimate.headline()}. {estimate.basis()}")
+        show("", f"{estimate.title()}. {estimate.basis()}")
     if estimate.checks_wanted:
         show(HOW_TO_CHECK)

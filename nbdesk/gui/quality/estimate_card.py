@@ -27,5 +27,5 @@ class EstimateCard(QFrame):
         self.setVisible(estimate is not None and estimate.unlabelled > 0)
         if estimate:
             self._wanted = estimate.checks_wanted or min(FEWEST_FOR_A_FIGURE, estimate.unlabelled)
-            self.headline.setText(f"Unlabelled mail: {estimate.headline()}")
+            self.headline.setText(estimate.title())
             self.basis.setText(estimate.basis())

@@ -38,9 +38,12 @@ class Invitation(QFrame):
         self.setVisible(is_offered and needs_teaching(snapshot))
         if self.isHidden():
             return
-        done = Reviewed.of(snapshot.state).count
-        if done:
-            text = f"You have labelled {done:,} of the first {FIRST_ROUND} messages."
+        reviewed = Reviewed.of(snapshot.state)
+        done = reviewed.count
+        if not reviewed.left_in_first_round:
+            text = "All your labels are of one class. Sorting starts with a message of another."
+        elif done:
+            text = f"You have labelled {done:,} of the first {done + reviewed.left_in_first_round:,} messages."
         else:
             text = f"nbdesk learns from you. Label about {FIRST_ROUND} messages, one at a time, and it sorts the rest."
         self._text.setText(nouns_of(snapshot.catalog).reworded(text))

@@ -90,13 +90,13 @@ class MailboxPanel(QFrame):
 
     def _refresh(self) -> None:
         snapshot, before = self._session.snapshot, self._shown
-        if before and not (snapshot.is_up_to_date and snapshot.state.stamp != before.state.stamp):
+        if before and snapshot.state.can_train and not _has_new_verdicts(before, snapshot):
             return
         self._shown = snapshot
         self._show_sizes(snapshot)
         if not snapshot.state.can_train:
             self.change.setText("Sorting starts once two classes have a label.")
-        elif before and before.classifier.trained:
+        elif before and before.classifier.trained and before.is_rescored:
             count = _predictions_changed(before, snapshot)
             self._history.add(count)
             self.change.setText(f"Your latest labels changed {counted(count, 'prediction')}.")
@@ -124,6 +124,11 @@ class MailboxPanel(QFrame):
             self._legend.addWidget(dot, place, 0)
             self._legend.addWidget(Line(name), place, 1)
             self._legend.addWidget(Text(f"{count:,}", wraps=False), place, 2, Qt.AlignmentFlag.AlignRight)
+
+
+def _has_new_verdicts(before: Snapshot, after: Snapshot) -> bool:
+    """They need not know every label: a quick teacher is always some labels ahead of the model."""
+    return after.is_rescored and after.classifier.stamp != before.classifier.stamp
 
 
 def _predictions_changed(before: Snapshot, after: Snapshot) -> int:

@@ -11,7 +11,6 @@ from nbdesk.gui.why.page import Page, page_of
 from nbdesk.task import Task
 from nbdesk.workspace.browse import review, spot_checks
 from nbdesk.workspace.explain.explanation import explain
-from nbdesk.workspace.snapshot import Snapshot
 
 KEPT_READY = 6
 
@@ -33,7 +32,7 @@ class Questions(QObject):
         self._ready: list[Question] = []
         self._past: list[Question] = []
         self._skipped: set[int] = set()
-        self._asked_of: Snapshot | None = None
+        self._asked_after = ""  # the stamp of the model that chose the messages that are ready
         self._is_fetching = False
         session.changed.connect(self.fetch)
 
@@ -69,24 +68,25 @@ class Questions(QObject):
         self.changed.emit()
 
     def fetch(self) -> None:
-        """Ask the latest model what it would like to know. Only an empty queue makes do with one that lags."""
+        """Ask the latest model what it would like to know. An empty queue does not wait for a new one."""
         snapshot = self._session.snapshot
-        is_fresh = snapshot is not self._asked_of and snapshot.is_up_to_date
+        lesson = snapshot.classifier.stamp or snapshot.state.stamp  # With no model yet, the labels guide the picks.
+        is_fresh = lesson != self._asked_after and snapshot.is_rescored
         is_running_low = not self._ready and not self.has_run_out
         if self._is_fetching or self._session.lanes.is_busy(Lane.EDITS) or not (is_fresh or is_running_low):
             return
-        taken = self._taken()
+        taken, being_asked = self._taken(), self.current.id if self.current else None
         count = KEPT_READY + sum(snapshot.state.labels[id_] == NO_LABEL for id_ in taken)
 
         def work(task: Task) -> list[Question]:
             if self._are_spot_checks:
                 ids = spot_checks.draw(snapshot, count)
             else:
-                ids = review.to_review(snapshot, task, count)
+                ids = review.to_review(snapshot, task, count, being_asked)
             wanted = [id_ for id_ in ids.tolist() if id_ not in taken]
             return [Question(id_, page_of(explain(snapshot, snapshot.message(id_), None, id_))) for id_ in wanted]
 
-        self._asked_of, self._is_fetching = snapshot, True
+        self._asked_after, self._is_fetching = lesson, True
         self._session.lanes.submit(Lane.SEARCHING, work, self._take, key=self)
 
     def stop(self) -> None:
@@ -106,7 +106,9 @@ class Questions(QObject):
         self.fetch()
 
     def _label(self, question: Question, class_name: str | None) -> None:
-        self._session.edit(lambda workspace: workspace.label(question.id, class_name), lambda _: self.fetch())
+        self._session.edit(
+            lambda workspace: workspace.label(question.id, class_name), lambda _: self.fetch(), tells_changes=False
+        )
 
     def _move_on(self, question: Question) -> None:
         self._past.append(question)

@@ -36,6 +36,15 @@ class NextSteps:
     export: Callable[[], object]
 
 
+@dataclass(frozen=True)
+class _Stage:
+    """The advice is renewed whenever this changes."""
+
+    step: int
+    is_past_first_round: bool
+    has_run_out: bool
+
+
 def _can_sort_in_place(snapshot: Snapshot) -> bool:
     if not (snapshot.state.ledger.in_inbox & snapshot.state.visible).any():
         return False
@@ -52,7 +61,7 @@ class TeachingDialog(QDialog):
         self._session, self._next_steps, self._spot_checks = session, next_steps, spot_checks
         self._nouns = nouns_of(session.snapshot.catalog)
         self._reviewed_before = Reviewed.of(session.snapshot.state).count
-        self._advised_at: tuple[int, bool] | None = None  # the stage, and whether nothing was left to ask
+        self._advised_at: _Stage | None = None
         self._is_advising, self._may_stop, self._can_sort = False, False, False
         self.questions = Questions(session, self, are_spot_checks=spot_checks > 0)
         self.text, self._empty = TintedText(self._nouns.item.title()), Empty("Looking…")
@@ -71,9 +80,8 @@ class TeachingDialog(QDialog):
 
     def _lay_out(self) -> None:
         self._pages = Pages(self._empty, self.text)
-        card = frame(column(self._pages, margins=4), "card")
         question = Text(self._nouns.reworded("What kind of message is this?"), "title")
-        left = column(question, card, AnswerBar(self._session, self.questions), spacing=10, grows=card)
+        left = column(question, self._pages, AnswerBar(self._session, self.questions), spacing=10, grows=self._pages)
         side = frame(
             column(
                 column(self.count, self._bar),
@@ -113,28 +121,30 @@ class TeachingDialog(QDialog):
         self._bar.setVisible(done <= goal or self._may_stop)
 
     def _ask_for_advice(self) -> None:
-        snapshot, answered = self._session.snapshot, self.questions.answered
+        snapshot, questions = self._session.snapshot, self.questions
         if self._spot_checks:
             self.advice.setText("These are drawn at random, so answer each if you can, the easy ones too.")
             return
-        stage = (self._reviewed_before + answered) // LABELS_BETWEEN_ADVICE
-        is_last = self.questions.has_run_out and self.questions.current is None
+        stage = _Stage(
+            step=(self._reviewed_before + questions.answered) // LABELS_BETWEEN_ADVICE,
+            is_past_first_round=not Reviewed.of(snapshot.state).left_in_first_round,
+            has_run_out=questions.has_run_out and questions.current is None,
+        )
         has_caught_up = snapshot.is_up_to_date and not self._session.lanes.is_busy(Lane.EDITS)
-        is_due = (stage, is_last) != self._advised_at
-        if self._is_advising or not (is_due and has_caught_up):
+        if self._is_advising or stage == self._advised_at or not has_caught_up:
             return
 
         def work(task: Task) -> tuple[Advice, bool]:
             advice = advise(snapshot, task)
             return advice, _leads_on(advice) and _can_sort_in_place(snapshot)
 
-        self._advised_at, self._is_advising = (stage, is_last), True
+        self._advised_at, self._is_advising = stage, True
         self._session.lanes.submit(Lane.EVALUATING, work, self._show_advice, key=self)
 
     def _show_advice(self, found: tuple[Advice, bool]) -> None:
         advice, self._can_sort = found
         self._is_advising, self._may_stop = False, advice.may_stop
-        self._stop.show_if_any("You can stop here" if advice.may_stop else "How good it is")
+        self._stop.show_if_any("You can stop here" if advice.may_stop else "How good its predictions are")
         self.advice.setText(advice.sentence())
         self.advice.setToolTip(advice.estimate.basis())
         self._go_on.setText("Sort the inbox…" if self._can_sort else "Export…")

@@ -23,12 +23,19 @@ class Doubtful:
     reasons: dict[int, str]
 
 
-def to_review(snapshot: Snapshot, task: Task, count: int = TO_REVIEW) -> Indices:
-    """The messages whose labels would teach most, with spot checks among them. The ledger notes which is which."""
-    state, reviewed = snapshot.state, spot_checks.Reviewed.of(snapshot.state)
+def to_review(snapshot: Snapshot, task: Task, count: int = TO_REVIEW, being_asked: int | None = None) -> Indices:
+    """The messages whose labels would teach most, with spot checks among them. The ledger notes which is which.
+
+    The list goes on from the message that is `being_asked` about, and leaves it out.
+    """
+    state, reviewed = snapshot.state, spot_checks.Reviewed.of(snapshot.state, being_asked)
     turns = lottery.turns(reviewed.picks, reviewed.checks, count)
-    checks = spot_checks.draw(snapshot, sum(turns))
-    others = np.setdiff1d(spot_checks.left_to_the_model(snapshot), checks, assume_unique=True)
+    unlabelled = spot_checks.left_to_the_model(snapshot)
+    if being_asked is not None:
+        unlabelled = unlabelled[unlabelled != being_asked]
+    checks = lottery.draw(state.ledger.fingerprint, unlabelled, sum(turns))
+    spot_checks.note(state, checks, Offer.SPOT_CHECK)
+    others = np.setdiff1d(unlabelled, checks, assume_unique=True)
     confidence = snapshot.guesses.confidence if snapshot.classifier.trained else None
     picks = active_learning.to_review(state.corpus, others, confidence, state.examples, task, count - len(checks))
     is_new = state.ledger.offered[picks] != Offer.SPOT_CHECK

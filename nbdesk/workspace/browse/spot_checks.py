@@ -28,8 +28,12 @@ class Reviewed:
     checks: int
 
     @staticmethod
-    def of(state: State) -> "Reviewed":
-        counts = np.bincount(state.ledger.offered[_is_answered(state)], minlength=len(Offer))
+    def of(state: State, being_asked: int | None = None) -> "Reviewed":
+        """A message that is being asked about counts as labelled already."""
+        is_counted = _is_answered(state)
+        if being_asked is not None:
+            is_counted[being_asked] = True
+        counts = np.bincount(state.ledger.offered[is_counted], minlength=len(Offer))
         return Reviewed(int(counts[Offer.HARD] + counts[Offer.TYPICAL]), int(counts[Offer.SPOT_CHECK]))
 
     @property
@@ -38,7 +42,8 @@ class Reviewed:
 
     @property
     def left_in_first_round(self) -> int:
-        return max(FIRST_ROUND - self.count, 0)
+        """It does not end before there are spot checks enough for a figure."""
+        return max(FIRST_ROUND - self.count, lottery.FEWEST_FOR_A_FIGURE - self.checks, 0)
 
 
 def left_to_the_model(snapshot: Snapshot) -> Indices:

@@ -36,7 +36,7 @@ class Advice:
         if self.may_stop:
             return f"{headline}, and more labels would change little."
         if self.changed is None:
-            return f"{headline}."
+            return f"{headline}. More labels will tell."
         if self.changed < settling.SETTLED_UNDER:
             return f"{headline}. The spot checks still find mistakes, so more labels should help."
         return (

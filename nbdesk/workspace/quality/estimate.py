@@ -49,12 +49,17 @@ class Estimate:
         share = "Nearly all" if self.accuracy >= ROUNDS_TO_ALL else f"About {self.accuracy:.0%}"
         return f"{share} are right ({lowest}–{highest}%)"
 
+    def title(self) -> str:
+        """The headline, for a place that also tells of labelled mail."""
+        headline = self.headline()
+        return f"Unlabelled mail: {headline[0].lower()}{headline[1:]}"
+
     def basis(self) -> str:
         """What the headline rests on, and what would tell more."""
         if self.result:
             sentences = [
-                f"Without having seen their labels, {self.model} got {self._right} of {self.checks:,} spot checks "
-                f"right. They were drawn at random, and the range is a 95% interval for the "
+                f"{self.model.title()} got {self._right:,} of {self.checks:,} spot checks right, without having seen "
+                "their labels. They were drawn at random, and the range is a 95% interval for the "
                 f"{counted(self.unlabelled, 'unlabelled message')}."
             ]
         else:

@@ -35,7 +35,7 @@ Split = Literal["auto", "folds", "time"]
 class TooFewSpotChecks(NbdeskError):
     """There are labels to learn from, but too few that stand for the mailbox."""
 
-    REASON = "A test on labels that were picked, accepted or inferred would give a false figure."
+    REASON = "Too few labels stand for the mailbox to compare the models. Picked ones would give a false figure."
 
     def __init__(self, estimate: Estimate) -> None:
         so_far = f" {estimate.headline()}. {estimate.basis()}" if estimate.unlabelled else ""

@@ -41,6 +41,7 @@ def test_teaching_counts_down_says_when_to_stop_and_leads_to_the_export(beginner
     assert beginner.sidebar()["To review"] == "38"
     assert beginner.sees("too early to say")
     answer(beginner, 38)
+    assert beginner.view.session.workspace.advice().estimate.checks == 20
     assert beginner.sees("more labels would change little")
     assert beginner.sidebar()["To review"] == ""
     assert not beginner.view.teacher.invitation.isVisible()
