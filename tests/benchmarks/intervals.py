@@ -25,7 +25,7 @@ from nbdesk.task import Task
 from tests.benchmarks.corpora import examples_of, load
 
 MODEL = "tuned"
-CORPORA = ["spamassassin", "trec06", "enron1", "enron5", "sms", "youtube", "chinese"]
+CORPORA = ["spamassassin", "trec06", "enron-raw", "recent", "enron1", "enron5", "sms", "youtube", "chinese"]
 LABEL_COUNTS = (20, 50, 130)
 MAILBOXES_A_CORPUS = 2  # Only so many times a mailbox's size is read and tokenized, once for all seeds.
 SPAM = 1  # Classes are numbered in the order of their names, and ham comes first.

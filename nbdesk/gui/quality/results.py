@@ -19,7 +19,7 @@ MOST_ROWS_IN_VIEW = 14
 MOST_COLUMNS_WITHOUT_SCROLLING = 8
 SCROLL_BAR_HEIGHT = 12
 CHARTS_IN_A_ROW = 2
-FIGURE_WIDTHS = (TAKES_THE_REST, 10, 16, 10, 15, 12, 10, 8)  # in characters
+FIGURE_WIDTHS = (TAKES_THE_REST, 9, 15, 9, 14, 11, 9, 7)  # in characters
 
 
 def _fit_height(table: Table) -> None:

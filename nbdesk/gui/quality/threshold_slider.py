@@ -62,7 +62,9 @@ class ThresholdSlider(QFrame):
         threshold = STOPS[self.slider.value()]
         self.title.setText(f"Say spam only when at least {threshold * 100:g}% sure")
         if self._costs:
-            self.cost.setText("\n".join([f"In the test below, with {self._model}:", *self._costs.sentences(threshold)]))
+            self.cost.setText(
+                "\n".join([f"In the test below, with {self._model.title()}:", *self._costs.sentences(threshold)])
+            )
         else:
             self.cost.setText("What this costs will show here, once the models have been tested.")
 

@@ -6,6 +6,7 @@ from functools import partial
 from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import QFrame, QGridLayout, QPushButton
 
+from nbdesk.arrays import divided_up
 from nbdesk.gui import theme
 from nbdesk.gui.dialogs import prompts
 from nbdesk.gui.dialogs.class_picker import ClassPicker, by_name
@@ -18,7 +19,7 @@ from nbdesk.gui.widgets.roles import styled
 from nbdesk.mail.labelling import GOOD
 from nbdesk.workspace import digits
 
-BUTTONS_IN_A_ROW = 3
+MOST_BUTTONS_IN_A_ROW = 3
 LONGEST_CAPTION = 20  # characters
 BUTTON_HEIGHT = 36
 
@@ -67,14 +68,14 @@ class AnswerBar(QFrame):
             return
         self._offered = offered
         clear(self._grid)
+        rows = divided_up(len(offered), MOST_BUTTONS_IN_A_ROW)
+        in_a_row = divided_up(len(offered), max(rows, 1))
         for place, (digit, (name, colour)) in enumerate(sorted(offered.items())):
             made = button(f" {caption(spoken_name(name), LONGEST_CAPTION)}", partial(self._answer, digit))
             made.setIcon(theme.dot(colour, str(digit)))
             made.setToolTip(f"Press {digit}")
             made.setMinimumHeight(BUTTON_HEIGHT)
-            self._grid.addWidget(
-                styled(made, name=f"Label as {name}"), place // BUTTONS_IN_A_ROW, place % BUTTONS_IN_A_ROW
-            )
+            self._grid.addWidget(styled(made, name=f"Label as {name}"), place // in_a_row, place % in_a_row)
 
     def _pick(self) -> None:
         if self._questions.current:

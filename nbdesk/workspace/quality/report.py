@@ -103,7 +103,6 @@ def html_report(
     evaluation: Evaluation, class_names: Sequence[str], positive: int | None, title: str, facts: Mapping[str, str]
 ) -> str:
     """One page that loads nothing and runs nothing. `facts` name its data and settings."""
-    best = max(evaluation.results, key=lambda result: result.accuracy)
     note = f"{ABOUT_FIGURES} Where intervals overlap widely, the difference may be chance."
     listed_facts = "".join(f"<dt>{escape(name)}</dt><dd>{escape(text)}</dd>" for name, text in facts.items())
     charts = "".join(
@@ -124,8 +123,7 @@ def html_report(
 </head>
 <body><main>
 <h1>{escape(title)}</h1>
-<p class="lead">{_title(best)} did best, and was right on {_percent(best.accuracy)} of {len(evaluation.ids):,} messages
-that it had not seen.</p>
+<p class="lead">{_lead(evaluation)}</p>
 <p class="note">{escape(evaluation.method)}</p>
 <h2>Side by side</h2>
 <div class="card">{_table(header, rows, note)}</div>
@@ -138,6 +136,15 @@ that it had not seen.</p>
 </main></body>
 </html>
 """
+
+
+def _lead(evaluation: Evaluation) -> str:
+    best = max(evaluation.results, key=lambda result: result.accuracy)
+    low, high = map(_percent, best.interval)
+    return (
+        f"{_title(best)} did best, and was right on {_percent(best.accuracy)} ({low} – {high}) "
+        f"of {len(evaluation.ids):,} messages that it had not seen."
+    )
 
 
 def _details(result: Result, class_names: Sequence[str]) -> str:

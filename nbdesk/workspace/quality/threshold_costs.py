@@ -7,6 +7,7 @@ import numpy as np
 from nbdesk.arrays import Floats, Indices, Mask
 from nbdesk.bayes.calibration import spam_probability
 from nbdesk.bayes.evaluation.evaluation import Result
+from nbdesk.workspace.wording import counted
 
 
 @dataclass(frozen=True)
@@ -28,13 +29,13 @@ class ThresholdCosts:
         lost, caught = np.sum(is_called & ~self.is_spam), np.sum(is_called & self.is_spam)
         is_unsure = self.is_predicted_spam & ~is_called
         spared, let_off = np.sum(is_unsure & ~self.is_spam), np.sum(is_unsure & self.is_spam)
-        good, spam = np.sum(~self.is_spam), np.sum(self.is_spam)
+        good, spam = int(np.sum(~self.is_spam)), int(np.sum(self.is_spam))
         about_good = (
-            f"Of {good:,} good messages, {lost + spared:,} are predicted spam: "
+            f"Of {counted(good, 'good message')}, the model takes {lost + spared:,} for spam: "
             f"{lost:,} would be called spam, and {spared:,} left unsure."
         )
         about_spam = (
-            f"Of {spam:,} spam, {caught + let_off:,} are predicted spam: "
+            f"Of {spam:,} spam, it takes {caught + let_off:,} for spam: "
             f"{caught:,} would be caught, and {let_off:,} left unsure."
         )
         return [

@@ -96,7 +96,7 @@ def test_the_threshold_s_costs_add_up_to_the_matrix_when_all_junk_is_new(workspa
     workspace.import_mail(tmp_path / "mail", Labelling("folders"))
     by_time = workspace.evaluate("time")
     assert "No older message is labelled spam" in by_time.evaluation.method
-    assert by_time.threshold_costs().sentences(0.5)[1].startswith("Of 8 spam, 0 are predicted spam: 0 would be caught")
+    assert by_time.threshold_costs().sentences(0.5)[1].startswith("Of 8 spam, it takes 0 for spam: 0 would be caught")
 
     usual = workspace.evaluate()
     assert usual.evaluation.split == "folds"
