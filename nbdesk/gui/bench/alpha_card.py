@@ -3,8 +3,9 @@
 from functools import partial
 
 from PySide6.QtCore import QEvent, Qt, Signal
+from PySide6.QtGui import QResizeEvent
 from PySide6.QtSvgWidgets import QSvgWidget
-from PySide6.QtWidgets import QFrame
+from PySide6.QtWidgets import QBoxLayout, QFrame
 
 from nbdesk.gui import theme
 from nbdesk.gui.widgets.controls import button
@@ -14,6 +15,8 @@ from nbdesk.gui.widgets.roles import styled
 from nbdesk.workspace.bench.alpha_search import ALPHAS, AlphaSearch
 from nbdesk.workspace.bench.runs import described
 from nbdesk.workspace.quality import charts
+
+NARROWEST_BESIDE_CHART = 280  # pixels; with less, the findings go below it
 
 
 class AlphaCard(QFrame):
@@ -26,7 +29,9 @@ class AlphaCard(QFrame):
         self._picture.setFixedSize(charts.WIDTH, charts.HEIGHT)
         self._settings, self._caption, self._findings = Text(role="soft"), Text(role="soft"), column(spacing=4)
         beside = column(Text("The best α", "heading"), self._settings, self._findings, self._caption, STRETCH)
-        styled(self, "card").setLayout(row(self._picture, beside, margins=(8, 10, 14, 4), spacing=10, grows=beside))
+        self._halves = row(self._picture, beside, margins=(12, 10, 14, 8), spacing=10, grows=beside)
+        styled(self, "card").setLayout(self._halves)
+        self.setMinimumWidth(charts.WIDTH)
 
     def show_search(self, search: AlphaSearch) -> None:
         self.search = search
@@ -43,6 +48,10 @@ class AlphaCard(QFrame):
             self._findings.addLayout(row(text, try_it, grows=text))
         self._draw()
         self.show()
+
+    def resizeEvent(self, _: QResizeEvent) -> None:
+        is_wide = self.width() >= charts.WIDTH + NARROWEST_BESIDE_CHART
+        self._halves.setDirection(QBoxLayout.Direction.LeftToRight if is_wide else QBoxLayout.Direction.TopToBottom)
 
     def changeEvent(self, event: QEvent) -> None:
         if event.type() == QEvent.Type.PaletteChange and getattr(self, "search", None):

@@ -46,6 +46,7 @@ class OptionsForm(QFrame):
         self.tokenizer = Choice("Tokenizer", [(kind.title, name) for name, kind in TOKENIZERS.items()], self._edited)
         stemmers = [("None", None), *((name.title(), name) for name in STEMMER_LANGUAGES)]
         self.stemming, self._habit = Choice("Stemming", stemmers, self._edited), Text(role="soft")
+        self._habit.setMinimumHeight(2 * self.fontMetrics().lineSpacing())
         self.alpha = styled(_Alpha(decimals=6, minimum=SMALLEST_ALPHA, maximum=1 / SMALLEST_ALPHA), name="Smoothing")
         self.alpha.setStepType(QAbstractSpinBox.StepType.AdaptiveDecimalStepType)
         self.fewest = styled(QSpinBox(minimum=1, maximum=MOST_MIN_FREQUENCY), name="Minimum frequency")

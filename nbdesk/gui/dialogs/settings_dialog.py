@@ -19,6 +19,8 @@ class SettingsDialog(Dialog):
         catalog = session.snapshot.catalog
         self.form.suit(catalog.content)
         self.form.show_options(catalog.settings.options)
+        self.form.setParent(self)
+        self.form.ensurePolished()  # The style sheet makes its controls taller, and `lay_out` measures them.
         self.lay_out(
             Text(INTRODUCTION, "soft"),
             self.form,
