@@ -1,6 +1,7 @@
 """The settings of the textbook models, changed at once and without a test."""
 
 from msgspec.structs import asdict
+from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QWidget
 
 from nbdesk.gui.dialogs.options_form import OptionsForm
@@ -19,13 +20,16 @@ class SettingsDialog(Dialog):
         catalog = session.snapshot.catalog
         self.form.suit(catalog.content)
         self.form.show_options(catalog.settings.options)
-        self.form.setParent(self)
-        self.form.ensurePolished()  # The style sheet makes its controls taller, and `lay_out` measures them.
         self.lay_out(
             Text(INTRODUCTION, "soft"),
             self.form,
             buttons=(button("Defaults", self.form.reset), self.dismiss(), self.answer("Apply", self._apply)),
         )
+
+    def showEvent(self, event: QShowEvent) -> None:
+        """`lay_out` measured the form before the style sheet had made its controls taller."""
+        self.resize(self.width(), self.heightForWidth(self.width()))
+        super().showEvent(event)
 
     def _apply(self) -> None:
         values = asdict(self.form.options)
