@@ -1,7 +1,7 @@
 """Many short strings in one array of bytes, so that they are cut, hashed and numbered without a Python object each."""
 
 import secrets
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -29,6 +29,15 @@ def mixed(numbers: NDArray[np.uint64]) -> NDArray[np.uint64]:
     return numbers
 
 
+def on_lines(strings: Iterable[str]) -> bytes:
+    """In UTF-8, each ending in a line feed. A line feed within a string becomes a space."""
+    lines = [*strings, ""]
+    text = "\n".join(lines)
+    if text.count("\n") >= len(lines):
+        text = "\n".join(line.replace("\n", " ") for line in lines)
+    return text.encode()
+
+
 @dataclass(frozen=True)
 class StringArray:
     data: NDArray[np.uint8]  # UTF-8
@@ -37,11 +46,7 @@ class StringArray:
 
     @staticmethod
     def of(strings: Sequence[str]) -> "StringArray":
-        """A line feed within a string becomes a space."""
-        text = "\n".join([*strings, ""])
-        if text.count("\n") > len(strings):
-            text = "".join(string.replace("\n", " ") + "\n" for string in strings)
-        return StringArray.lines(text.encode())
+        return StringArray.lines(on_lines(strings))
 
     @staticmethod
     def lines(text: bytes) -> "StringArray":
@@ -105,7 +110,7 @@ class Numbering:
             hashes = StringArray(strings.data, strings.starts[part], strings.lengths[part]).hashes(self._seed)
             most = self._count + len(hashes)
             if most > FULLEST * len(self._hashes):
-                self._grow(1 << (4 * most).bit_length())
+                self._grow(1 << (2 * most).bit_length())
             slots, winners = self._place(hashes | _TOP_BIT)
             self._numbers[slots.take(winners)] = self._count + np.arange(len(winners))
             self._count += len(winners)

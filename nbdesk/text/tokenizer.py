@@ -1,7 +1,7 @@
 """Messages in, a block of tokens out."""
 
 import threading
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from functools import cache
 from itertools import chain
 from typing import Any
@@ -15,7 +15,7 @@ from nbdesk.text.disguises import ENCLOSED_LETTERS, FILLERS, INVISIBLE
 from nbdesk.text.evidence import FACTS, PROSE
 from nbdesk.text.keys import Field
 from nbdesk.text.spelling import words_of
-from nbdesk.text.string_array import LINE_FEED, Numbering, StringArray
+from nbdesk.text.string_array import LINE_FEED, Numbering, StringArray, on_lines
 
 VERSION = 4  # Raise it when tokens change: workspaces then tokenize their stored messages again.
 MOST_REMEMBERED = 750_000  # chunks and words; bounds a worker's memory
@@ -61,6 +61,16 @@ def _split(chunks: StringArray) -> tuple[StringArray, Indices]:
     return words, np.searchsorted(words.starts, np.flatnonzero(words.data == LINE_FEED))
 
 
+def _facts(messages: Sequence[Message]) -> tuple[StringArray, list[int]]:
+    """The facts, field by field and then message by message, and how many each of those has."""
+    texts, lengths = [], []
+    for read in FACTS.values():
+        by_message = list(map(read, messages))
+        texts.append(on_lines(chain.from_iterable(by_message)))
+        lengths.extend([len(facts) for facts in by_message])
+    return StringArray.lines(b"".join(texts)), lengths
+
+
 class _Tokenizer:
     """Runs NLTK once for each distinct run of characters between spaces (a chunk), and remembers the result."""
 
@@ -68,19 +78,20 @@ class _Tokenizer:
         self._chunk_numbers, self._word_numbers = Numbering(), Numbering()
         # The words of chunk `n` are `_chunk_lengths[n]` numbers in `_chunk_words`, from `_chunk_starts[n]` on.
         self._chunk_starts = self._chunk_lengths = self._chunk_words = np.empty(0, np.intp)
-        self._words = words_of([])
+        self._tables: list[Words] = []  # of all words, in the order of their numbers
 
     def __len__(self) -> int:
         return len(self._chunk_numbers) + len(self._word_numbers)
 
     def tokenize(self, messages: Sequence[Message]) -> Block:
         prose, prose_lengths = self._cut([read(message).encode() for read in PROSE.values() for message in messages])
-        facts: list[Collection[str]] = [read(message) for read in FACTS.values() for message in messages]
-        fact_words = self._number_words(StringArray.of(list(chain.from_iterable(facts))))
+        facts, fact_lengths = _facts(messages)
+        fact_words = self._number_words(facts)
+        self._tables = [Words.join(self._tables)]
         return Block.of(
-            self._words,
+            self._tables[0],
             np.concatenate([prose, fact_words]),
-            np.concatenate([prose_lengths, list(map(len, facts))]).reshape(len(Field), len(messages)),
+            np.concatenate([prose_lengths, fact_lengths]).reshape(len(Field), len(messages)),
             np.fromiter(chain.from_iterable(message.numbers.values() for message in messages), np.float64),
         )
 
@@ -123,7 +134,7 @@ class _Tokenizer:
 
     def _number_words(self, words: StringArray) -> Indices:
         numbers, new = self._word_numbers.number(words)
-        self._words = Words.join([self._words, words_of(new.as_lines().decode().split("\n")[:-1])])
+        self._tables.append(words_of(new.as_lines().decode().split("\n")[:-1]))
         return numbers
 
 

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 from functools import lru_cache
-from typing import NamedTuple
+from operator import attrgetter
 
 import tinycss2
 from msgspec import Struct
@@ -24,10 +24,8 @@ _TIMES_THE_FONT = {"em": 1, "%": 0.01, "ex": 0.5, "ch": 0.5}
 
 _SIZES = ("height", "max-height", "width", "max-width")
 _OFFSETS = ("left", "top", "margin-left", "margin-top", "text-indent")
-_WEIGHED = frozenset(
-    ["display", "visibility", "opacity", "font-size", "color", "background-color", "background-image",
-     "overflow", "position", "clip", "transform", *_SIZES, *_OFFSETS]
-)  # fmt: skip
+_OF_THE_BOX = frozenset(["display", "opacity", "overflow", "position", "clip", "transform", *_SIZES, *_OFFSETS])
+_WEIGHED = _OF_THE_BOX | {"visibility", "font-size", "color", "background-color", "background-image"}
 _ESCAPED_LETTER = re.compile(r"\\\w")
 _LENGTH = re.compile(r"([-+]?(?:\d+\.?\d*|\.\d+))([a-z%]*)")
 _FONT_SIZE = re.compile(r"(?<!\S)(?:[\d.]++[a-z%]++|0++(?![\d.]))")  # within `font`, where a bare 700 is a weight
@@ -36,7 +34,7 @@ _CLIPPED_AWAY = re.compile(r"rect\((?:[01](?:px)?[ ,]*){4}\)")
 _SCALED_AWAY = re.compile(r"scale[xy]?\(0+(?:\.0+)?[,)]")
 
 
-class Declaration(NamedTuple):
+class Declaration(Struct, frozen=True, gc=False, cache_hash=True):
     name: str
     value: str  # in lower case
     is_important: bool = False
@@ -112,7 +110,25 @@ def read_declarations(css: str) -> Declarations:
 
 @lru_cache(maxsize=4096)
 def style_of(declarations: Declarations) -> Style:
-    values = {one.name: one.value for one in sorted(declarations, key=lambda one: one.is_important)}
+    values = {one.name: one.value for one in sorted(declarations, key=attrgetter("is_important"))}
+    is_removed, may_remove = _removal(values)
+    size, scale = _font_size(values.get("font-size", "inherit"))
+    colour = values.get("color", "inherit")
+    return Style(
+        is_removed=is_removed,
+        may_remove=may_remove,
+        is_invisible={"hidden": True, "collapse": True, "visible": False}.get(values.get("visibility", "")),
+        size=size,
+        scale=scale,
+        colour=None if colour in ("inherit", "unset", "currentcolor") else css_colour(colour),
+        background=_background(values.get("background-color", "transparent"), values.get("background-image", "none")),
+    )
+
+
+def _removal(values: dict[str, str]) -> tuple[bool, bool]:
+    """A style's `is_removed` and `may_remove`."""
+    if _OF_THE_BOX.isdisjoint(values):
+        return False, False
     is_flat = any(_pixels(values[name]) <= _THINNEST_BOX for name in values.keys() & _SIZES)
     far_off = {name for name in values.keys() & _OFFSETS if _pixels(values[name]) <= _OFF_THE_PAGE}
     is_clipped = bool(_CLIPPED_AWAY.fullmatch(values.get("clip", "")))
@@ -125,17 +141,7 @@ def style_of(declarations: Declarations) -> Style:
         or (is_positioned and (is_clipped or bool(far_off)))
         or bool(far_off - {"left", "top"})  # These two move only an element that is positioned.
     )
-    size, scale = _font_size(values.get("font-size", "inherit"))
-    colour = values.get("color", "inherit")
-    return Style(
-        is_removed=is_removed,
-        may_remove=is_flat or is_clipped or bool(far_off),
-        is_invisible={"hidden": True, "collapse": True, "visible": False}.get(values.get("visibility", "")),
-        size=size,
-        scale=scale,
-        colour=None if colour in ("inherit", "unset", "currentcolor") else css_colour(colour),
-        background=_background(values.get("background-color", "transparent"), values.get("background-image", "none")),
-    )
+    return is_removed, is_flat or is_clipped or bool(far_off)
 
 
 def _unescaped(css: str) -> str:
@@ -171,6 +177,7 @@ def _background(colour_name: str, image: str) -> Colour | None:
     return colour if colour.is_opaque else UNKNOWN
 
 
+@lru_cache(maxsize=256)
 def _font_size(value: str) -> tuple[float | None, float]:
     """A size, or else by how much the inherited one is scaled. A keyword such as "small" is some readable size."""
     if value in ("inherit", "unset", "smaller", "larger"):
@@ -184,6 +191,7 @@ def _font_size(value: str) -> tuple[float | None, float]:
     return (_USUAL_SIZE if not length[2] and float(length[1]) else _pixels(value)), 1
 
 
+@lru_cache(maxsize=1024)
 def _pixels(value: str) -> float:
     """A length whose size is not known, such as "auto" or "50%", counts as an ordinary one."""
     length = _LENGTH.fullmatch(value)

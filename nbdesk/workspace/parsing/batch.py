@@ -84,18 +84,14 @@ def facts_of(messages: Sequence[Message]) -> Arrays:
     return facts | dict(zip(DOMAIN_COLUMNS, by_level, strict=True))
 
 
-def _smallest_first(originals: Sequence[bytes | Message]) -> list[tuple[int, bytes | Message]]:
-    """With their rows. Mail of one size is much alike, and finds what it needs in the processor's caches."""
-    return sorted(enumerate(originals), key=lambda pair: len(pair[1]) if isinstance(pair[1], bytes) else 0)
-
-
 def parse_batch(originals: Sequence[bytes | Message], for_storing: bool, tokenizer: str = STANDARD) -> Parsed:
-    messages, refusals = [Message()] * len(originals), {}
-    for row, original in _smallest_first(originals):
+    messages, refusals = [], {}
+    for row, original in enumerate(originals):
         try:
-            messages[row] = parse(original)
+            messages.append(parse(original))
         except Exception as error:  # One broken message never stops the rest, even where the fault is ours.
             refusals[row] = str(error) if isinstance(error, NbdeskError) else f"unreadable ({type(error).__name__})"
+            messages.append(Message())
     encoded: Sequence[Encoded] = []
     subjects = []
     if for_storing:
