@@ -15,6 +15,7 @@ from nbdesk.errors import NbdeskError
 from nbdesk.task import Task
 from nbdesk.text.keys import Keys
 from nbdesk.workspace.browse import spot_checks
+from nbdesk.workspace.quality.estimate import SpotTest
 from nbdesk.workspace.quality.representative import representative_ids
 from nbdesk.workspace.snapshot import Snapshot
 
@@ -34,9 +35,10 @@ class TrialPlan:
         if not state.can_train:
             raise too_few_labels()
         examples = replace(state.examples, corpus=state.store.corpus)
-        representative, checks = representative_ids(state), spot_checks.sample(snapshot).ids
-        if len(checks) >= FEWEST_FOR_A_FIGURE and len(checks) > len(representative):
-            return _on_spot_checks(examples, checks, task)
+        test, representative = SpotTest(snapshot, task), representative_ids(state)
+        checks = test.sample.ids
+        if test.outweighs(representative):
+            return _on_spot_checks(examples.only(test.examples.ids), checks, task)
         if len(representative):
             return _on_split(examples.only(representative), task)
         raise NbdeskError(

@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from nbdesk.arrays import Indices
 from nbdesk.bayes.evaluation.evaluation import Evaluation, Result, evaluate_on_spot_checks
 from nbdesk.bayes.evaluation.lottery import FEWEST_FOR_A_FIGURE, FEWEST_FOR_A_RANGE
 from nbdesk.bayes.model import Examples
@@ -110,6 +111,10 @@ class SpotTest:
 
     def has_at_least(self, count: int) -> bool:
         return len(self.sample.ids) >= count and len(self.examples.classes) > 1
+
+    def outweighs(self, representative: Indices) -> bool:
+        """Whether models are to be tested on the spot checks, and not on these labels that stand for their mail."""
+        return self.has_at_least(FEWEST_FOR_A_FIGURE) and len(self.sample.ids) > len(representative)
 
     def evaluation(self, names: Sequence[str]) -> Evaluation:
         options = self._snapshot.catalog.settings.options

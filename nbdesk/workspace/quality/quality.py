@@ -11,7 +11,7 @@ from xxhash import xxh3_64
 from nbdesk.arrays import Indices
 from nbdesk.bayes.evaluation.evaluation import Evaluation, evaluate
 from nbdesk.bayes.evaluation.learner import BASELINES
-from nbdesk.bayes.evaluation.lottery import FEWEST_FOR_A_FIGURE, FEWEST_FOR_A_RANGE
+from nbdesk.bayes.evaluation.lottery import FEWEST_FOR_A_RANGE
 from nbdesk.bayes.evaluation.splits import too_few_labels
 from nbdesk.errors import NbdeskError
 from nbdesk.files import replacing
@@ -60,7 +60,7 @@ class Quality:
         if not state.can_train:
             raise too_few_labels()
         test, representative = SpotTest(snapshot, task), representative_ids(state)
-        if test.has_at_least(FEWEST_FOR_A_FIGURE) and len(test.sample.ids) > len(representative):
+        if test.outweighs(representative):
             evaluation = test.evaluation([*catalog.models, *BASELINES])
             estimate = test.estimate(evaluation)
         elif len(representative):
