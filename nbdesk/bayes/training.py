@@ -17,6 +17,7 @@ from nbdesk.bayes.textbook import CountModel, weighed
 from nbdesk.bayes.tuned.caution import cautious
 from nbdesk.bayes.tuned.fit import fit_tuned
 from nbdesk.bayes.tuned.pool import Pool
+from nbdesk.bayes.tuned.skim import Skim
 from nbdesk.bayes.tuned.train import train_tuned
 from nbdesk.bayes.tuned.training_set import TrainingSet
 from nbdesk.bayes.tuned.tuned_model import Tuned
@@ -43,11 +44,17 @@ def fit(name: str, examples: Examples, options: Options, task: Task, counts: Cou
 
 
 def train(
-    name: str, examples: Examples, options: Options, task: Task, counts: Counts | None = None, pool: Pool | None = None
+    name: str,
+    examples: Examples,
+    options: Options,
+    task: Task,
+    counts: Counts | None = None,
+    pool: Pool | None = None,
+    skim: Skim | None = None,
 ) -> tuple[Calibrated, HeldOut]:
-    """A model, and held-out scores by models that learned from labels alone. Only the tuned model uses the pool."""
+    """A model, and held-out scores by models that learned from labels alone. `pool` and `skim` are for `tuned`."""
     if KINDS[name].model_class is Tuned:
-        return train_tuned(examples, options, pool, task)
+        return train_tuned(examples, options, pool, skim, task)
     if KINDS[name].is_counted:
         counts = counts or count(examples, options, task)
 

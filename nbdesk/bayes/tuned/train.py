@@ -11,13 +11,16 @@ from nbdesk.bayes.tuned.caution import cautious
 from nbdesk.bayes.tuned.fit import fit_tuned
 from nbdesk.bayes.tuned.pool import Pool
 from nbdesk.bayes.tuned.self_training import SelfTrained, self_trained
+from nbdesk.bayes.tuned.skim import Skim
 from nbdesk.bayes.tuned.working_set import MOST_FOR_A_TRIAL, sample, working_set
 from nbdesk.task import Task
 
 
-def train_tuned(examples: Examples, options: Options, pool: Pool | None, task: Task) -> tuple[Calibrated, HeldOut]:
+def train_tuned(
+    examples: Examples, options: Options, pool: Pool | None, skim: Skim | None, task: Task
+) -> tuple[Calibrated, HeldOut]:
     """The held-out scores are by models that learned from labels alone."""
-    chosen = working_set(examples, options, task)
+    chosen = working_set(examples, options, task, skim)
     training_set = chosen.training_set
     held = held_out(chosen.typical, lambda rest: fit_tuned(training_set, sample(rest, MOST_FOR_A_TRIAL), task), task)
     fitted = fit_tuned(training_set, chosen.taught, task)

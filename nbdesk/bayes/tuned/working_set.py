@@ -4,22 +4,19 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from nbdesk.arrays import Indices
+from nbdesk.arrays import Floats, Indices
 from nbdesk.bayes.model import Examples
 from nbdesk.bayes.options import Options
 from nbdesk.bayes.sampling import at_hand, ranks_in_class
-from nbdesk.bayes.tuned.fit import fit_tuned
+from nbdesk.bayes.tuned.skim import Skim
 from nbdesk.bayes.tuned.training_set import TrainingSet
-from nbdesk.bayes.tuned.tuned_model import Tuned
 from nbdesk.task import Task
-from nbdesk.threads import in_parallel
 
 MOST_TAUGHT_WHOLE = 20_000
 MOST_TYPICAL = 9_000
 MOST_CLOSE_CALLS = 3_000
 MOST_SURPRISES = 300  # few, because in a large mailbox many of them are wrong labels
 MOST_FOR_A_TRIAL = 3_000  # a trial model finds the hard messages, or scores the held-out ones
-TOKENS_SKIMMED = 32
 CLEAR_LEAD = 1.0  # a quarter of a typical message's
 
 
@@ -30,14 +27,23 @@ class WorkingSet:
     training_set: TrainingSet  # of the taught ones
 
 
-def working_set(examples: Examples, options: Options, task: Task) -> WorkingSet:
-    """A label that corrects the model is hard by its nature, so it is not lost among a million that agree."""
+def skimmed(examples: Examples, options: Options, task: Task, last: Skim | None = None) -> Skim | None:
+    """None where the labels are few enough to be taught whole."""
     if len(examples.ids) <= MOST_TAUGHT_WHOLE:
+        return None
+    return Skim.of(examples, sample(sample(examples, MOST_TYPICAL), MOST_FOR_A_TRIAL), options, task, last)
+
+
+def working_set(examples: Examples, options: Options, task: Task, skim: Skim | None = None) -> WorkingSet:
+    """A label that corrects the model is hard by its nature, so it is not lost among a million that agree.
+
+    `skim` saves working out `skimmed` again.
+    """
+    skim = skim or skimmed(examples, options, task)
+    if not skim:
         return WorkingSet(examples, examples, TrainingSet.labelled(examples, options, task))
     typical = sample(examples, MOST_TYPICAL)
-    few = sample(typical, MOST_FOR_A_TRIAL)
-    hard = _hard(examples, fit_tuned(TrainingSet.labelled(few, options, task), few, task), task)
-    ids = np.union1d(typical.ids, hard)
+    ids = np.union1d(typical.ids, _hard(examples, skim.leads))
     taught = replace(examples.only(ids), corpus=at_hand(examples.corpus, ids, task))
     return WorkingSet(taught.only(typical.ids), taught, TrainingSet.labelled(taught, options, task))
 
@@ -49,17 +55,9 @@ def sample(examples: Examples, most: int) -> Examples:
     return examples.only(ids[np.argsort(ranks / np.sqrt(sizes), kind="stable")[:most]])
 
 
-def _hard(examples: Examples, trial: Tuned, task: Task) -> Indices:
+def _hard(examples: Examples, leads: Floats) -> Indices:
     """What the trial model finds a close call, or gets plainly wrong: the user's own labels, then the newest."""
-    leads = np.full(len(examples.labels), np.inf)
-    for ids, scores in in_parallel(
-        lambda block: trial.scores(block, TOKENS_SKIMMED).values, examples.corpus(examples.ids)
-    ):
-        task.report("Looking for hard messages", float(np.searchsorted(examples.ids, ids[0]) / len(examples.ids)))
-        own = np.arange(len(ids)), np.searchsorted(trial.classes, examples.labels[ids])
-        leads[ids], scores[own] = scores[own], -np.inf
-        leads[ids] -= scores.max(axis=1)
-    ids = np.flatnonzero(leads < CLEAR_LEAD)
+    ids = examples.ids[leads[examples.ids] < CLEAR_LEAD]
     ids = ids[np.lexsort((examples.fingerprints[ids], -examples.dates[ids]))]
     if examples.by_user is not None:
         ids = ids[np.argsort(~examples.by_user[ids], kind="stable")]

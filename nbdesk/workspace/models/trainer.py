@@ -17,11 +17,13 @@ from nbdesk.bayes.model import NO_LABEL, Labels, padded
 from nbdesk.bayes.model_kinds import KINDS, arrays_of
 from nbdesk.bayes.options import Options
 from nbdesk.bayes.tuned.pool import Pool, is_much_the_same
+from nbdesk.bayes.tuned.tuned_model import Tuned
 from nbdesk.store.store import Store
 from nbdesk.task import Task
 from nbdesk.text.keys import Keys
 from nbdesk.text.tokenizer import VERSION
 from nbdesk.threads import in_parallel
+from nbdesk.workspace.models import stored_skim
 from nbdesk.workspace.models.classifier import Classifier, Guesses, Trained
 from nbdesk.workspace.state import State
 
@@ -138,7 +140,8 @@ class Trainer:
             counts = self.counts(state, task) if KINDS[name].is_counted else None
             pooled = self._pool(state, task) if KINDS[name].learns_from_unlabelled else None
             options, pool = state.catalog.settings.options, pooled.pool if pooled else None
-            found, _ = training.train(name, state.examples, options, task, counts, pool)
+            skim = stored_skim.up_to_date(state, task) if KINDS[name].model_class is Tuned else None
+            found, _ = training.train(name, state.examples, options, task, counts, pool, skim)
             trained = Trained(name, state.stamp, found.model, found.calibration, True, found.guards)
             if pooled:
                 trained = replace(trained, pool=pooled.fingerprints)
