@@ -49,6 +49,7 @@ class Session(QObject):
     wants_check = Signal()  # that the accounts be looked at now
     wants_account_settings = Signal(object)  # of a Source
     closing = Signal()
+    _trained = Signal()  # from the training lane, before it scores every message
 
     def __init__(self, workspace: Workspace, parent: QObject) -> None:
         super().__init__(parent)
@@ -64,6 +65,7 @@ class Session(QObject):
         self._timer = QTimer(self, interval=MILLISECONDS_BETWEEN_POLLS)
         self._timer.timeout.connect(self._poll)
         self._timer.start()
+        self._trained.connect(self._poll)
         QTimer.singleShot(0, self, self._catch_up)
 
     @property
@@ -207,8 +209,8 @@ class Session(QObject):
         lane, work = LANE_OF_CHORE[chore], partial(self.keeper.do, chore)
         if chore is Chore.INDEX:  # The index is no part of a snapshot, so there is nothing to publish.
             self.lanes.submit(lane, work, key=chore, failed=self._mention)
-        else:
-            self.run(lane, work, failed=partial(self._training_failed, chore))
+        else:  # A new model is published at once, so that the rows in view need not wait for the next poll.
+            self.run(lane, partial(work, on_trained=self._trained.emit), failed=partial(self._training_failed, chore))
 
     def _tell_what_edits_changed(self, snapshot: Snapshot) -> None:
         if self._before_edits and self._before_edits.state is not snapshot.state:

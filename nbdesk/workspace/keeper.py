@@ -186,12 +186,13 @@ class Keeper:
         else:
             self._next_training = self._clock() + SECONDS_BETWEEN_TRAININGS
 
-    def do(self, chore: Chore, task: Task) -> None:
+    def do(self, chore: Chore, task: Task, on_trained: Callable[[], object] | None = None) -> None:
+        """`on_trained` is called when the chosen model is ready, before every message is scored."""
         match chore:
             case Chore.RECOUNT:
                 self._workspace.recount(task)
             case Chore.RESCORE:
-                self._workspace.rescore(task)
+                self._workspace.rescore(task, on_trained)
             case Chore.INDEX:
                 self._workspace.index(task)
 

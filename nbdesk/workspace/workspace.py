@@ -375,9 +375,11 @@ class Workspace:
         self._trainer.train(state, state.catalog.model(model), task or Task())
         return self.snapshot()
 
-    def rescore(self, task: Task | None = None) -> Snapshot:
-        """Bring the chosen model, and then every verdict, up to date."""
+    def rescore(self, task: Task | None = None, on_trained: Callable[[], object] | None = None) -> Snapshot:
+        """Bring the chosen model, and then every verdict, up to date. `on_trained` is called between the two."""
         snapshot = self.train(task=task)
+        if on_trained:
+            on_trained()
         self._trainer.rescore(snapshot.state, snapshot.classifier, task or Task())
         return self.snapshot()
 

@@ -84,7 +84,7 @@ def test_training_that_failed_is_not_tried_again_until_a_label_changes(keeper, t
 
 
 def test_training_that_was_cancelled_is_tried_again(keeper, trained, monkeypatch):
-    def cancel(_):
+    def cancel(*_):
         raise Cancelled
 
     monkeypatch.setattr(trained, "rescore", cancel)

@@ -9,6 +9,7 @@ from nbdesk.bayes.model_kinds import arrays_of
 from nbdesk.bayes.tuned.skim import Skim
 from nbdesk.bayes.tuned.tuned_model import Tuned
 from nbdesk.bayes.tuned.working_set import skimmed
+from nbdesk.store.array_file import Arrays
 from nbdesk.task import Task
 from nbdesk.text.tokenizer import VERSION
 from nbdesk.workspace.state import State
@@ -28,7 +29,7 @@ def up_to_date(state: State, task: Task) -> Skim | None:
     last = _recall(state, recipe)
     skim = skimmed(state.examples, options, task, last)
     if skim and not (last and last.stamp == skim.stamp and np.array_equal(last.labels, skim.labels)):
-        arrays = {"labels": skim.labels, "leads": skim.leads, **arrays_of(skim.trial)}
+        arrays: Arrays = {"labels": skim.labels, "leads": skim.leads, **arrays_of(skim.trial)}
         state.store.remember(CACHE_NAME, _Note(recipe, skim.stamp), arrays)
     return skim
 
