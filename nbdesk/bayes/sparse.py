@@ -7,7 +7,8 @@ import numpy as np
 
 from nbdesk.arrays import Indices, Singles, starts_of
 
-MOST_CELLS_IN_A_SLAB = 16_384  # keeps what a product gathers within the processor's cache
+MOST_CELLS_IN_A_SLAB = 16_384
+MOST_GATHERED = 100_000  # numbers at a time; keeps what a product gathers within the processor's cache
 MOST_PADDING = 1.25
 
 
@@ -27,7 +28,11 @@ class Sparse:
     def __matmul__(self, dense: Singles) -> Singles:
         product = np.zeros((self.shape[0], dense.shape[1]), np.float32)
         for rows, columns, values in self._slabs:
-            product[rows] = (values @ dense.take(columns, axis=0))[:, 0]
+            gathered_by_row = columns.shape[1] * max(dense.shape[1], 1)
+            step = max(MOST_GATHERED // gathered_by_row, 1)
+            for start in range(0, len(rows), step):
+                some = slice(start, start + step)
+                product[rows[some]] = (values[some] @ dense.take(columns[some], axis=0))[:, 0]
         return product
 
     def dense(self, rows: Indices) -> Singles:

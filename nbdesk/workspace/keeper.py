@@ -28,7 +28,7 @@ from nbdesk.workspace.workspace import Workspace
 SECONDS_BETWEEN_POLLS = 0.5  # for changes by other processes
 FEWEST_SECONDS_BETWEEN_LOOKS = 1.0
 MOST_SECONDS_BETWEEN_LOOKS = 60.0
-REST_PER_SECOND_OF_LOOKING = 200  # so that idle looks take half a percent of a processor
+REST_PER_SECOND_OF_LOOKING = 300  # so that idle looks take a third of a percent of a processor
 LOOKS_COMPARED = 4  # The quickest of so many stands for an idle one.
 SECONDS_TO_WAIT_FOR_WATCHERS = 1.0
 SECONDS_BETWEEN_TRAININGS = 10.0  # while an account is being read

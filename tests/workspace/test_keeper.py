@@ -93,7 +93,7 @@ def test_training_that_was_cancelled_is_tried_again(keeper, trained, monkeypatch
     assert keeper.due(trained.snapshot()) == [Chore.RESCORE]
 
 
-@pytest.mark.parametrize(("seconds_looking", "seconds_of_rest"), [(0, 1), (0.125, 25), (10, 60)])
+@pytest.mark.parametrize(("seconds_looking", "seconds_of_rest"), [(0, 1), (0.125, 37.5), (10, 60)])
 def test_slow_looks_are_followed_by_a_longer_rest(
     keeper, workspace, clock, monkeypatch, seconds_looking, seconds_of_rest
 ):

@@ -1,5 +1,6 @@
 """Logistic regression, the baseline that Naive Bayes is usually held against."""
 
+import math
 from collections import deque
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -44,17 +45,38 @@ def _scores(vectors: Sparse, weights: Singles) -> Floats:
 
 
 def _solve(vectors: Sparse, truth: Indices, c: float, task: Task) -> Singles:
+    """The weights by axis and class, and then the intercept.
+
+    Every slope, and so every step, is a mixture of the messages' vectors. The search holds its points as such
+    mixtures, which take far less room than weights for every term and class: see `_parts`.
+    """
     labelled = np.arange(len(truth)), truth
 
-    def loss_and_slope(weights: Singles) -> tuple[float, Singles]:
+    def loss_and_slope(point: Singles) -> tuple[float, Singles]:
         task.check()
-        errors = softmax(_scores(vectors, weights))
-        loss = -c * np.log(errors[labelled] + 1e-300).sum() + np.vdot(weights[:-1], weights[:-1]) / 2
+        mixture, sums, intercept = _parts(point)
+        errors = softmax(np.asarray(sums + intercept, np.float64))
+        loss = -c * np.log(errors[labelled] + 1e-300).sum() + np.vdot(mixture, sums) / 2
         errors[labelled] -= 1
         pulls = (c * errors).astype(np.float32)
-        return float(loss), np.vstack([vectors.transposed @ pulls + weights[:-1], pulls.sum(axis=0)])
+        slope = pulls + mixture
+        return float(loss), np.vstack([slope, vectors @ (vectors.transposed @ slope), pulls.sum(axis=0)])
 
-    return _minimum(loss_and_slope, np.zeros((vectors.shape[1] + 1, truth.max() + 1), np.float32))
+    start = np.zeros((2 * len(truth) + 1, truth.max() + 1), np.float32)
+    mixture, _, intercept = _parts(_minimum(loss_and_slope, start))
+    return np.vstack([vectors.transposed @ mixture, intercept])
+
+
+def _parts(point: Singles) -> tuple[Singles, Singles, Singles]:
+    """By class: each message's share in the weights; the sum that the weights give each message; and the intercept."""
+    count = len(point) // 2
+    return point[:count], point[count:-1], point[-1]
+
+
+def _dot(one: Singles, other: Singles) -> float:
+    """That of the weights and intercepts which two points stand for."""
+    (mixture, _, intercept), (_, other_sums, other_intercept) = _parts(one), _parts(other)
+    return float(np.vdot(mixture, other_sums) + np.vdot(intercept, other_intercept))
 
 
 def _minimum(loss_and_slope: Callable[[Singles], tuple[float, Singles]], point: Singles) -> Singles:
@@ -69,7 +91,7 @@ def _minimum(loss_and_slope: Callable[[Singles], tuple[float, Singles]], point: 
             new_loss, new_slope = loss_and_slope(point + step)
         saved, turn = loss - new_loss, new_slope - slope
         point, loss, slope = point + step, new_loss, new_slope
-        curvature = float(np.vdot(step, turn))
+        curvature = _dot(step, turn)
         if curvature <= 0 or (saved <= TOLERANCE * loss and len(history) == STEPS_REMEMBERED):
             break
         history.append((step, turn, curvature))
@@ -79,13 +101,13 @@ def _minimum(loss_and_slope: Callable[[Singles], tuple[float, Singles]], point: 
 def _next_step(slope: Singles, history: deque[tuple[Singles, Singles, float]]) -> Singles:
     direction = -slope
     if not history:
-        return direction / max(float(np.linalg.norm(slope)), 1.0)
+        return direction / math.sqrt(max(_dot(slope, slope), 1.0))
     shares = []
     for step, turn, curvature in reversed(history):
-        shares.append(float(np.vdot(step, direction)) / curvature)
+        shares.append(_dot(step, direction) / curvature)
         direction -= shares[-1] * turn
     _, turn, curvature = history[-1]
-    direction *= curvature / float(np.vdot(turn, turn))
+    direction *= curvature / _dot(turn, turn)
     for (step, turn, curvature), share in zip(history, reversed(shares), strict=True):
-        direction += (share - float(np.vdot(turn, direction)) / curvature) * step
+        direction += (share - _dot(turn, direction) / curvature) * step
     return direction
