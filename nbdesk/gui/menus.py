@@ -90,7 +90,7 @@ class Menus:
 
     def _fill_file(self, menu: QMenu) -> None:
         window, session, open_flow = self._window, self._session, self._open_flow
-        self.open = add_action(menu, "&Open mail…", open_flow.choose_files, Key.Open)
+        self.open = add_action(menu, "&Open mail or a table…", open_flow.choose_files, Key.Open)
         add_action(menu, "Open a &folder of mail…", open_flow.choose_folder, "Ctrl+Shift+O")
         live_menu(menu.addMenu("Mail on this &computer"), self._fill_stores)
         add_action(menu, "Add an &account…", self._view.sorter.wants_account.emit)

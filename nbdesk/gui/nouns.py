@@ -25,5 +25,4 @@ OF_NUMBERS = Nouns("row", "Rows", "Values", "Columns")
 def nouns_of(catalog: Catalog) -> Nouns:
     if catalog.content != "text":
         return OF_NUMBERS
-    has_only_tables = bool(catalog.sources) and all(source.headers for source in catalog.sources)
-    return OF_TEXTS if has_only_tables else OF_MAIL
+    return OF_TEXTS if catalog.item_noun == OF_TEXTS.item else OF_MAIL

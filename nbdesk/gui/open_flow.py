@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QWidget
 from nbdesk.gui.dialogs import prompts
 from nbdesk.gui.dialogs.import_dialog import ImportDialog, Request
 from nbdesk.gui.nouns import nouns_of
+from nbdesk.gui.piles import Pile
 from nbdesk.gui.workspace_view import WorkspaceView
 from nbdesk.task import Task
 from nbdesk.workspace import paths
@@ -39,7 +40,7 @@ class OpenFlow:
         self._dialog_parent = dialog_parent
 
     def choose_files(self) -> None:
-        prompts.choose_files(self._dialog_parent, "Open mail", self.open_paths)
+        prompts.choose_files(self._dialog_parent, "Open mail or a table", self.open_paths)
 
     def choose_folder(self) -> None:
         prompts.choose_folder(self._dialog_parent, "Open a folder of mail", lambda path: self.open_paths([path]))
@@ -67,7 +68,16 @@ class OpenFlow:
                 workspace.set_spam(spam.name)
             return receipt
 
-        self._host.view.session.import_(work, self._report)
+        view = self._host.view
+        earlier = {source.number for source in view.session.snapshot.catalog.sources}
+
+        def done(receipt: Receipt) -> None:
+            added = [source for source in view.session.snapshot.catalog.sources if source.number not in earlier]
+            if earlier and len(added) == 1 and added[0].headers:  # Rows have no date, and would be listed last.
+                view.show_pile(Pile("source", added[0].number))
+            self._report(receipt)
+
+        view.session.import_(work, done)
 
     def _score(self, request: Request) -> None:
         def work(workspace: Workspace, task: Task) -> tuple[Workspace, Scorecard | None]:

@@ -32,7 +32,7 @@ class Welcome(QFrame):
         mark = Text(wraps=False)
         mark.setPixmap(theme.icon("nbdesk").pixmap(LOGO_SIZE, LOGO_SIZE))
         self.open_mail, self.try_sample = (
-            button("Open mail…", open_mail, "primary"),
+            button("Open mail or a table…", open_mail, "primary"),
             button("Try the sample", try_sample),
         )
         title = Text("Sort your mail, and see why", "title")

@@ -27,6 +27,7 @@ from nbdesk.workspace.sanitise import one_line
 from nbdesk.workspace.workspace import Workspace
 
 FIRST_SIZE = QSize(1360, 860)
+ROOM_FOR_FRAME = QSize(8, 40)  # The title bar and the borders are added to the size that is asked for.
 CASCADE_OFFSET = 32  # pixels by which a second window stands off from the first
 
 
@@ -47,7 +48,7 @@ class Window(QMainWindow):
         self.setStyleSheet(theme.sheet())
         self.setWindowIcon(theme.icon("nbdesk"))
         if not self.restoreGeometry(window_state.geometry):
-            self.resize(self.screen().availableSize().boundedTo(FIRST_SIZE))
+            self.resize(FIRST_SIZE.boundedTo(self.screen().availableSize() - ROOM_FOR_FRAME))
 
     def start(self, folder: Path | None) -> None:
         """Open the workspace asked for, else the last one. Where that fails, stand on a temporary one."""

@@ -196,7 +196,10 @@ class WorkspaceView(QFrame):
         give_keys(self._pages)
 
     def export(self) -> None:
-        prompts.show(ExportDialog(self.window(), self.session, self.browser.listed_ids()))
+        dialog = ExportDialog(self.window(), self.session, self.browser.listed_ids())
+        if self.browser.pile.kind == "source":
+            dialog.prefer_current_view()
+        prompts.show(dialog)
 
     def start_search(self) -> None:
         if not self.is_welcoming:

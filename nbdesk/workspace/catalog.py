@@ -151,6 +151,12 @@ class Catalog:
         return self.settings.options.tokenizer
 
     @cached_property
+    def item_noun(self) -> str:
+        """What a sentence calls one of the things that are classified."""
+        has_only_tables = bool(self.sources) and all(source.headers for source in self.sources)
+        return "row" if has_only_tables else "message"
+
+    @cached_property
     def spam_numbers(self) -> list[int]:
         return [number for number, found in self.classes.items() if found.is_spam]
 

@@ -239,7 +239,7 @@ class Workspace:
     def label(self, ids: Ids, class_name: str | None) -> int:
         """Label messages, adding the class if it is new. None clears their labels. Gives how many."""
         checked = self.state().checked(ids)
-        some = counted(len(checked), "message")
+        some = counted(len(checked), self.catalog.item_noun)
         with self._editing(
             f"Clear the label of {some}" if class_name is None else f"Label {some} {class_name}"
         ) as editor:

@@ -27,3 +27,39 @@ def test_a_file_that_is_only_scored_opens_within_the_screen(taught, tmp_path):
     screen, place = other.screen().availableGeometry(), other.geometry()
     assert place.bottom() <= screen.bottom()
     assert place.right() <= screen.right() or place.width() == other.minimumSizeHint().width()
+
+
+def test_undo_and_export_speak_of_rows(person, tmp_path):
+    person.import_(write_table(tmp_path / "t.csv", WORKED_EXAMPLE))
+    person.select("win cash prize today")
+    person.press("0")
+    person.press("Ctrl+Z")
+    assert person.sees("Undone: Clear the label of 1 row.")
+    person.press("Ctrl+E")
+    person.click("Choose where…")
+    person.choose_file(tmp_path / "out.csv")
+    assert person.sees("Exported 4 rows")
+    person.click("OK")
+
+
+def test_a_second_table_is_shown_once_added_and_is_what_export_offers(person, tmp_path):
+    person.import_(write_table(tmp_path / "t.csv", WORKED_EXAMPLE))
+    texts = ["win a cash prize now", "see you at lunch today"]
+    person.drop(write_table(tmp_path / "second.csv", [(text,) for text in texts], ("text",)))
+    assert person.sees("from what you have taught it")
+    person.click("Add")
+    assert person.listed() == texts
+    person.press("Ctrl+E")
+    assert person.dialog.scope.currentText() == "The current view: 2 rows"
+    person.click("Cancel")
+
+
+def test_a_long_class_name_is_whole_in_the_tip_of_a_model_button(person, tmp_path):
+    start = "questions from customers about "
+    person.import_(write_table(tmp_path / "t.csv", [(start + label, text) for label, text in WORKED_EXAMPLE]))
+    person.select("win cash prize today")
+    button = person.why.model_buttons["multinomial"]
+    _, shown = button.text().splitlines()
+    assert start + "spam" in button.toolTip()
+    assert "…" in shown
+    assert button.fontMetrics().horizontalAdvance(shown) < button.width()

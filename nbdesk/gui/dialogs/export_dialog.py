@@ -48,9 +48,9 @@ class ExportDialog(prompts.Dialog):
         super().__init__(parent, "Export", width=480)
         self._parent, self._session, self._listed = parent, session, listed
         snapshot = session.snapshot
-        scopes = [(f"All {counted(len(snapshot.state.ids), 'message')}", False)]
+        scopes = [(f"All {counted(len(snapshot.state.ids), snapshot.catalog.item_noun)}", False)]
         if 0 < len(listed) < len(snapshot.state.ids):
-            scopes.append((f"The current view: {counted(len(listed), 'message')}", True))
+            scopes.append((f"The current view: {counted(len(listed), snapshot.catalog.item_noun)}", True))
         self.scope, self._about = Choice("What to export", scopes, self._describe), Text(role="soft")
         self.include_deleted = QCheckBox()
         self.format = Choice("Format", [(text, form) for form, (text, _) in FORMATS.items()], self._describe)
@@ -62,6 +62,11 @@ class ExportDialog(prompts.Dialog):
             form.addRow("", self.include_deleted)
         self._about.setMinimumHeight(3 * self.fontMetrics().lineSpacing())
         self.lay_out(form, self._about, buttons=(self.dismiss(), self.answer("Choose where…", self._choose_place)))
+        self._describe()
+
+    def prefer_current_view(self) -> None:
+        """It is the last choice, or the only one where everything is listed."""
+        self.scope.setCurrentIndex(self.scope.count() - 1)
         self._describe()
 
     def _describe(self) -> None:
@@ -87,10 +92,10 @@ class ExportDialog(prompts.Dialog):
 
 
 class ExportedDialog(prompts.Dialog):
-    def __init__(self, parent: QWidget, out: Path, exported: Exported) -> None:
+    def __init__(self, parent: QWidget, out: Path, exported: Exported, noun: str) -> None:
         super().__init__(parent, f"Exported to {out.name}", width=480)
         folder = QUrl.fromLocalFile(out if out.is_dir() else out.parent)
-        summary, next_step = Text(exported.summary()[: prompts.LONGEST_TEXT]), Text(exported.next_step)
+        summary, next_step = Text(exported.summary(noun)[: prompts.LONGEST_TEXT]), Text(exported.next_step)
         next_step.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         # The dialog stays, since the next step is carried out in that folder.
         open_folder = button("Open folder", lambda: QDesktopServices.openUrl(folder))
@@ -113,7 +118,7 @@ def export(
             session.wants_pile.emit(Pile("given", title="Missing from the export", ids=np.array(exported.missing)))
             prompts.inform(parent, "The export is incomplete", f"{exported.summary()} The list shows what is missing.")
         else:
-            prompts.show(ExportedDialog(parent, out, exported))
+            prompts.show(ExportedDialog(parent, out, exported, session.snapshot.catalog.item_noun))
 
     def failed(error: Exception) -> None:
         if isinstance(error, AlreadyExists):

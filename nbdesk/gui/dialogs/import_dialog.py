@@ -19,7 +19,7 @@ from nbdesk.gui.widgets.layout import STRETCH, column, frame, row
 from nbdesk.gui.widgets.lazy_table import TAKES_THE_REST, Cell, Column, Table
 from nbdesk.gui.widgets.plain_text import Text
 from nbdesk.mail.folder_names import is_spam_name
-from nbdesk.mail.labelling import GOOD, Labelling
+from nbdesk.mail.labelling import GOOD, SPAM, Labelling
 from nbdesk.mail.sources.survey import Place, Survey, TablePreview, survey
 from nbdesk.mail.tables.columns import Columns
 from nbdesk.workspace.importing.add_source import by_real_path, real_path
@@ -34,6 +34,11 @@ LONGEST_PREVIEW = 200  # characters of a message's text
 LONGEST_MEASURED = 80  # characters of a cell, when its column is sized
 WIDEST_COLUMN = 52  # letters
 TALLEST_MAPPING = 0.4  # as a share of the dialog's height
+ABOUT_DESTINATIONS: dict[Destination, str] = {
+    "score": "Judge it with this workspace’s models, and store nothing",
+    "new": "Keep it in a workspace of its own, with its own classes and models",
+    "add": "Keep it in this workspace, and learn from any labels that it has",
+}
 
 
 @dataclass(frozen=True)
@@ -72,8 +77,8 @@ class ImportDialog(Dialog):
             if workspace.is_temporary:  # Real mail does not belong in a workspace that is thrown away.
                 del offered["add"]
         self.answers = {to: self.answer(text, partial(self._go, to)) for to, text in offered.items()}
-        if "score" in self.answers:
-            self.answers["score"].setToolTip("Judge it with this workspace’s models, and store nothing")
+        for to, answer in self.answers.items():
+            answer.setToolTip(ABOUT_DESTINATIONS[to])
         choices = [part for role, choice in self.columns.items() for part in (Text(role.title(), wraps=False), choice)]
         self._column_row = frame(row(*choices, STRETCH, spacing=8), "")
         self._spam_row = frame(row(Text("Spam is", wraps=False), self.spam, STRETCH, spacing=8), "")
@@ -140,7 +145,11 @@ class ImportDialog(Dialog):
         """A source that is imported again starts from what its folders mean now."""
         sources = by_real_path(self._session.snapshot.catalog) if len(self._paths) == 1 and not found.table else {}
         known = sources.get(real_path(self._paths[0]))
-        return known.labelling if known else found.proposal
+        if known:
+            return known.labelling
+        if _is_takeout_without_junk(found) and not self._session.snapshot.catalog.spam_numbers:
+            return Labelling("none")
+        return found.proposal
 
     def _offer_answers(self, is_unclear: bool, is_text: bool) -> None:
         """Numbers and text never share a workspace."""
@@ -205,6 +214,13 @@ class ImportDialog(Dialog):
 
     def _go(self, destination: Destination) -> None:
         self._then(Request(self._paths, self.mapping.labelling(), self._columns, self.spam.value or "", destination))
+
+
+def _is_takeout_without_junk(found: Survey) -> bool:
+    """As "Junk and good mail" it would all be good, with whatever junk lies in it, and no model could be trained."""
+    is_takeout = any(place.kind == "tag" for place in found.places)
+    has_junk = any(found.class_of(place, found.proposal) == SPAM for place in found.places)
+    return is_takeout and found.proposal.kind == "junk" and not has_junk
 
 
 def _recognised(found: Survey) -> str:

@@ -40,6 +40,7 @@ CHOICES = {
     "gmail": ("By Gmail label", "Spam, or your own Gmail label, is the class."),
     "mapping": ("As listed", "Only what has a class below is labelled."),
 }
+VERDICTS_ONLY = "nbdesk will give its verdicts from what you have taught it so far."
 
 
 def class_box(name: str, classes: list[str], chosen: str) -> QComboBox:
@@ -165,7 +166,8 @@ class LabelMapping(QFrame):
                 box.setCurrentIndex(classes.index(self._given[place]))
             self._counts[place].setText(self._count_of(place, self._chosen))
         _, about = CHOICES[kind]
-        self._about.setText(about)
+        has_classes_to_give = len(known) > 1
+        self._about.setText(VERDICTS_ONLY if kind == "none" and has_classes_to_give else about)
         self.one_class.setVisible(kind == "one")
         self._card.setVisible(kind != "one" and bool(self.boxes))
         self.changed.emit()

@@ -104,7 +104,7 @@ class SourceActions:
         )
 
     def _tell_changed(self, count: int) -> None:
-        self._session.noticed.emit(f"{counted(count, 'message')} changed class.")
+        self._session.noticed.emit(f"{counted(count, self._session.snapshot.catalog.item_noun)} changed class.")
 
     def _relocate(self, source: Source, path: Path) -> None:
         self._session.job(
@@ -114,12 +114,14 @@ class SourceActions:
         )
 
     def _confirm_removal(self, source: Source) -> None:
+        noun = "row" if source.headers else "message"
+
         def remove() -> None:
             self._session.job(
                 f"Removing {source.name}",
                 lambda workspace, _: workspace.remove_source(source.number),
-                lambda count: self._session.noticed.emit(f"Removed {counted(count, 'message')}."),
+                lambda count: self._session.noticed.emit(f"Removed {counted(count, noun)}."),
             )
 
-        text = "Its messages and labels leave this workspace for good. The source itself is not touched."
+        text = f"Its {noun}s and labels leave this workspace for good. The source itself is not touched."
         prompts.confirm(self._parent, f"Remove {quoted(source.name)}?", text, "Remove", remove)

@@ -24,6 +24,7 @@ def _claims(longest_name: float, sorted_by: str) -> list[dict[str, float]]:
         {"subject": 22},
         {"date": 10.5},
         for_names(USUAL_CLASS_NAME),
+        {"from": 15, "subject": 26},
         folder,
         {"from": 16, "subject": 30},
         for_names(LONGEST_CLASS_NAME),

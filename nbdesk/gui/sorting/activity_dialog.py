@@ -46,11 +46,12 @@ class ActivityDialog(prompts.Dialog):
         self.table.set_columns(COLUMNS)
         self._empty = Empty()
         self._pages = Pages(self._empty, self.table)
-        self._show, self._put_back = self.answer("Show", self._show_selected), button("", self._put_selected_back)
+        self._show, self._put_back = self.answer("Show why", self._show_selected), button("", self._put_selected_back)
         buttons = (self._show, self._put_back, self.dismiss("Close"))
         self.lay_out(Text(ABOUT, "soft"), self._pages, buttons=buttons, grows=self._pages)
         self.resize(WIDTH, HEIGHT)
         self.table.clicked.connect(self._click)
+        self.table.activated.connect(self._activate)
         self.table.selection_changed.connect(self._enable)
         session.changed.connect(self._read)
         self.finished.connect(self._stop_reading)
@@ -70,6 +71,7 @@ class ActivityDialog(prompts.Dialog):
     def _list(self, found: list[Activity]) -> None:
         selected = {_same_move(one) for one in self._selected()}
         top = self.table.verticalScrollBar().value()
+        is_first_list = not self._listed
         self._listed = found
         if not self._session.lanes.is_busy(Lane.EDITS):
             self._asked_back.clear()
@@ -78,6 +80,9 @@ class ActivityDialog(prompts.Dialog):
         self.table.restore(rows, int(rows[0]) if len(rows) else NO_ROW, top)
         self._empty.say("Nothing has been moved yet", "Each move that nbdesk makes is listed here, with its reason.")
         self._pages.turn_to(self.table if found else self._empty)
+        if found and is_first_list:
+            self.table.go_to(0)
+            self.table.setFocus()
         self._enable()
 
     def _selected(self) -> list[Activity]:
@@ -111,6 +116,10 @@ class ActivityDialog(prompts.Dialog):
         one = self._listed[index.row()]
         if index.column() == PUT_BACK_COLUMN and one.status == "moved":
             self._send_back([one])
+
+    def _activate(self, index: QModelIndex) -> None:
+        if index.column() != PUT_BACK_COLUMN:
+            self._show.click()
 
     def _put_selected_back(self) -> None:
         self._send_back(self._selected())

@@ -46,7 +46,7 @@ class SortDialog(prompts.Dialog):
         self._preview: Preview | None = None
         self.folders = TickTable("Folders", self._folder_cell)
         self.moves = TickTable("Moves", self._move_cell, selects_many=True)
-        self.keep_sorting = QCheckBox("Keep sorting new mail as it arrives")
+        self.keep_sorting = QCheckBox("&Keep sorting new mail as it arrives")
         self._was_sorting = session.snapshot.catalog.settings.keeps_sorting
         self.keep_sorting.setChecked(self._was_sorting)
         self._cancel, self._go = self.dismiss(), self.answer("Move", self._move)

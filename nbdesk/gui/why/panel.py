@@ -4,7 +4,7 @@ from enum import IntEnum
 from functools import partial
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QApplication, QPushButton, QSizePolicy, QStackedWidget
+from PySide6.QtWidgets import QApplication, QStackedWidget
 
 from nbdesk.gui import theme
 from nbdesk.gui.lanes import Lane
@@ -12,14 +12,15 @@ from nbdesk.gui.session import Session
 from nbdesk.gui.why.contributions import Contributions
 from nbdesk.gui.why.examples import Examples
 from nbdesk.gui.why.fitted_area import FittedArea
+from nbdesk.gui.why.model_button import ModelButton
 from nbdesk.gui.why.tinted_text import TintedText
 from nbdesk.gui.why.tints import Pulls
 from nbdesk.gui.why.warning_list import WarningList
 from nbdesk.gui.why.word_card import Context, WordCard
-from nbdesk.gui.widgets.controls import Choice, Empty, button, icon_button, offer_tab, tab_bar
+from nbdesk.gui.widgets.controls import Choice, Empty, icon_button, offer_tab, tab_bar
 from nbdesk.gui.widgets.layout import STRETCH, Pane, clear, column, frame, row, scrolling, split
 from nbdesk.gui.widgets.lazy_table import NO_ROW
-from nbdesk.gui.widgets.plain_text import Line, Text, caption
+from nbdesk.gui.widgets.plain_text import Line, Text
 from nbdesk.workspace.explain.counterfactual import NO_SMALL_CHANGE, smallest_change
 from nbdesk.workspace.explain.explanation import Explanation
 from nbdesk.workspace.explain.similar import similar
@@ -30,7 +31,6 @@ from nbdesk.workspace.wording import percent
 
 VIEWS = ("Reasons", "What would change it", "Similar")
 MOST_ROWS_COPIED = 30
-LONGEST_OPINION = 12  # characters
 MARK_SIZE = 22
 
 
@@ -52,7 +52,7 @@ class WhyPanel(QStackedWidget):
         self._snapshot = session.snapshot
         self._model: str | None = None  # where it is not the chosen one
         self._word: tuple[str, str] | None = None  # the token and field on the card
-        self.model_buttons: dict[str, QPushButton] = {}
+        self.model_buttons: dict[str, ModelButton] = {}
         self.empty = Empty(*when_empty)
         self.mark = Text(wraps=False)
         self.headline = Line("", "title", Qt.TextElideMode.ElideMiddle)
@@ -169,16 +169,14 @@ class WhyPanel(QStackedWidget):
         self._models_caption.setText(f"Each model’s best guess. nbdesk goes by {names[0].title()}.")
         if list(self.model_buttons) != names:
             clear(self._models)
-            self.model_buttons = {name: button("", partial(self._explain_with, name), "model") for name in names}
+            self.model_buttons = {name: ModelButton(name) for name in names}
             for name, made in self.model_buttons.items():
-                made.setCheckable(True)
-                made.setToolTip(f"Show the {name} model’s explanation")
-                made.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+                made.clicked.connect(partial(self._explain_with, name))
                 self._models.addWidget(made, 1)
         for name, made in self.model_buttons.items():
             opinion = explanation.opinions.get(name, "…")
-            says = caption(opinion, LONGEST_OPINION) if self._snapshot.is_trained(name) else "refitting…"
-            made.setText(f"{name.title()}\n{says}")
+            says = opinion if self._snapshot.is_trained(name) else "refitting…"
+            made.show_opinion(says, list(explanation.opinions.values()))
             made.setIcon(theme.dot(self._snapshot.catalog.colour_of(opinion) or theme.colours.faint))
             made.setChecked(name == explanation.model)
 

@@ -137,8 +137,8 @@ class WordCard(QFrame):
                 self._figures.addWidget(Text(line, "soft"))
 
     def _show_examples(self, detail: WordDetail, examples: list[Row]) -> None:
-        count = len(detail.taught_by)
-        self.taught.show_if_any(f"Taught by {counted(count, 'message')}" if count else "")
+        count, noun = len(detail.taught_by), self._session.snapshot.catalog.item_noun
+        self.taught.show_if_any(f"Taught by {counted(count, noun)}" if count else "")
         self.show_all.setVisible(count > 1)
         self.examples.show_rows([(found, "") for found in examples])
 

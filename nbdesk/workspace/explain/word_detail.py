@@ -85,9 +85,8 @@ def _counts(snapshot: Snapshot, model: CountModel, key: Keys, taught_by: Indices
     tally = snapshot.tally(snapshot.state.labels, taught_by)
     found = []
     for c, number in enumerate(model.classes.tolist()):
-        share = (
-            f"in {int(holders[0, c]) or tally.get(number, 0):,} of {counted(model.counts.messages[number], 'message')}"
-        )
+        in_class = counted(model.counts.messages[number], snapshot.catalog.item_noun)
+        share = f"in {int(holders[0, c]) or tally.get(number, 0):,} of {in_class}"
         name = snapshot.catalog.classes[number].name
         if not holders.any():
             found.append(InClass(name, share, None, ""))

@@ -38,9 +38,9 @@ class Exported:
         """With the deleted mail that was never looked for, and the next step."""
         return replace(self, deleted=self.deleted + left_out, next_step=NEXT_STEPS[form] if self.counts else "")
 
-    def summary(self) -> str:
+    def summary(self, noun: str = "message") -> str:
         parts = [f"{count:,} to {name}" for name, count in self.counts.items()]
-        text = f"Exported {counted(sum(self.counts.values()), 'message')}"
+        text = f"Exported {counted(sum(self.counts.values()), noun)}"
         if len(parts) == 1:
             text += f" to {next(iter(self.counts))}."
         elif 1 < len(parts) <= MOST_TARGETS_LISTED:

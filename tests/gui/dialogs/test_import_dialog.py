@@ -25,7 +25,7 @@ def test_an_inbox_and_a_junk_folder_train_with_one_click(person, tmp_path):
 
 
 def test_the_file_chooser_leads_to_a_preview(person, mail):
-    person.click("Open mail…")
+    person.click("Open mail or a table…")
     person.choose_file(mail / "spam.mbox")
     assert person.sees("Recognised as mbox: 20 messages")
     assert person.read(person.dialog.preview, "Subject")[:2] == ["Prize 0", "Prize 1"]
@@ -144,3 +144,19 @@ def test_undoing_the_only_import_while_its_rows_are_selected_says_so(person, mai
         person.press(key)
     assert person.sees("Sort your mail")
     assert person.sees("Undone: Import")
+
+
+def takeout(path, tags):
+    messages = [f"X-Gmail-Labels: {tag}\n".encode() + ham(n) for n, tag in enumerate(tags)]
+    return write_mbox(path, messages)
+
+
+def test_a_takeout_without_junk_starts_unlabelled_and_leads_to_teaching(person, tmp_path):
+    person.import_(takeout(tmp_path / "all.mbox", ["Inbox,Opened", "Archived,Opened"] * 3))
+    assert set(person.listed("Label")) == {""}
+    assert person.button("Start teaching")
+
+
+def test_a_takeout_with_junk_starts_labelled(person, tmp_path):
+    person.import_(takeout(tmp_path / "all.mbox", ["Inbox,Opened", "Spam"] * 3))
+    assert set(person.listed("Label")) == {"ham", "spam"}

@@ -118,3 +118,14 @@ def test_mail_that_cannot_be_moved_says_why_and_offers_an_export(taught):
     assert taught.button("Add an account…")
     taught.click("Export…")
     assert taught.dialog.heading.text() == "Export"
+
+
+def test_enter_in_the_activity_explains_the_latest_move(owner):
+    owner.click("Sort…")
+    owner.click("Move 3 messages")
+    owner.menu("Mailbox", "Activity")
+    latest = owner.read(owner.dialog.table, "Subject")[0]
+    QTest.keyClick(owner.dialog.table, "\r")
+    owner.return_to_window()
+    assert owner.listed() == [latest]
+    assert owner.why.explanation.prediction.verdict == "spam"
