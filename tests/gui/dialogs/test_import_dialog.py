@@ -119,7 +119,7 @@ def test_a_table_of_numbers_is_explained_column_by_column_and_takes_no_mail(pers
     person.click_word("length")
     assert person.sees("standard deviation")
     person.press("Ctrl+2")
-    assert person.read(person.view.words.table, "Word") == ["length", "width"]
+    assert person.read(person.view.words.table, "Column") == ["length", "width"]
     person.press("Ctrl+4")
     assert person.view.words.isVisible()
     person.drop(mail)
