@@ -28,21 +28,28 @@ def sort(options: Namespace) -> None:
     with Workspace(options.workspace) as workspace:
         workspace.ask_for_passwords(ask_password)
         with progress() as task:
-            receipt, troubles = workspace.look_at([s for s in workspace.catalog.sources if s.followed], task)
+            followed = [source for source in workspace.catalog.sources if source.followed]
+            receipt, troubles, earlier = workspace.look_at(followed, task)
             plan = workspace.plan_sort(task)
             moves = [move for move in plan.moves if not (options.apply and move.source in troubles)]
             delivery = workspace.move(moves, task) if options.apply else Delivery()
             rescues = [] if options.json or options.apply else workspace.good_looking_junk(task).tolist()
-    made = [move for move in moves if move.id not in delivery.left_alone]
-    _show_moves(made, options.json)
+    for line in earlier.details():
+        say(f"From before: {line}")
+    stayed = delivery.stayed
+    made = [move for move in moves if move.id not in stayed]
+    if made or not moves:
+        _show_moves(made, options.json)
     for line in delivery.details():
         say(line)
     if moves and not options.apply:
-        say(f"Nothing has been moved. To move {counted(len(moves), 'message')}, run: nbdesk sort --apply")
+        say(f"This is a preview. To move {counted(len(moves), 'message')}, run: nbdesk sort --apply")
     if rescues:
         ids = " ".join(map(str, rescues[:MOST_IDS_SHOWN]))
         say(f"{counted(len(rescues), 'message')} in the junk folder may be good. `nbdesk explain` shows one: {ids}")
-    problems = [*receipt.problems, *delivery.problems, *plan.read_only.values()]
+    for path in receipt.gone:
+        say(f"{path} has gone.")
+    problems = list(dict.fromkeys([*receipt.problems, *delivery.problems, *plan.read_only.values()]))
     if options.apply and problems:
         raise NbdeskError(" ".join(problems))
     for problem in problems:
@@ -113,7 +120,7 @@ class _Log:
         now, sources = f"{datetime.now():%Y-%m-%d %H:%M:%S}", tuple(source.number for source in look.sources)
         troubles = look.receipt.problems + [f"{path} has gone." for path in look.receipt.gone]
         lines = [line for line in dict.fromkeys(look.news() + troubles) if line not in self._told.get(sources, [])]
-        self._told[sources] = troubles
+        self._told[sources] = troubles + Delivery(waiting=look.delivery.waiting).details()
         if look.held:
             lines.append("Look at them with `nbdesk sort`. After `nbdesk sort --apply`, sorting goes on.")
         for line in lines:

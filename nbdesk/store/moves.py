@@ -26,18 +26,19 @@ class StoredMove(Struct, frozen=True, gc=False):
     is_void: bool  # the person has moved the message since
     attempt: bytes | None
 
-    def explains_arrival_in(self, folder: str) -> bool:
-        """Whether it is nbdesk's doing that the message appears there. Another source may show the same account."""
-        name = _last_part(folder)
-        is_bound_for_target = self.is_wanted or self.is_made or self.attempt is not None
-        is_bound_for_origin = not self.is_wanted or self.attempt is not None
-        return (is_bound_for_target and name == _last_part(self.to_folder)) or (
-            is_bound_for_origin and name == _last_part(self.from_folder)
-        )
+    @property
+    def is_untried(self) -> bool:
+        """It waits to be made, and the source has not been asked."""
+        return bool(self.is_wanted) and not self.is_made and self.attempt is None
 
-
-def _last_part(folder: str) -> str:
-    return folder.rpartition("/")[2].casefold()
+    @property
+    def possible_folders(self) -> list[str]:
+        """Those in which the message lies by nbdesk's doing. During an attempt it may be either."""
+        if self.is_void:
+            return []
+        if self.attempt is not None:
+            return [self.from_folder, self.to_folder]
+        return [self.to_folder if self.is_made else self.from_folder]
 
 
 def select(db: Connection, condition: str, *parameters: object) -> list[StoredMove]:
@@ -63,9 +64,15 @@ def attempted(db: Connection) -> list[StoredMove]:
 
 
 def in_force(db: Connection, ids: Iterable[int] | Indices) -> dict[int, StoredMove]:
-    """The move that last touched each message, unless the person has moved it since."""
+    """The latest move of each message, made or waiting, unless the person has moved it since."""
     found = select(db, f"message IN {GIVEN} AND NOT is_void ORDER BY time, id", listed(ids))
     return {move.message: move for move in found}
+
+
+def last_tried(db: Connection, ids: Iterable[int] | Indices) -> dict[int, StoredMove]:
+    """The move that last touched each message, even if the person has moved it since."""
+    found = select(db, f"message IN {GIVEN} ORDER BY time, id", listed(ids))
+    return {move.message: move for move in found if not move.is_untried}
 
 
 def count_since(db: Connection, time: int) -> int:
@@ -101,13 +108,17 @@ def note_own_arrival(
         )
 
 
-def drop_unmade(db: Connection, ids: Iterable[int]) -> None:
-    db.execute(f"DELETE FROM moves WHERE id IN {GIVEN} AND NOT is_made AND attempt IS NULL", (listed(ids),))
+def drop_unmade(db: Connection, ids: Iterable[int]) -> list[int]:
+    """Gives the messages of the moves that were dropped."""
+    condition, given = f"id IN {GIVEN} AND NOT is_made AND attempt IS NULL", listed(ids)
+    dropped = select(db, condition, given)
+    db.execute(f"DELETE FROM moves WHERE {condition}", (given,))
+    return sorted({move.message for move in dropped})
 
 
 def overtaken(db: Connection, step: int) -> list[int]:
     """The messages of a step that its undo or redo leaves alone, since the person has moved them."""
-    return [move.message for move in select(db, "step = ? AND is_void", step)]
+    return sorted({move.message for move in select(db, "step = ? AND is_void", step)})
 
 
 def make_void(db: Connection, ids: Iterable[int] | Indices) -> None:

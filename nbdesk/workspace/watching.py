@@ -2,7 +2,7 @@
 
 import threading
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from nbdesk.errors import Cancelled, NbdeskError
 from nbdesk.mail.sources.account import Account
@@ -53,8 +53,8 @@ class Look:
 
 
 def look_at(workspace: Workspace, sources: Sequence[Source], task: Task, sorts: bool, seconds_quiet: float = 0) -> Look:
-    receipt, troubles = workspace.look_at(sources, task, seconds_quiet)
-    look = Look(sources, receipt, troubles)
+    receipt, troubles, earlier = workspace.look_at(sources, task, seconds_quiet)
+    look = Look(sources, receipt, troubles, delivery=earlier)
     if not (sorts and len(arrivals.unconsidered(workspace.state()))) or receipt.cancelled:
         return look
     store = workspace.state().store
@@ -68,11 +68,14 @@ def look_at(workspace: Workspace, sources: Sequence[Source], task: Task, sorts: 
         with editing(store, f"Sort {counted(len(moves), 'new message')}") as editor:
             if arrivals.is_surge(editor.change.db, len(moves)):
                 arrivals.hold(editor.change.db)
-                return Look(sources, receipt, troubles, held=len(moves))
+                return replace(look, held=len(moves))
             apply.enter(editor, moves)
             arrivals.note_considered(editor.change.db, new)
     reached = [source for source in sources if source.number not in troubles]
-    return Look(sources, receipt, troubles, moves, outbox.deliver(store, reached, task))
+    delivery = outbox.deliver(store, reached, workspace.snapshot, task)
+    stayed = delivery.stayed
+    made = [move for move in moves if move.id not in stayed]
+    return replace(look, moves=made, delivery=earlier.followed_by(delivery))
 
 
 class AccountWatcher(threading.Thread):

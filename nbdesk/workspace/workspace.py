@@ -53,7 +53,7 @@ from nbdesk.workspace.models.trainer import Trainer
 from nbdesk.workspace.quality.advice import Advice, advise
 from nbdesk.workspace.quality.quality import Quality, Split
 from nbdesk.workspace.snapshot import Row, Snapshot
-from nbdesk.workspace.sorting import activity, apply, arrivals, outbox, plan, rescue, targets
+from nbdesk.workspace.sorting import activity, apply, arrivals, outbox, plan, read_only, rescue, targets
 from nbdesk.workspace.sorting.activity import Activity
 from nbdesk.workspace.sorting.outbox import Delivery
 from nbdesk.workspace.sorting.plan import Move, Plan
@@ -188,19 +188,27 @@ class Workspace:
 
     def look_at(
         self, sources: Sequence[Source], task: Task | None = None, seconds_quiet: float = 0
-    ) -> tuple[Receipt, dict[int, NbdeskError]]:
-        """The same for these sources, with the error of each that could not be read. Waiting moves are made."""
+    ) -> tuple[Receipt, dict[int, NbdeskError], Delivery]:
+        """The same for these sources, with the error of each that could not be read, and the waiting moves it made.
+
+        The problems of those moves are among the receipt's.
+        """
         task, before = task or Task(), self.state()
         receipt, troubles = follow.follow(self._store, sources, task, seconds_quiet)
+        delivery = Delivery()
         if not receipt.cancelled:
             at_hand = [
                 source for source in sources if source.number not in troubles and source.path not in receipt.gone
             ]
-            receipt.problems += outbox.deliver(self._store, at_hand, task).problems
+            for source in at_hand:
+                read_only.note(self._store, source)
+            delivery = outbox.deliver(self._store, at_hand, self.snapshot, task)
+            receipt.problems += delivery.problems
+            delivery.problems = []
             self._label_kept_mail(task)
         if self.state() is not before:
             backup.save(self.state())
-        return receipt, troubles
+        return receipt, troubles, delivery
 
     def follow(self, source: str | int | Path, is_followed: bool = True) -> None:
         found = self.catalog.source_named(source)
@@ -533,11 +541,14 @@ class Workspace:
         problems = self.update(task).problems
         if problems:
             raise NbdeskError(" ".join(problems))
-        return self.move(self.plan_sort(task).moves, task)
+        planned = self.plan_sort(task)
+        delivery = self.move(planned.moves, task)
+        delivery.problems += planned.read_only.values()
+        return delivery
 
     def deliver(self, task: Task | None = None) -> Delivery:
         """Make the moves that are waiting, as after `travel`."""
-        return outbox.deliver(self._store, self.catalog.sources, task or Task())
+        return outbox.deliver(self._store, self.catalog.sources, self.snapshot, task or Task())
 
     def put_back(self, ids: Ids, task: Task | None = None) -> Delivery:
         """Return mail that nbdesk moved. That labels it as a move in the mail program would."""

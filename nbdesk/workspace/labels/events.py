@@ -35,7 +35,7 @@ class History:
     earlier_marks: int  # as they were when it was last settled
     was_deleted: bool
     exported_to: int  # the hash of the folder that an export put it in
-    own_move: StoredMove | None
+    own_move: StoredMove | None  # the last that nbdesk tried
 
     @cached_property
     def present(self) -> list[Occurrence]:
@@ -100,7 +100,7 @@ class History:
         events: list[rule.Event] = []
         if self.move:
             left, arrival = self.move
-            is_ours = self.is_own_move(arrival) or self._came_with_export(arrival)
+            is_ours = self.is_own_move(arrival) or self._is_echo(left, arrival) or self._came_with_export(arrival)
             events.append(rule.Moved(self.places.of(left), self.places.of(arrival), arrival.arrived, is_ours))
         elif self.newcomer:
             found, occasion = self.newcomer
@@ -119,7 +119,21 @@ class History:
         return bool(one.by_nbdesk) or self._is_export_folder(one) or self.is_own_move(one)
 
     def is_own_move(self, one: Occurrence) -> bool:
-        return self.own_move is not None and self.own_move.explains_arrival_in(self.places.folders[one.folder].name)
+        return self.own_move is not None and self._lies_in(one, self.own_move.possible_folders, self.own_move.source)
+
+    def _is_echo(self, left: Occurrence, arrival: Occurrence) -> bool:
+        """A mirror may show nbdesk's move late, even after its undo or a rescue.
+
+        If the move is the person's after all, it teaches once it shows in the source in which nbdesk moved the message.
+        """
+        move = self.own_move
+        if move is None or move.source in (self.places.folders[one.folder].source for one in (left, arrival)):
+            return False
+        is_followed = any(source.number == move.source and source.followed for source in self.places.catalog.sources)
+        return is_followed and self._lies_in(arrival, [move.from_folder, move.to_folder], move.source)
+
+    def _lies_in(self, one: Occurrence, names: Sequence[str], source: int) -> bool:
+        return any(self.places.is_called(self.places.folders[one.folder], name, source) for name in names)
 
     @property
     def _is_thrown_away(self) -> bool:

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from nbdesk.arrays import Indices
+from nbdesk.mail.marks import Mark
 from nbdesk.store import history, ledger, occurrences
 from nbdesk.store.database import advance
 from nbdesk.store.history import Change
@@ -52,7 +53,13 @@ def label(state: State, ids: Indices, is_spam_now: NDArray[np.bool_]) -> int:
         for id_, copies in occurrences.of(db, ids).items():
             present = [one for one in copies if one.departed is None and one.folder in places.folders]
             if in_inbox := next((one for one in present if places.of(one).use == "inbox"), None):
-                event = rule.Kept(places.of(in_inbox), bool(state.ledger.marks[id_] & ATTENDED), was_called_spam[id_])
+                marks = int(state.ledger.marks[id_])
+                event = rule.Kept(
+                    places.of(in_inbox),
+                    was_answered=bool(marks & ATTENDED),
+                    was_called_spam=was_called_spam[id_],
+                    is_marked_as_junk=bool(marks & Mark.JUNK),
+                )
                 if stored_labels.differ(before[id_], after := rule.after(before[id_], event)):
                     by_source[places.folders[in_inbox.folder].source][id_] = after
         ledger.write(db, "kept_at", ids, 0)

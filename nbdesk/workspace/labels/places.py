@@ -48,6 +48,7 @@ class Places:
         self._labellings = {source.number: source.labelling for source in catalog.sources}
         self.folders = {id_: f for id_, f in folders.read(db).items() if f.source in self._labellings}
         self._folder_counts = Counter(folder.source for folder in self.folders.values())
+        self._listed = {(folder.source, folder.name) for folder in self.folders.values() if folder.is_listed}
         self._known: dict[tuple[int, str, str | None, bool], Place] = {}
         self._usual_classes: defaultdict[int, dict[Use | None, str]] = defaultdict(dict)  # by source, then by use
         for folder in self.folders.values():
@@ -70,6 +71,12 @@ class Places:
 
     def class_of(self, folder: StoredFolder) -> str | None:
         return self._class_named(self._mapped_name(folder))
+
+    def is_called(self, folder: StoredFolder, name: str, source: int) -> bool:
+        """Whether it is the folder that a source knows by this name. A mirror or a rename may spell it otherwise."""
+        if folder.source == source and (source, name) in self._listed:
+            return folder.name == name
+        return _last_part(name) in (_last_part(folder.name), _last_part(folder.former_name or ""))
 
     def must_ask_about(self, folder: StoredFolder) -> bool:
         labelling = self._labellings[folder.source]
@@ -141,6 +148,10 @@ class Places:
             return None
         found = self.catalog.find_class(name, or_former=True)
         return found.name if found else name
+
+
+def _last_part(folder: str) -> str:
+    return folder.replace(".", "/").rpartition("/")[2].casefold()
 
 
 def _use_of_tags(tags: Sequence[str], speaking_tag: str | None) -> Use | None:

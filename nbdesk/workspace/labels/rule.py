@@ -64,6 +64,7 @@ class Kept(NamedTuple):
     place: Place
     was_answered: bool
     was_called_spam: bool
+    is_marked_as_junk: bool = False  # by another filter, since the person's own mark is a label
 
 
 class Deleted(NamedTuple):
@@ -161,7 +162,9 @@ def _marked(label: Label, event: Marked) -> Label:
 def _kept(label: Label, event: Kept) -> Label:
     if label.origin != Origin.NOBODY or event.was_called_spam or event.place.class_name is None:
         return label
-    return _of(event.place, Origin.ANSWERED if event.was_answered else Origin.KEPT)
+    if event.was_answered:
+        return _of(event.place, Origin.ANSWERED)
+    return label if event.is_marked_as_junk else _of(event.place, Origin.KEPT)
 
 
 def _deleted(label: Label) -> Label:

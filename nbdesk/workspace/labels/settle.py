@@ -59,7 +59,7 @@ def _of_new_message(places: Places, one: Occurrence, occasion: Occasion, now: in
 def histories(db: Connection, places: Places, occasions: dict[int, dict[int, Occasion]]) -> dict[int, History]:
     """Of these messages, but for those that no source in use holds."""
     ids = np.array(sorted(occasions), np.intp)
-    found, own_moves = occurrences.of(db, ids), moves.in_force(db, ids)
+    found, own_moves = occurrences.of(db, ids), moves.last_tried(db, ids)
     columns = (ledger.read(db, name, ids).tolist() for name in ("marks", "deleted", "exported"))
     by_id = {}
     for id_, marks, was_deleted, exported in zip(ids.tolist(), *columns, strict=True):

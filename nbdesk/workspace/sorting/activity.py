@@ -6,7 +6,7 @@ from msgspec import Struct
 
 from nbdesk.store import messages, moves
 from nbdesk.store.moves import StoredMove
-from nbdesk.workspace.sorting.apply import PUT_BACK
+from nbdesk.workspace.sorting.apply import reversible
 from nbdesk.workspace.state import State
 from nbdesk.workspace.wording import sender_of, title_of
 
@@ -30,7 +30,7 @@ def recent(state: State, most: int) -> list[Activity]:
     with state.store.database.reading() as db:
         latest = moves.select(db, "true ORDER BY id DESC LIMIT ?", most)
         found = messages.read(db, {move.message for move in latest})
-        in_force = moves.in_force(db, found)
+        to_put_back = reversible(db, found)
     return [
         Activity(
             id=move.message,
@@ -41,7 +41,7 @@ def recent(state: State, most: int) -> list[Activity]:
             to_folder=move.to_folder,
             reason=move.reason,
             status=_status(move),
-            can_be_put_back=in_force.get(move.message) == move and bool(move.is_wanted) and move.reason != PUT_BACK,
+            can_be_put_back=to_put_back.get(move.message) == move,
         )
         for move in latest
     ]

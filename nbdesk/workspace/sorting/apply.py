@@ -1,20 +1,21 @@
 """Putting moves in the outbox, as one step of history."""
 
 import time
-from collections.abc import Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 from msgspec.structs import replace
 
 from nbdesk.arrays import Indices
 from nbdesk.errors import NbdeskError
-from nbdesk.store import ledger, moves
+from nbdesk.store import ledger, moves, occurrences
+from nbdesk.store.database import GIVEN, Connection, listed
+from nbdesk.store.moves import StoredMove
 from nbdesk.workspace.edits import Editor
 from nbdesk.workspace.labels.places import Places
-from nbdesk.workspace.sorting.plan import Move
+from nbdesk.workspace.sorting.plan import PUT_BACK, Move
 from nbdesk.workspace.sorting.targets import Targets, checked_folder
-
-PUT_BACK = "you put it back"  # as the reason for a move
 
 
 def enter(editor: Editor, planned: Sequence[Move]) -> None:
@@ -23,29 +24,60 @@ def enter(editor: Editor, planned: Sequence[Move]) -> None:
     db, now = editor.change.db, time.time_ns() // 1_000_000
     step = editor.change.begin_step()
     places = Places(db, editor.catalog)
-    for number, folder, class_name in dict.fromkeys((m.source, m.to_folder, m.class_name) for m in planned):
-        source = editor.catalog.source_numbered(number)
-        if not Targets(places, number).exists(folder):
-            checked_folder(folder)
-            if source.labelling.labels_mail:  # so that nobody is asked what the new folder means
-                editor.put(replace(source, labelling=source.labelling.with_class(folder, class_name)))
-    moves.add(db, step, now, [(m.id, m.source, m.from_folder, m.to_folder, m.reason) for m in planned])
+    _explain_new_folders(editor, places, planned)
+    of_copies = _for_each_copy(db, places, planned)
+    moves.add(db, step, now, [(m.id, m.source, m.from_folder, m.to_folder, m.reason) for m in of_copies])
     as_spam = np.unique([move.id for move in planned if places.is_spam(move.class_name)]).astype(np.intp)
     ledger.write(db, "called_spam", as_spam, True)
+
+
+def _explain_new_folders(editor: Editor, places: Places, planned: Sequence[Move]) -> None:
+    """A folder that is made for one class stands for it, so that nobody is asked what it means."""
+    classes: defaultdict[tuple[int, str], set[str]] = defaultdict(set)  # by source and folder
+    for move in planned:
+        classes[move.source, move.to_folder].add(move.class_name)
+    # An undo takes a folder's meaning back, and leaves the folder.
+    unexplained = {(folder.source, folder.name) for folder in places.folders.values() if places.must_ask_about(folder)}
+    for (number, folder), names in classes.items():
+        source, is_new = editor.catalog.source_numbered(number), not Targets(places, number).exists(folder)
+        if is_new:
+            checked_folder(folder)
+        if (is_new or (number, folder) in unexplained) and len(names) == 1 and source.labelling.labels_mail:
+            editor.put(replace(source, labelling=source.labelling.with_class(folder, names.pop())))
+
+
+def _for_each_copy(db: Connection, places: Places, planned: Sequence[Move]) -> Iterator[Move]:
+    """A message that was delivered twice lies in its folder twice."""
+    counts: Counter[tuple[int, int, str]] = Counter()
+    for id_, copies in occurrences.of(db, [move.id for move in planned]).items():
+        for copy in copies:
+            if copy.departed is None and (folder := places.folders.get(copy.folder)):
+                counts[id_, folder.source, folder.name] += 1
+    for move in planned:
+        for _ in range(max(counts[move.id, move.source, move.from_folder], 1)):
+            yield move
+
+
+def reversible(db: Connection, ids: Iterable[int] | Indices) -> dict[int, StoredMove]:
+    """By message, the move that putting it back would reverse."""
+    standing = moves.select(db, f"message IN {GIVEN} AND is_wanted AND NOT is_void ORDER BY id", listed(ids))
+    latest = {move.message: move for move in standing}
+    return {id_: move for id_, move in latest.items() if move.reason != PUT_BACK}
 
 
 def put_back(editor: Editor, ids: Indices) -> None:
     """It teaches as a move back in the mail program would, and the message is never sorted again."""
     db, now = editor.change.db, time.time_ns() // 1_000_000
-    places, standing = Places(db, editor.catalog), moves.in_force(db, ids)
+    places, standing = Places(db, editor.catalog), reversible(db, ids)
     back = []
     for id_ in ids.tolist():
         move = standing.get(id_)
-        if not (move and move.is_wanted):
+        if move is None:
             raise NbdeskError(f"Message {id_} no longer lies where nbdesk put it, so it cannot be put back.")
         start = next(f for f in places.folders.values() if (f.source, f.name) == (move.source, move.from_folder))
         place = places.at(start.id)
         editor.label(np.array([id_]), editor.number_for(place.class_name or place.good_class, or_former=True))
-        back.append((id_, move.source, move.to_folder, move.from_folder, PUT_BACK))
+        of_copies = moves.select(db, "message = ? AND step = ?", id_, move.step)
+        back += [(id_, one.source, one.to_folder, one.from_folder, PUT_BACK) for one in of_copies]
     editor.change.set("put_back_at", ids, time.time_ns() // 1_000_000)
     moves.add(db, editor.change.begin_step(), now, back)

@@ -6,16 +6,17 @@ where the message is, and finishes or repeats the move. So no message is lost or
 
 import time
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
+import numpy as np
 from msgspec import Struct, msgpack
 
 from nbdesk.errors import Cancelled, DamagedWorkspace, NbdeskError
 from nbdesk.mail.folder_names import use_of_folder
 from nbdesk.mail.sources.imap.errors import Refused
 from nbdesk.mail.sources.interface import Folder, MailSource, Position
-from nbdesk.store import folders, moves, occurrences
+from nbdesk.store import folders, ledger, moves, occurrences
 from nbdesk.store.database import GIVEN, Connection, advance, listed
 from nbdesk.store.moves import StoredMove
 from nbdesk.store.store import Store
@@ -24,6 +25,10 @@ from nbdesk.workspace.catalog import Source
 from nbdesk.workspace.importing.follow import look_at
 from nbdesk.workspace.importing.open_source import at_work_on
 from nbdesk.workspace.importing.receipt import Receipt
+from nbdesk.workspace.labels.places import Places
+from nbdesk.workspace.snapshot import Snapshot
+from nbdesk.workspace.sorting import plan
+from nbdesk.workspace.sorting.targets import Targets
 from nbdesk.workspace.wording import counted
 
 MOVED_AT_ONCE = 500
@@ -32,15 +37,36 @@ MOVED_AT_ONCE = 500
 @dataclass
 class Delivery:
     moved: int = 0
-    left_alone: list[int] = field(default_factory=list)  # messages that the person has moved meanwhile
+    left_alone: list[int] = field(default_factory=list)  # messages that the person has moved or deleted meanwhile
     waiting: int = 0  # moves that are still in the outbox
     problems: list[str] = field(default_factory=list)
+    refused: list[int] = field(default_factory=list)  # messages that their source would not move
+    withdrawn: list[int] = field(default_factory=list)  # messages that belong elsewhere, by a newer label or rule
+
+    @property
+    def stayed(self) -> set[int]:
+        """The messages whose moves have been given up."""
+        return {*self.left_alone, *self.refused, *self.withdrawn}
+
+    def followed_by(self, later: "Delivery") -> "Delivery":
+        return Delivery(
+            moved=self.moved + later.moved,
+            left_alone=self.left_alone + later.left_alone,
+            waiting=later.waiting,
+            problems=self.problems + later.problems,
+            refused=self.refused + later.refused,
+            withdrawn=self.withdrawn + later.withdrawn,
+        )
 
     def details(self) -> list[str]:
         """All but the problems."""
         lines = [f"Moved {counted(self.moved, 'message')}."] if self.moved else []
         if self.left_alone:
-            lines.append(f"Left {counted(len(self.left_alone), 'message')} alone, which had been moved since.")
+            lines.append(
+                f"Left {counted(len(self.left_alone), 'message')} alone, which had been moved or deleted since."
+            )
+        if self.withdrawn:
+            lines.append(f"Did not move {counted(len(self.withdrawn), 'message')} whose label or rule had changed.")
         if self.waiting:
             lines.append(f"{counted(self.waiting, 'move')} will be made at the next look at the mailbox.")
         return lines
@@ -57,7 +83,7 @@ class _Attempt(Struct, frozen=True, array_like=True):
         return Position(self.part.decode(errors="surrogateescape"), self.place)
 
 
-def deliver(store: Store, sources: Sequence[Source], task: Task) -> Delivery:
+def deliver(store: Store, sources: Sequence[Source], snapshot: Callable[[], Snapshot], task: Task) -> Delivery:
     """One source's trouble does not stop the others. A source with nothing in the outbox is not even opened."""
     delivery = Delivery()
     with store.database.reading() as db:
@@ -67,7 +93,7 @@ def deliver(store: Store, sources: Sequence[Source], task: Task) -> Delivery:
             continue
         try:
             with at_work_on(store, source, task) as opened:
-                _Courier(store, source, opened, task, delivery).deliver()
+                _Courier(store, source, opened, snapshot, task, delivery).deliver()
         except (Cancelled, DamagedWorkspace):
             raise
         except NbdeskError as error:
@@ -81,8 +107,10 @@ def _outbox(store: Store, source: Source) -> list[StoredMove]:
         return [move for move in moves.outbox(db) if move.source == source.number]
 
 
-def _route(move: StoredMove, is_forward: bool) -> tuple[str, str]:
-    return (move.from_folder, move.to_folder) if is_forward else (move.to_folder, move.from_folder)
+def _route(move: StoredMove, is_forward: bool, targets: Targets) -> tuple[str, str]:
+    """The folder that the message leaves and the one that it goes to, under the names that they have now."""
+    origin, target = targets.current_name(move.from_folder), targets.current_name(move.to_folder)
+    return (origin, target) if is_forward else (target, origin)
 
 
 @dataclass(frozen=True)
@@ -90,6 +118,7 @@ class _Courier:
     store: Store
     source: Source
     opened: MailSource
+    snapshot: Callable[[], Snapshot]  # gives the present one
     task: Task
     delivery: Delivery
     _misses: Counter[int] = field(default_factory=Counter)  # by move
@@ -100,12 +129,23 @@ class _Courier:
         waiting = {move.id for move in _outbox(self.store, self.source)}
         try:
             self._look_and_recover()
+            self._withdraw_outdated()
             while due := self._next_round():
                 for route, its_moves in due.items():
                     self._move_all(its_moves, *route)
                 self._look_and_recover()
         finally:
             self._note_overtaken(waiting)
+
+    def _targets(self) -> Targets:
+        catalog = self.snapshot().catalog
+        with self.store.database.reading() as db:
+            return Targets(Places(db, catalog), self.source.number)
+
+    def _withdraw_outdated(self) -> None:
+        waiting = _outbox(self.store, self.source)
+        if outdated := plan.outdated(self.snapshot(), self._targets(), waiting):
+            self.delivery.withdrawn += self._give_up(outdated)
 
     def _move_all(self, its_moves: list[StoredMove], start: str, target: str) -> None:
         try:
@@ -118,13 +158,13 @@ class _Courier:
             self.delivery.problems.append(str(error))
             self._refused.update(move.id for move in its_moves)
             self._look_and_recover()
-            self._give_up(its_moves)
+            self.delivery.refused += self._give_up(its_moves)
 
     def _note_overtaken(self, waiting: set[int]) -> None:
         """Those of these moves whose mail the person has moved meanwhile."""
         with self.store.database.reading() as db:
             overtaken = moves.select(db, f"id IN {GIVEN} AND is_void", listed(waiting))
-        self.delivery.left_alone += [move.message for move in overtaken]
+        self.delivery.left_alone += sorted({move.message for move in overtaken})
 
     def _is_refusal(self, error: NbdeskError) -> bool:
         """As against a connection that is down, after which the moves wait."""
@@ -139,9 +179,9 @@ class _Courier:
         firsts: dict[int, StoredMove] = {}
         for move in back + [move for move in waiting if move.is_wanted]:
             firsts.setdefault(move.message, move)
-        by_route = defaultdict(list)
+        by_route, targets = defaultdict(list), self._targets()
         for move in firsts.values():
-            by_route[_route(move, bool(move.is_wanted))].append(move)
+            by_route[_route(move, bool(move.is_wanted), targets)].append(move)
         return by_route
 
     def _move(self, some: list[StoredMove], start: str, target: str) -> None:
@@ -163,7 +203,8 @@ class _Courier:
         for moved in self.opened.move(list(attempts), Folder(target, use_of_folder(target))):
             with self.store.database.writing() as db:
                 for position in moved:
-                    self._confirm(db, *attempts.pop(position), has_been_seen=False)
+                    move, attempt = attempts.pop(position)
+                    self._confirm(db, move, attempt, target, has_been_seen=False)
         with self.store.database.writing() as db:
             for move, _ in attempts.values():
                 self._note_miss(db, move)
@@ -187,40 +228,46 @@ class _Courier:
             return
         with self.store.database.reading() as db:
             found = self._whereabouts(db, cut_short)
-        copied, untried, overtaken = [], [], []
+        targets = self._targets()
+        copied, untried, overtaken, put_back = [], [], [], []
         for move in cut_short:
             attempt = msgpack.decode(move.attempt or b"", type=_Attempt)
-            start, target = _route(move, attempt.is_forward)
+            start, target = _route(move, attempt.is_forward, targets)
             if len(found[move.message, target]) > attempt.copies_before:
-                copied.append((move, attempt))
+                copied.append((move, attempt, target))
             elif attempt.position in found[move.message, start]:
                 untried.append(move)
             else:  # It may have been moved, and put back by the person before this look.
                 overtaken.append(move.message)
-        self.opened.finish_move([attempt.position for _, attempt in copied])
+                if attempt.is_forward and found[move.message, start]:
+                    put_back.append(move.message)
+        self.opened.finish_move([attempt.position for _, attempt, _ in copied])
         with self.store.database.writing() as db:
-            for move, attempt in copied:
-                self._confirm(db, move, attempt, has_been_seen=True)
+            for move, attempt, target in copied:
+                self._confirm(db, move, attempt, target, has_been_seen=True)
+            advance(db, "revision")
             moves.make_void(db, overtaken)
+            ledger.write(db, "put_back_at", np.unique(put_back).astype(np.intp), time.time_ns() // 1_000_000)
             for move in untried:
                 moves.note_outcome(db, move.id, bool(move.is_made))
         if copied:
             look_at(self.store, self.source, self.opened, self.task, receipt)
 
-    def _confirm(self, db: Connection, move: StoredMove, attempt: _Attempt, has_been_seen: bool) -> None:
+    def _confirm(self, db: Connection, move: StoredMove, attempt: _Attempt, target: str, has_been_seen: bool) -> None:
         """From now on the message is known to lie in its new folder, so even an immediate move back is the person's."""
         now = advance(db, "readings")
-        target = folders.enrol(db, self.source.number, _route(move, attempt.is_forward)[1], now)
-        moves.note_own_arrival(db, self.source.number, move.message, attempt.position, target, now, has_been_seen)
+        folder = folders.enrol(db, self.source.number, target, now)
+        moves.note_own_arrival(db, self.source.number, move.message, attempt.position, folder, now, has_been_seen)
         moves.note_outcome(db, move.id, attempt.is_forward)
         advance(db, "revision")
         self.delivery.moved += 1
 
-    def _give_up(self, refused: list[StoredMove]) -> None:
-        """A move that was refused is dropped. One that takes a move back keeps waiting: the person asked for it."""
+    def _give_up(self, some: list[StoredMove]) -> list[int]:
+        """Drop those that are not made, and give their messages. An undo keeps waiting: the person asked for it."""
         with self.store.database.writing() as db:
-            moves.drop_unmade(db, [move.id for move in refused])
+            dropped = moves.drop_unmade(db, [move.id for move in some])
             advance(db, "revision")
+        return dropped
 
     def _whereabouts(self, db: Connection, some: list[StoredMove]) -> defaultdict[tuple[int, str], list[Position]]:
         """The positions of their messages, by message and folder. A server may ignore a new name's case."""

@@ -1,6 +1,6 @@
 """Which messages to move where, and why. Planning moves nothing, and asks no server."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -8,18 +8,20 @@ from msgspec import Struct
 
 from nbdesk.arrays import Indices
 from nbdesk.bayes.model import NO_LABEL
-from nbdesk.errors import NbdeskError
 from nbdesk.store import occurrences
 from nbdesk.store.folders import StoredFolder
+from nbdesk.store.moves import StoredMove
 from nbdesk.store.origins import Origin
 from nbdesk.workspace.catalog import Source
-from nbdesk.workspace.importing.open_source import open_source
 from nbdesk.workspace.labels.places import Places
 from nbdesk.workspace.snapshot import Row, Snapshot
+from nbdesk.workspace.sorting.mirrors import Mirrors
+from nbdesk.workspace.sorting.read_only import why_read_only
 from nbdesk.workspace.sorting.targets import Targets
 from nbdesk.workspace.wording import percent, title_of
 
 LEAST_PROBABILITY = 0.95  # for a verdict other than spam, which has its own threshold
+PUT_BACK = "you put it back"  # as the reason for a move
 
 
 class Move(Struct, frozen=True):
@@ -58,22 +60,45 @@ def for_labelled(snapshot: Snapshot, ids: Indices) -> Plan:
     return _plan(snapshot, ids[snapshot.state.labels[ids] != NO_LABEL], from_anywhere=True)
 
 
+def outdated(snapshot: Snapshot, targets: Targets, waiting: Sequence[StoredMove]) -> list[StoredMove]:
+    """The untried moves of one source whose mail now belongs elsewhere, by a newer label or rule."""
+    found = []
+    for move in waiting:
+        if not move.is_untried or move.reason == PUT_BACK:
+            continue
+        if snapshot.state.labels[move.message] == NO_LABEL and snapshot.ruling[move.message] < 0:
+            continue
+        target = targets.folder_for(snapshot.catalog.classes[int(snapshot.classes[move.message])])
+        if target is None and targets.inbox:
+            target = targets.inbox.name
+        if target != targets.current_name(move.to_folder):
+            found.append(move)
+    return found
+
+
 def _plan(snapshot: Snapshot, ids: Indices, from_anywhere: bool) -> Plan:
-    store, catalog = snapshot.state.store, snapshot.catalog
+    store = snapshot.state.store
     with store.database.reading() as db:
-        places, copies = Places(db, catalog), occurrences.of(db, ids)
-    folders_by_source: dict[int, dict[int, list[StoredFolder]]] = {}  # and then by message
+        places, copies = Places(db, snapshot.catalog), occurrences.of(db, ids)
+        mirrors = Mirrors(db, snapshot.state, places, ids)
+    # What is known of the other sources is out of date.
+    followed = [source for source in snapshot.catalog.sources if source.followed]
+    held: dict[int, dict[int, list[StoredFolder]]] = {source.number: {} for source in followed}  # then by message
     for id_, its_copies in copies.items():
         for copy in its_copies:
-            if copy.departed is None and not copy.is_row and (folder := places.folders.get(copy.folder)):
-                folders_by_source.setdefault(folder.source, {}).setdefault(id_, []).append(folder)
+            folder = places.folders.get(copy.folder)
+            if folder and folder.source in held and copy.departed is None and not copy.is_row:
+                held[folder.source].setdefault(id_, []).append(folder)
 
     routes: dict[int, tuple[Source, str, str]] = {}
     stuck: dict[int, tuple[str, set[int]]] = {}
-    # An account goes before a Maildir that mirrors it: each message is moved in one source only.
-    for source in sorted(map(catalog.source_numbered, folders_by_source), key=lambda source: not source.account):
-        wanted = dict(_routes(snapshot, places, source, folders_by_source[source.number], from_anywhere))
-        if wanted and (reason := _why_read_only(snapshot, source)):
+    for source in followed:
+        wanted = {}
+        for id_, route in _routes(snapshot, places, source, held[source.number], from_anywhere):
+            holders = [other for other in followed if id_ in held[other.number]]
+            if not mirrors.is_left_to_another(id_, source, holders):
+                wanted[id_] = route
+        if wanted and (reason := why_read_only(store, source)):
             stuck[source.number] = reason, set(wanted)
             continue
         for id_, (start, target) in wanted.items():
@@ -96,22 +121,17 @@ def _routes(
     for id_, its_folders in folders.items():
         target = by_class[int(snapshot.classes[id_])]
         by_use = {places.use_of(folder): folder.name for folder in its_folders}
+        is_in_target = any(folder.name == target for folder in its_folders)
+        if is_in_target and "all" in by_use:  # On Gmail it has that label already, and an undo would take it away.
+            continue
         start = by_use.get("inbox")
         if from_anywhere and start is None:
             if target is None and "spam" in by_use and targets.inbox:
                 start, target = by_use["spam"], targets.inbox.name
-            elif all(folder.name != target for folder in its_folders):
+            elif not is_in_target:
                 start = by_use.get("spam") or by_use.get(None) or by_use.get("archive")
         if start and target and start != target:
             yield id_, (start, target)
-
-
-def _why_read_only(snapshot: Snapshot, source: Source) -> str | None:
-    """An account says so when it is asked to move."""
-    try:
-        return None if source.account else open_source(snapshot.state.store, source).why_read_only()
-    except NbdeskError as error:
-        return str(error)
 
 
 def _reason(row: Row) -> str:

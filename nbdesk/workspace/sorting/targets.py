@@ -30,6 +30,12 @@ class Targets:
     def exists(self, name: str) -> bool:
         return any(folder.name == name for folder in self._folders)
 
+    def current_name(self, name: str) -> str:
+        """Of a folder that may have been renamed."""
+        if self.exists(name):
+            return name
+        return next((folder.name for folder in self._folders if folder.former_name == name), name)
+
     def folder_for(self, mail_class: MailClass) -> str | None:
         """None for a class whose mail stays in the inbox. The folder may have to be created."""
         if mail_class.folder is not None:
@@ -53,9 +59,11 @@ class Targets:
 
     def _named(self, name: str) -> str | None:
         """As the source spells it, also after a rename."""
-        for folder in self._folders:
-            if plain(name) in (plain(folder.name), plain(folder.former_name or "")):
-                return folder.name if self._usable([folder]) else None
+        found = [folder for folder in self._folders if folder.name == name]
+        found += [folder for folder in self._folders if plain(folder.name) == plain(name)]
+        found += [folder for folder in self._folders if plain(folder.former_name or "") == plain(name)]
+        if found:
+            return found[0].name if self._usable(found[:1]) else None
         return None if use_of_folder(name) in _NO_TARGETS else name
 
 

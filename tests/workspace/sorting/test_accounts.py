@@ -8,11 +8,12 @@ from email.message import EmailMessage
 
 import pytest
 
+from nbdesk import Labelling
 from nbdesk.mail.sources.imap.errors import Offline, PasswordRefused
 from nbdesk.workspace import watching
 from nbdesk.workspace.keeper import Keeper
 from tests.mail.sources.imap.proxy import HangUp
-from tests.workspace.invented import command, files_in, ham, labels, spam, write_mbox
+from tests.workspace.invented import command, deliver, files_in, ham, labels, spam, write_mbox
 
 NEW = ["Prize 50", "Prize 51"]
 # Each step of a move, and what the server has to hide for it to be taken.
@@ -23,6 +24,13 @@ WAYS = {
     "UID EXPUNGE": ["MOVE"],
 }
 SECONDS_OF_PATIENCE = 60
+ALL_MAIL = """
+namespace inbox {
+  mailbox "[Gmail]/All Mail" {
+    special_use = \\All
+  }
+}
+"""
 NO_KEYRING = "keyring.backends.fail.Keyring"
 
 
@@ -148,8 +156,39 @@ def test_a_refused_move_is_reported_and_not_tried_again(account, workspace):
 
 def test_with_neither_move_nor_uidplus_nothing_is_moved(account, workspace):
     scene = account(without=["MOVE", "UIDPLUS"])
+    workspace.update()
+    plan = workspace.plan_sort()
+    assert (plan.moves, "no safe way" in plan.read_only[1]) == ([], True)
     assert "no safe way" in workspace.sort().problems[0]
     assert (inbox_and_junk(scene), scene.proxy.sent("UID COPY")) == ([NEW, []], [])
+
+
+def test_an_account_is_sorted_and_its_maildir_is_left_to_the_sync(account, workspace, tmp_path):
+    scene = account()
+    mirrored = deliver(tmp_path / "Mail" / "INBOX", "new/1", spam(50))
+    workspace.import_mail(tmp_path / "Mail", Labelling("none"))
+    assert [workspace.sort().moved for _ in range(2)] == [2, 0]
+    assert mirrored.exists()
+    assert_sorted_and_nothing_learned(scene, workspace)
+
+
+def test_on_gmail_all_mail_teaches_nothing_and_an_undo_takes_no_older_label_away(account, workspace):
+    scene, everything = account(extra=ALL_MAIL), "[Gmail]/All Mail"
+    for folder in ("Work", everything):
+        scene.add(folder=folder)
+    for folder in ("INBOX", "Work", everything):
+        scene.other.append(folder, ham(50))
+    scene.other.append(everything, spam(50))
+    workspace.update()
+    workspace.label(workspace.find('subject:"Meeting 50"'), "Work")
+    assert workspace.sort().moved == 2
+    scene.other.delete_messages([scene.uid("Prize 50", everything)])  # Gmail does that to spam.
+    assert_sorted_and_nothing_learned(scene, workspace)
+    workspace.undo()
+    scene.other.append(everything, spam(50))
+    workspace.update()
+    assert (scene.holds("INBOX"), scene.holds("Work")) == (["Meeting 50", *NEW], ["Meeting 50"])
+    assert labels(workspace)["Prize 50"] is None
 
 
 def test_a_missing_folder_is_created_under_any_name(account, workspace):

@@ -33,3 +33,7 @@ class QuotaFull(Refused):
 
 class FolderGone(Refused):
     """The folder cannot be opened, or its UIDs have come to mean other messages."""
+
+
+def no_safe_move(host: str) -> str:
+    return f"{host} has no safe way to move mail (it offers neither MOVE nor UIDPLUS). Export the sorted mail instead."

@@ -15,7 +15,7 @@ from nbdesk.mail.sources.imap import moving
 from nbdesk.mail.sources.imap.changes import AccountReader
 from nbdesk.mail.sources.imap.connection import SECONDS_BETWEEN_CHECKS, Connection
 from nbdesk.mail.sources.imap.download import by_weight
-from nbdesk.mail.sources.imap.errors import FolderGone, Offline, Refused
+from nbdesk.mail.sources.imap.errors import FolderGone, Offline, Refused, no_safe_move
 from nbdesk.mail.sources.imap.listing import INBOX, Naming, list_folders, read_naming
 from nbdesk.mail.sources.imap.mailbox import Mailbox, in_batches
 from nbdesk.mail.sources.imap.secrets import Secret
@@ -138,10 +138,7 @@ class ImapSource:
     def _why_unsafe_to_move(self) -> str | None:
         if self._connection.has("MOVE") or self._connection.has("UIDPLUS"):
             return None
-        return (
-            f"{self.account.host} has no safe way to move mail (it offers neither MOVE nor UIDPLUS). "
-            "Export the sorted mail instead."
-        )
+        return no_safe_move(self.account.host)
 
 
 def _by_part(positions: Sequence[Position]) -> dict[str, list[int]]:

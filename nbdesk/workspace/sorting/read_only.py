@@ -1,0 +1,39 @@
+"""Why no mail can be moved in a source. A plan asks no server, so an account's answer is kept from the last look."""
+
+from nbdesk.errors import NbdeskError
+from nbdesk.mail.sources.imap.errors import no_safe_move
+from nbdesk.store.database import counter, set_counter
+from nbdesk.store.store import Store
+from nbdesk.workspace.catalog import Source
+from nbdesk.workspace.importing.open_source import open_source
+
+
+def why_read_only(store: Store, source: Source) -> str | None:
+    if source.account:
+        return no_safe_move(source.account.host) if _is_noted(store, source) else None
+    try:
+        return open_source(store, source).why_read_only()
+    except NbdeskError as error:
+        return str(error)
+
+
+def note(store: Store, source: Source) -> None:
+    """After a look at the source, while this thread is still connected."""
+    if not source.account:
+        return
+    try:
+        is_read_only = open_source(store, source).why_read_only() is not None
+    except NbdeskError:  # The next look reports it.
+        return
+    if is_read_only != _is_noted(store, source):
+        with store.database.writing(durable=False) as db:
+            set_counter(db, _counter_of(source), int(is_read_only))
+
+
+def _is_noted(store: Store, source: Source) -> bool:
+    with store.database.reading() as db:
+        return bool(counter(db, _counter_of(source)))
+
+
+def _counter_of(source: Source) -> str:
+    return f"read-only/{source.number}"
