@@ -194,15 +194,16 @@ class Workspace:
         The problems of those moves are among the receipt's.
         """
         task, before = task or Task(), self.state()
+        waiting = outbox.waiting_moves(self._store)
         receipt, troubles = follow.follow(self._store, sources, task, seconds_quiet)
-        delivery = Delivery()
+        delivery = Delivery(left_alone=outbox.overtaken(self._store, waiting))
         if not receipt.cancelled:
             at_hand = [
                 source for source in sources if source.number not in troubles and source.path not in receipt.gone
             ]
             for source in at_hand:
                 read_only.note(self._store, source)
-            delivery = outbox.deliver(self._store, at_hand, self.snapshot, task)
+            delivery = delivery.followed_by(outbox.deliver(self._store, at_hand, self.snapshot, task))
             receipt.problems += delivery.problems
             delivery.problems = []
             self._label_kept_mail(task)

@@ -62,9 +62,8 @@ class Delivery:
         """All but the problems."""
         lines = [f"Moved {counted(self.moved, 'message')}."] if self.moved else []
         if self.left_alone:
-            lines.append(
-                f"Left {counted(len(self.left_alone), 'message')} alone, which had been moved or deleted since."
-            )
+            some = counted(len(self.left_alone), "message")
+            lines.append(f"Left {some} alone, which had been moved or deleted since.")
         if self.withdrawn:
             lines.append(f"Did not move {counted(len(self.withdrawn), 'message')} whose label or rule had changed.")
         if self.waiting:
@@ -81,6 +80,19 @@ class _Attempt(Struct, frozen=True, array_like=True):
     @property
     def position(self) -> Position:
         return Position(self.part.decode(errors="surrogateescape"), self.place)
+
+
+def waiting_moves(store: Store) -> set[int]:
+    with store.database.reading() as db:
+        return {move.id for move in moves.outbox(db)}
+
+
+def overtaken(store: Store, some_moves: set[int]) -> list[int]:
+    """The messages of these moves that the person has moved or deleted meanwhile."""
+    if not some_moves:
+        return []
+    with store.database.reading() as db:
+        return sorted({move.message for move in moves.select(db, f"id IN {GIVEN} AND is_void", listed(some_moves))})
 
 
 def deliver(store: Store, sources: Sequence[Source], snapshot: Callable[[], Snapshot], task: Task) -> Delivery:
@@ -127,15 +139,17 @@ class _Courier:
     def deliver(self) -> None:
         """Each round ends with a look, which finds the moved mail in its new places."""
         waiting = {move.id for move in _outbox(self.store, self.source)}
+        if not waiting:  # Another delivery has made them, while this one waited for its turn.
+            return
         try:
             self._look_and_recover()
             self._withdraw_outdated()
             while due := self._next_round():
-                for route, its_moves in due.items():
-                    self._move_all(its_moves, *route)
+                for (start, target), its_moves in due.items():
+                    self._move_all(its_moves, start, target)
                 self._look_and_recover()
         finally:
-            self._note_overtaken(waiting)
+            self.delivery.left_alone += overtaken(self.store, waiting)
 
     def _targets(self) -> Targets:
         catalog = self.snapshot().catalog
@@ -159,12 +173,6 @@ class _Courier:
             self._refused.update(move.id for move in its_moves)
             self._look_and_recover()
             self.delivery.refused += self._give_up(its_moves)
-
-    def _note_overtaken(self, waiting: set[int]) -> None:
-        """Those of these moves whose mail the person has moved meanwhile."""
-        with self.store.database.reading() as db:
-            overtaken = moves.select(db, f"id IN {GIVEN} AND is_void", listed(waiting))
-        self.delivery.left_alone += sorted({move.message for move in overtaken})
 
     def _is_refusal(self, error: NbdeskError) -> bool:
         """As against a connection that is down, after which the moves wait."""

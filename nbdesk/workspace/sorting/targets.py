@@ -1,8 +1,11 @@
 """The folder in which each class's mail belongs."""
 
+import unicodedata
+
 from nbdesk.errors import NbdeskError
 from nbdesk.mail.folder_names import use_of_folder
 from nbdesk.mail.labelling import GOOD
+from nbdesk.mail.sources.locations import is_housekeeping
 from nbdesk.store.folders import StoredFolder
 from nbdesk.workspace.catalog import MailClass, plain
 from nbdesk.workspace.labels.places import Places
@@ -80,11 +83,11 @@ def by_class(state: State) -> dict[int, str | None]:
 
 def checked_folder(name: str) -> str:
     """A folder's name as the person gave it. The inbox, or no name, means that the mail stays."""
-    name = storable(name).strip().strip("/")
+    name = unicodedata.normalize("NFC", storable(name)).strip().strip("/")  # as names are when they are read
     if not name or use_of_folder(name) == "inbox":
         return ""
     if inert(name) != name or "\n" in name or any(part.strip() in ("", ".", "..") for part in name.split("/")):
         raise NbdeskError(f"{name!r} cannot name a folder.")
-    if use_of_folder(name) in _NO_TARGETS:
+    if use_of_folder(name) in _NO_TARGETS or is_housekeeping(tuple(name.split("/"))):
         raise NbdeskError(f"nbdesk does not sort mail into {name}: it could get lost there. Choose another folder.")
     return name

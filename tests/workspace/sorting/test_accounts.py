@@ -191,6 +191,19 @@ def test_on_gmail_all_mail_teaches_nothing_and_an_undo_takes_no_older_label_away
     assert labels(workspace)["Prize 50"] is None
 
 
+def test_a_maildir_that_dovecot_serves_keeps_its_keywords_through_a_sorting_and_its_undo(start, workspace):
+    scene = start()
+    scene.add("Old", folder="Junk", flags=["$Junk"])
+    scene.add("Invoice", flags=["Work", "\\Flagged"])
+    workspace.import_mail(scene.server.maildir, Labelling("junk"))
+    workspace.label(workspace.find("subject:invoice"), "spam")
+    for step, folder in ((workspace.sort, "Junk"), (workspace.undo, "INBOX")):
+        step()
+        uid = scene.uid("Invoice", folder)
+        assert set(scene.other.get_flags([uid])[uid]) - {b"\\Recent"} == {b"Work", b"\\Flagged"}
+    assert (scene.holds("INBOX"), scene.holds("Junk")) == (["Invoice"], ["Old"])
+
+
 def test_a_missing_folder_is_created_under_any_name(account, workspace):
     scene = account()
     workspace.set_folder("spam", 'Мусор "2"')

@@ -145,6 +145,12 @@ def test_a_look_tells_of_the_waiting_moves_that_it_makes(cli, inbox):
         assert keeper.look(Task(), is_asked_for=True).news() == ["Moved 1 message."]
 
 
+def test_a_look_tells_of_a_waiting_move_whose_mail_has_gone(cli, inbox):
+    enter_without_moving(inbox.workspace)
+    inbox.move(PRIZE, "Trash")
+    assert "Left 1 message alone" in cli("sort").err
+
+
 def test_a_move_that_fails_is_not_listed_as_made(cli, inbox, monkeypatch):
     monkeypatch.setattr(maildir_moves, "move", mock.Mock(side_effect=PermissionError(13, "Permission denied")))
     refused = cli("sort", "--apply", "--json")

@@ -93,7 +93,7 @@ def test_a_class_goes_where_the_person_says_but_never_to_the_trash(inbox):
     assert {target for *_, target in planned(workspace)} == {"Work"}
     workspace.set_folder("spam", "INBOX")
     assert planned(workspace) == []
-    for name in ("Trash", "../x", "a\nb"):
+    for name in ("Trash", "__MACOSX", "../x", "a\nb"):
         with pytest.raises(NbdeskError):
             workspace.set_folder("spam", name)
 
