@@ -174,7 +174,10 @@ class Workspace:
     def add_account(self, account: Account, labelling: Labelling | None = None, task: Task | None = None) -> Receipt:
         """The second half of `connect`, after `log_in`."""
         try:
-            return self._noting_stop(add_account.add(self._store, account, labelling, task or Task()))
+            receipt = add_account.add(self._store, account, labelling, task or Task())
+            if not receipt.cancelled:
+                read_only.note(self._store, self.catalog.source_named(account.url))
+            return self._noting_stop(receipt)
         finally:
             backup.save(self.state())
 

@@ -27,7 +27,6 @@ from nbdesk.workspace.importing.reading import Reading
 from nbdesk.workspace.importing.receipt import Receipt
 from nbdesk.workspace.importing.records import PathName
 from nbdesk.workspace.labels.remap import remap
-from nbdesk.workspace.sorting import read_only
 
 
 def settings_for(
@@ -87,8 +86,6 @@ def add(store: Store, account: Account, labelling: Labelling | None, task: Task)
         changes = opened.changes(Look(memory, lambda share: task.report(f"Reading {source.name}", share)))
         reading = Reading(store, [source], True, description, editor.change.step)
         pipeline.run(reading, ((source.number, change) for change in changes), task, receipt)
-        if not receipt.cancelled:
-            read_only.note(store, source)
     return receipt
 
 
