@@ -80,10 +80,10 @@ class WhyPanel(QStackedWidget):
         text.chosen.connect(self._choose_word)
 
     def _lay_out(self) -> None:
-        similar_note = Text("The labelled messages most like this one. A wrong label here is a likely cause.", "soft")
+        similar_note = Text("The closest labelled examples. A wrong label here is a likely cause.", "soft")
         flip_note = Text(
             "nbdesk took out the strongest words, then each group of reasons, and scored it again each time. "
-            "If the verdict is wrong, label the message: that teaches the model.",
+            "If the verdict is wrong, give the right label: that teaches the model.",
             "soft",
         )
         self._pages.addWidget(self.contributions)
