@@ -69,6 +69,11 @@ def in_force(db: Connection, ids: Iterable[int] | Indices) -> dict[int, StoredMo
     return {move.message: move for move in found}
 
 
+def standing(db: Connection, ids: Iterable[int] | Indices) -> list[StoredMove]:
+    """Those of these messages' moves that are neither undone nor overtaken by the person, the oldest first."""
+    return select(db, f"message IN {GIVEN} AND is_wanted AND NOT is_void ORDER BY id", listed(ids))
+
+
 def last_tried(db: Connection, ids: Iterable[int] | Indices) -> dict[int, StoredMove]:
     """The move that last touched each message, even if the person has moved it since."""
     found = select(db, f"message IN {GIVEN} ORDER BY time, id", listed(ids))

@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from nbdesk.arrays import Indices
 from nbdesk.errors import NbdeskError
 from nbdesk.store import ledger, moves, occurrences
-from nbdesk.store.database import GIVEN, Connection, listed
+from nbdesk.store.database import Connection
 from nbdesk.store.moves import StoredMove
 from nbdesk.workspace.edits import Editor
 from nbdesk.workspace.labels.places import Places
@@ -19,14 +19,16 @@ from nbdesk.workspace.sorting.targets import Targets, checked_folder
 
 
 def enter(editor: Editor, planned: Sequence[Move]) -> None:
+    db, now = editor.change.db, time.time_ns() // 1_000_000
     if not planned:
         return
-    db, now = editor.change.db, time.time_ns() // 1_000_000
-    step = editor.change.begin_step()
     places = Places(db, editor.catalog)
-    _explain_new_folders(editor, places, planned)
-    of_copies = _for_each_copy(db, places, planned)
-    moves.add(db, step, now, [(m.id, m.source, m.from_folder, m.to_folder, m.reason) for m in of_copies])
+    new = list(_still_to_enter(db, places, planned))
+    if not new:  # A step with no moves would be undone in place of the one that has them.
+        return
+    step = editor.change.begin_step()
+    _explain_new_folders(editor, places, new)
+    moves.add(db, step, now, [(m.id, m.source, m.from_folder, m.to_folder, m.reason) for m in new])
     as_spam = np.unique([move.id for move in planned if places.is_spam(move.class_name)]).astype(np.intp)
     ledger.write(db, "called_spam", as_spam, True)
 
@@ -46,22 +48,29 @@ def _explain_new_folders(editor: Editor, places: Places, planned: Sequence[Move]
             editor.put(replace(source, labelling=source.labelling.with_class(folder, names.pop())))
 
 
-def _for_each_copy(db: Connection, places: Places, planned: Sequence[Move]) -> Iterator[Move]:
-    """A message that was delivered twice lies in its folder twice."""
-    counts: Counter[tuple[int, int, str]] = Counter()
-    for id_, copies in occurrences.of(db, [move.id for move in planned]).items():
-        for copy in copies:
+def _still_to_enter(db: Connection, places: Places, planned: Sequence[Move]) -> Iterator[Move]:
+    """A move for each copy, since mail may be delivered twice, but none that another sorting has entered meanwhile."""
+    ids = [move.id for move in planned]
+    copies: Counter[tuple[int, int, str]] = Counter()  # by message, source and folder
+    for id_, its_copies in occurrences.of(db, ids).items():
+        for copy in its_copies:
             if copy.departed is None and (folder := places.folders.get(copy.folder)):
-                counts[id_, folder.source, folder.name] += 1
+                copies[id_, folder.source, folder.name] += 1
+    entered = defaultdict(list)
+    for one in moves.standing(db, ids):
+        entered[one.message, one.source, one.from_folder, one.to_folder].append(one)
     for move in planned:
-        for _ in range(max(counts[move.id, move.source, move.from_folder], 1)):
+        count = copies[move.id, move.source, move.from_folder]
+        alike = entered[move.id, move.source, move.from_folder, move.to_folder]
+        if not count and not alike:  # The person has moved it, which the delivery will report.
+            yield move
+        for _ in range(count - sum(not one.is_made for one in alike)):
             yield move
 
 
 def reversible(db: Connection, ids: Iterable[int] | Indices) -> dict[int, StoredMove]:
     """By message, the move that putting it back would reverse."""
-    standing = moves.select(db, f"message IN {GIVEN} AND is_wanted AND NOT is_void ORDER BY id", listed(ids))
-    latest = {move.message: move for move in standing}
+    latest = {move.message: move for move in moves.standing(db, ids)}
     return {id_: move for id_, move in latest.items() if move.reason != PUT_BACK}
 
 

@@ -61,6 +61,19 @@ def test_a_waiting_move_is_withdrawn_when_its_mail_belongs_elsewhere(inbox, chan
     assert (delivery.withdrawn, delivery.waiting, inbox.folders_of(PRIZE)) == ([id_], 0, ["INBOX"])
 
 
+@pytest.mark.parametrize("is_made", [False, True])
+def test_one_undo_takes_back_a_move_that_two_sortings_planned_at_once(inbox, is_made):
+    workspace = inbox.workspace
+    planned = workspace.plan_sort().moves
+    workspace.enter_moves(planned)
+    if is_made:
+        workspace.deliver()
+    workspace.move(planned)
+    assert inbox.folders_of(PRIZE) == ["Junk"]
+    workspace.undo()
+    assert inbox.folders_of(PRIZE) == ["INBOX"]
+
+
 def test_an_old_preview_does_not_move_mail_that_was_rescued_since(inbox):
     old = inbox.workspace.plan_sort().moves
     inbox.workspace.sort()
