@@ -76,7 +76,7 @@ class Workspace:
         """`task` follows the upgrade of a workspace that an earlier nbdesk made."""
         self.folder = paths.default_workspace() if folder is None else Path(folder).expanduser().absolute()
         self.is_temporary = False
-        self.stopped_imports: set[int] = set()  # sources, by number, whose reading is not taken up again unasked
+        self.stopped_imports: set[int] = set()  # local sources, by number, that are not read on unasked
         self.model_source: Snapshot | None = None  # whose models judge this workspace, if not its own
         self._cleanup = ExitStack()
         self._store = Store(self.folder)
@@ -177,7 +177,7 @@ class Workspace:
             receipt = add_account.add(self._store, account, labelling, task or Task())
             if not receipt.cancelled:
                 read_only.note(self._store, self.catalog.source_named(account.url))
-            return self._noting_stop(receipt)
+            return receipt
         finally:
             backup.save(self.state())
 
@@ -613,7 +613,8 @@ class Workspace:
     def _noting_stop(self, receipt: Receipt) -> Receipt:
         if receipt.cancelled or self.stopped_imports:
             with self._store.database.reading() as db:
-                unfinished = reading.unfinished_imports(db, self.catalog.sources)
+                local = [source for source in self.catalog.sources if not source.account]
+                unfinished = reading.unfinished_imports(db, local)
             self.stopped_imports = unfinished if receipt.cancelled else unfinished & self.stopped_imports
         return receipt
 

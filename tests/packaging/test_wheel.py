@@ -18,7 +18,7 @@ def files_in(folder):
 def site(tmp_path_factory):
     """A folder with the wheel installed. It is built from a copy, so that no earlier build can add to it."""
     source, site = tmp_path_factory.mktemp("source"), tmp_path_factory.mktemp("site")
-    for folder in ("nbdesk", "resources"):
+    for folder in ("nbdesk", "resources", "docs"):
         shutil.copytree(ROOT / folder, source / folder, ignore=shutil.ignore_patterns("__pycache__"))
     for file in ("pyproject.toml", "README.md", "LICENSE"):
         shutil.copy(ROOT / file, source)
@@ -29,7 +29,9 @@ def site(tmp_path_factory):
 
 
 def test_the_wheel_holds_every_module_and_resource(site):
-    expected = files_in(ROOT / "nbdesk") | {"resources" / path for path in files_in(ROOT / "resources")}
+    expected = files_in(ROOT / "nbdesk") | {
+        folder / path for folder in ("resources", "docs") for path in files_in(ROOT / folder)
+    }
     assert {"schema.sql", "style.qss", "nbdesk.svg", "english", "spam.mbox"} <= {path.name for path in expected}
     assert files_in(site / "nbdesk") == expected
 
