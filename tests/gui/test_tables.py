@@ -19,6 +19,8 @@ def test_a_table_of_numbers_has_columns(person, tmp_path):
     rows = [(1.5 + n + 5 * big, 2.5 + n % 3, "big" if big else "small") for n in range(12) for big in (0, 1)]
     person.import_(write_table(tmp_path / "t.csv", rows, ("length", "width", "species")))
     assert words_shown(person) == ("Rows", "Columns", "Values")
+    person.press("Ctrl+2")
+    assert person.view.words.search.placeholderText() == "Find a column"
 
 
 def test_a_file_that_is_only_scored_opens_within_the_screen(taught, tmp_path):

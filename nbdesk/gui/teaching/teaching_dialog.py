@@ -115,7 +115,9 @@ class TeachingDialog(QDialog):
     def _show_count(self) -> None:
         done, goal = self.questions.answered, self._spot_checks
         if not self._spot_checks:
-            done, goal = done + self._reviewed_before, FIRST_ROUND
+            reviewed = Reviewed.of(self._session.snapshot.state)
+            done += self._reviewed_before
+            goal = reviewed.count + reviewed.left_in_first_round if reviewed.left_in_first_round else FIRST_ROUND
         self.count.setText(f"{done:,} of {goal} labelled" if done <= goal else f"{done:,} labelled")
         show_share(self._bar, min(done / goal, 1))
         self._bar.setVisible(done <= goal or self._may_stop)

@@ -105,18 +105,20 @@ class WordsTab(QFrame):
         snapshot = self._session.snapshot
         catalog = snapshot.catalog
         self._choose(self._word)
+        words = nouns_of(catalog).words_tab.lower()
+        self.search.setPlaceholderText(f"Find a {words.removesuffix('s')}")
         is_ready = snapshot.is_recounted and (catalog.content == "text" or snapshot.is_trained(catalog.model()))
         made_for = (snapshot.model_source.stamp, catalog.classes, catalog.model())
         if snapshot.needs() or (self._vocabulary is None and not is_ready):
-            self.empty.say("No words yet", snapshot.needs() or "The models are learning.")
+            self.empty.say(f"No {words} yet", snapshot.needs() or "The models are learning.")
             self._pages.setCurrentWidget(self.empty)
             self._made_for = None
             self._choose(None)
         elif is_ready and self._made_for != made_for:
             self._made_for = made_for
-            self.empty.say("Gathering the words…")
+            self.empty.say(f"Gathering the {words}…")
             gather = partial(_gather, snapshot)
-            self._session.lanes.submit(Lane.WORDS, gather, self._show, key=self, title="Gathering the words")
+            self._session.lanes.submit(Lane.WORDS, gather, self._show, key=self, title=f"Gathering the {words}")
 
     def _show(self, gathered: _Gathered) -> None:
         vocabulary, top_words = gathered

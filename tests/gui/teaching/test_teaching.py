@@ -102,3 +102,11 @@ def test_quality_claims_no_figure_until_its_spot_check_is_done(beginner):
     beginner.return_to_window()
     assert beginner.sees("20 of 20 spot checks")
     assert beginner.read(quality.results.models, "95% interval")[0] == "83.2% – 100.0%"
+
+
+def test_the_goal_grows_where_a_figure_needs_more_spot_checks(beginner, monkeypatch):
+    monkeypatch.setattr("nbdesk.workspace.browse.spot_checks.lottery.FEWEST_FOR_A_FIGURE", 53)
+    beginner.click("Start teaching")
+    enter_dialog(beginner)
+    assert beginner.sees("0 of 53 labelled")
+    beginner.click("Close")
