@@ -1,6 +1,7 @@
 """Worker processes that are forked, and so need not import what this one has. Calls travel in shared memory.
 
-A pipe would copy each batch five times.
+A pipe would copy each batch five times. This pool is kept beside loky's only while it saves a tenth of the whole job:
+importing 16,000 messages and classifying as many took 5.7 s with it and 6.5 s without, on two cores.
 """
 
 import os

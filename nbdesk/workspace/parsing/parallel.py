@@ -16,7 +16,6 @@ from nbdesk.workspace.parsing.loky_pool import LokyPool
 
 BATCH_BYTES = 4_000_000
 FEW_BYTES = 1_500_000  # parsed in less time than a process takes to start
-SHARE_PARSED_BEFORE_FORKING = 0.05  # of a batch
 BYTES_A_NUMBER = 16  # in a row of a table
 BYTES_A_ROW = 200  # beside its text and its numbers
 SECONDS_BETWEEN_CANCEL_CHECKS = 0.1
@@ -61,7 +60,7 @@ def parse_all(
         for tag, originals in batches:
             if pool is None:
                 weight += sum(map(_weight, originals))
-                pool = _pool_for(originals, weight, ahead, tokenizer)
+                pool = _pool_for(originals, weight, ahead)
                 if pool is None:
                     yield tag, parse_batch(originals, for_storing, tokenizer)
                     continue
@@ -79,23 +78,12 @@ def parse_all(
             pool.close(has_work_left=bool(pending))
 
 
-def _pool_for(batch: Sequence[Original], weight_so_far: int, ahead: int, tokenizer: str) -> Pool | None:
+def _pool_for(batch: Sequence[Original], weight_so_far: int, ahead: int) -> Pool | None:
     """None while there is too little work. A fork is so quick that one full batch of short rows is worth it."""
     is_much = weight_so_far >= FEW_BYTES
     if (is_much or len(batch) == MOST_ROWS) and is_safe_to_fork():
-        _load_libraries(batch, tokenizer)
         return ForkedPool(ahead)
     return LokyPool() if is_much else None
-
-
-def _load_libraries(originals: Sequence[Original], tokenizer: str) -> None:
-    """Parsing a few messages loads NLTK and the like, once for all the workers that are about to be forked.
-
-    Not for a table: there it is the workers that have time to spare.
-    """
-    sample = originals[: int(SHARE_PARSED_BEFORE_FORKING * len(originals))]
-    if sample and isinstance(sample[0], bytes):
-        parse_batch(sample, for_storing=False, tokenizer=tokenizer)
 
 
 def _for_sending(originals: Sequence[Original]) -> Sequence[Original]:
