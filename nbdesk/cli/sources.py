@@ -57,12 +57,14 @@ def update(options: Namespace) -> None:
     with Workspace(options.workspace) as workspace, progress() as task:
         workspace.ask_for_passwords(ask_password)
         filings = workspace.state().filings
-        receipt = workspace.update(task)
+        followed = [source for source in workspace.catalog.sources if source.followed]
+        receipt, _, earlier = workspace.look_at(followed, task)
         lines = remarks(workspace.folders()) if workspace.state().filings != filings else []
     lines += replace(receipt, duplicates=0, relabelled=0, problems=[]).details()
     lines += [
         f'{path} has gone. If it has moved, run: nbdesk sources --moved "{path}" NEW_PATH' for path in receipt.gone
     ]
+    lines += [f"From before: {line}" for line in earlier.details()]
     if receipt.relabelled:
         lines.insert(0, f"{counted(receipt.relabelled, 'message')} took a new label from your mail program.")
     if receipt.read:

@@ -22,6 +22,8 @@ def report_of(delivery: Delivery, verb: str) -> str:
     sentences = [f"{verb} {counted(delivery.moved, 'message')}."] if delivery.moved else []
     if delivery.left_alone:
         sentences.append(f"Left {len(delivery.left_alone):,} alone that had been moved since.")
+    if delivery.withdrawn:
+        sentences.append(f"Left {len(delivery.withdrawn):,} alone whose label or rule had changed.")
     if delivery.waiting:
         sentences += [f"{counted(delivery.waiting, 'move')} will be made later.", *delivery.problems]
     return " ".join(sentences)

@@ -61,13 +61,13 @@ def advise(snapshot: Snapshot, task: Task) -> Advice:
 
 
 def needs_teaching(snapshot: Snapshot) -> bool:
-    """Whether most mail has no label, and neither an import nor a first round of To review has taught enough."""
+    """Whether nothing can be trained yet, or most mail has no label and too little has been taught."""
     unlabelled = snapshot.label_sizes.get(NO_LABEL, 0)
     labelled = len(snapshot.state.ids) - unlabelled
+    if not snapshot.state.can_train:
+        return unlabelled > 0
     if unlabelled <= labelled:
         return False
-    if not snapshot.state.can_train:
-        return True
     reviewed = Reviewed.of(snapshot.state)
     has_begun = reviewed.count > 0
     return reviewed.left_in_first_round > 0 and (has_begun or labelled < FIRST_ROUND)
