@@ -28,8 +28,7 @@ def sort(options: Namespace) -> None:
     with Workspace(options.workspace) as workspace:
         workspace.ask_for_passwords(ask_password)
         with progress() as task:
-            followed = [source for source in workspace.catalog.sources if source.followed]
-            receipt, troubles, earlier = workspace.look_at(followed, task)
+            receipt, troubles, earlier = workspace.look_at(workspace.catalog.followed_sources, task)
             plan = workspace.plan_sort(task)
             moves = [move for move in plan.moves if not (options.apply and move.source in troubles)]
             delivery = workspace.move(moves, task) if options.apply else Delivery()

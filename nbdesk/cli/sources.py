@@ -57,8 +57,7 @@ def update(options: Namespace) -> None:
     with Workspace(options.workspace) as workspace, progress() as task:
         workspace.ask_for_passwords(ask_password)
         filings = workspace.state().filings
-        followed = [source for source in workspace.catalog.sources if source.followed]
-        receipt, _, earlier = workspace.look_at(followed, task)
+        receipt, _, earlier = workspace.look_at(workspace.catalog.followed_sources, task)
         lines = remarks(workspace.folders()) if workspace.state().filings != filings else []
     lines += replace(receipt, duplicates=0, relabelled=0, problems=[]).details()
     lines += [

@@ -150,6 +150,10 @@ class Catalog:
     def tokenizer(self) -> str:
         return self.settings.options.tokenizer
 
+    @property
+    def followed_sources(self) -> list[Source]:
+        return [source for source in self.sources if source.followed]
+
     @cached_property
     def item_noun(self) -> str:
         """What a sentence calls one of the things that are classified."""

@@ -187,7 +187,7 @@ class Workspace:
 
     def update(self, task: Task | None = None, seconds_quiet: float = 0) -> Receipt:
         """Read what has changed in the followed sources, and learn what the person has decided there."""
-        return self.look_at([source for source in self.catalog.sources if source.followed], task, seconds_quiet)[0]
+        return self.look_at(self.catalog.followed_sources, task, seconds_quiet)[0]
 
     def look_at(
         self, sources: Sequence[Source], task: Task | None = None, seconds_quiet: float = 0

@@ -4,26 +4,12 @@ from contextlib import nullcontext
 import pytest
 
 from nbdesk import Workspace
-from nbdesk.bayes import training
 from nbdesk.store.turns import turn
 from nbdesk.task import Task
 from nbdesk.workspace import on_delivery
 from nbdesk.workspace.importing.open_source import LOCAL_TURN
 
 pytestmark = pytest.mark.parametrize("model", ["tuned", "multinomial"])
-
-
-@pytest.fixture
-def trainings(monkeypatch):
-    """The names of the models that have been trained."""
-    names, train = [], training.train
-
-    def noting(name, *arguments):
-        names.append(name)
-        return train(name, *arguments)
-
-    monkeypatch.setattr(training, "train", noting)
-    return names
 
 
 def for_a_new_filter(folder, model):

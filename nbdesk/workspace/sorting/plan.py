@@ -82,7 +82,7 @@ def _plan(snapshot: Snapshot, ids: Indices, from_anywhere: bool) -> Plan:
         places, copies = Places(db, snapshot.catalog), occurrences.of(db, ids)
         mirrors = Mirrors(db, snapshot.state, places, ids)
     # What is known of the other sources is out of date.
-    followed = [source for source in snapshot.catalog.sources if source.followed]
+    followed = snapshot.catalog.followed_sources
     held: dict[int, dict[int, list[StoredFolder]]] = {source.number: {} for source in followed}  # then by message
     for id_, its_copies in copies.items():
         for copy in its_copies:

@@ -2,7 +2,6 @@ import numpy as np
 import pytest
 
 from nbdesk import Labelling, Workspace
-from nbdesk.bayes import training
 from nbdesk.bayes.tuned.tuned_model import FROM_UNLABELLED
 from nbdesk.store.origins import Offer
 from nbdesk.task import Task
@@ -21,18 +20,6 @@ def filled(trained, tmp_path):
     arrive(trained, tmp_path / "rest.mbox", range(100, 180))
     trained.rescore()
     return trained
-
-
-@pytest.fixture
-def trainings(monkeypatch):
-    names, train = [], training.train
-
-    def noted(name, *arguments):
-        names.append(name)
-        return train(name, *arguments)
-
-    monkeypatch.setattr(training, "train", noted)
-    return names
 
 
 def test_learning_from_unlabelled_mail_makes_no_label_and_shows_on_a_word_s_card(filled):
