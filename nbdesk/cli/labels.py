@@ -64,8 +64,7 @@ def _travel(options: Namespace, forward: bool) -> None:
         if step.moves_mail:
             workspace.ask_for_passwords(ask_password)
             with progress() as task:
-                delivery = workspace.deliver(task)
-            delivery.left_alone += step.left_alone
+                delivery = workspace.deliver_step(step, task)
             found |= vars(delivery)
     report(options.json, found, f"{done}: {step.description}.", *delivery.details())
     if delivery.problems:

@@ -31,7 +31,7 @@ def sort(options: Namespace) -> None:
             receipt, troubles, earlier = workspace.look_at(workspace.catalog.followed_sources, task)
             plan = workspace.plan_sort(task)
             moves = [move for move in plan.moves if not (options.apply and move.source in troubles)]
-            delivery = workspace.move(moves, task) if options.apply else Delivery()
+            delivery = workspace.move(moves, task, last_arrival=plan.last_arrival) if options.apply else Delivery()
             rescues = [] if options.json or options.apply else workspace.good_looking_junk(task).tolist()
     for line in earlier.details():
         say(f"From before: {line}")

@@ -15,6 +15,7 @@ from nbdesk.task import Task
 from nbdesk.workspace.importing.receipt import Receipt
 from nbdesk.workspace.keeper import SECONDS_BETWEEN_POLLS, Chore, Keeper
 from nbdesk.workspace.snapshot import Snapshot
+from nbdesk.workspace.sorting.outbox import Delivery
 from nbdesk.workspace.watching import Look
 from nbdesk.workspace.workspace import Workspace
 
@@ -42,6 +43,7 @@ class Session(QObject):
     edit_queued = Signal()
     noticed = Signal(str)
     offered = Signal(str, str, object)  # a notice, the words of a link, and what the link does
+    left_unmoved = Signal(str, object)  # a notice, and the ids of the messages whose moves were given up
     labelled = Signal(object)  # the ids that the person has just labelled; the edit may still be queued
     travelled = Signal(object, bool)  # the Step that was undone or redone, and whether it was redone
     taught = Signal(object)  # the Changes that the last edits made to verdicts
@@ -138,9 +140,16 @@ class Session(QObject):
 
     def tell_of(self, look: Look, is_asked_for: bool) -> None:
         if news := look.news():
-            self.noticed.emit(" ".join(news))
+            self.tell_of_moves(news, look.delivery)
         elif is_asked_for:
             self.noticed.emit("Nothing is new.")
+
+    def tell_of_moves(self, sentences: list[str], delivery: Delivery) -> None:
+        notice = " ".join(sentences)
+        if delivery.stayed:
+            self.left_unmoved.emit(notice, sorted(delivery.stayed))
+        else:
+            self.noticed.emit(notice)
 
     def close(self) -> None:
         self._timer.stop()

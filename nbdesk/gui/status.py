@@ -58,6 +58,10 @@ class StatusLine(QFrame):
         self.more.setVisible(bool(link))
         self._follow_up = follow_up
 
+    @property
+    def offers_link(self) -> bool:
+        return self._follow_up is not None
+
     def _show_state(self) -> None:
         snapshot = self._session.snapshot
         count = len(snapshot.state.ids)

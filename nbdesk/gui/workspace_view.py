@@ -265,6 +265,8 @@ class WorkspaceView(QFrame):
     def _tell_changes(self, changes: Changes) -> None:
         if self.browser.pile.kind != "doubtful":
             self._doubtful_count = None
+        if self.status.offers_link:  # Each edit clears the notice, so this link is newer, and must not be lost.
+            return
         notice = self.status.notice.text()
         if not len(changes.ids):
             self.status.tell(f"{notice} That changed no verdict.")

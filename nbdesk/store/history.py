@@ -1,6 +1,6 @@
 """Changes to a workspace, recorded so that they can be undone and redone."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
@@ -13,16 +13,17 @@ from nbdesk.store.database import Connection, advance
 from nbdesk.store.purge import sweep
 
 LABEL_COLUMNS = ("label", "origin", "labelled_at", "labelled_in")
+NO_STEP = 0  # for what nbdesk does unasked, which Undo must not take back in place of what the person did
 
 
 @dataclass(frozen=True)
 class Step:
     """One that has just been undone or redone."""
 
+    id: int
     description: str
     labelled: Indices  # the messages that it labelled; none if it did more, as an import or a merge does
     moves_mail: bool = False  # so that the outbox has to be delivered
-    left_alone: Sequence[int] = ()  # messages that it moved, and that the person has moved since
 
 
 class Change:
@@ -60,8 +61,8 @@ class Change:
         return self.step
 
     def _record(self, name: str, ids: bytes | None, before: bytes | None, after: bytes | None) -> None:
-        self.begin_step()
-        self.db.execute("INSERT INTO patches VALUES (?, ?, ?, ?, ?)", (self.step, name, ids, before, after))
+        if self.begin_step() != NO_STEP:
+            self.db.execute("INSERT INTO patches VALUES (?, ?, ?, ?, ?)", (self.step, name, ids, before, after))
         _apply(self.db, name, ids, after)
 
 
@@ -109,7 +110,7 @@ def travel(db: Connection, forward: bool) -> Step | None:
         advance(db, "filings")
     moves.follow_step(db, step[0], stands=forward)
     db.execute("UPDATE steps SET undone = ? WHERE id = ?", (not forward, step[0]))
-    return Step(step[1], _labelled_by(db, step[0]), moves.are_in_step(db, step[0]), moves.overtaken(db, step[0]))
+    return Step(step[0], step[1], _labelled_by(db, step[0]), moves.are_in_step(db, step[0]))
 
 
 def _labelled_by(db: Connection, step: int) -> Indices:
@@ -139,6 +140,18 @@ def take_back(db: Connection, step: int | None) -> None:
     if (last := next_step(db, undone=False)) and last[0] == step:
         travel(db, forward=False)
         forget_undone(db)
+
+
+def forget_if_moveless(db: Connection, steps: Iterable[int]) -> None:
+    """Of steps that have lost moves, drop those with nothing left for Undo to take back.
+
+    What such a step said of a new folder's meaning stays. One that labelled mail, as putting back does, is kept.
+    """
+    for step in steps:
+        labelling = db.execute("SELECT 1 FROM patches WHERE step = ? AND ids IS NOT NULL", (step,)).fetchone()
+        if not labelling and not moves.are_in_step(db, step):
+            db.execute("DELETE FROM patches WHERE step = ?", (step,))
+            db.execute("DELETE FROM steps WHERE id = ?", (step,))
 
 
 def erase_entry(db: Connection, key: str) -> None:

@@ -32,6 +32,11 @@ class StoredMove(Struct, frozen=True, gc=False):
         return bool(self.is_wanted) and not self.is_made and self.attempt is None
 
     @property
+    def is_waiting(self) -> bool:
+        """It has to be made, taken back or finished."""
+        return not self.is_void and (self.is_wanted != self.is_made or self.attempt is not None)
+
+    @property
     def possible_folders(self) -> list[str]:
         """Those in which the message lies by nbdesk's doing. During an attempt it may be either."""
         if self.is_void:
@@ -113,17 +118,16 @@ def note_own_arrival(
         )
 
 
-def drop_unmade(db: Connection, ids: Iterable[int]) -> list[int]:
-    """Gives the messages of the moves that were dropped."""
+def drop_unmade(db: Connection, ids: Iterable[int]) -> list[StoredMove]:
+    """Gives the moves that were dropped."""
     condition, given = f"id IN {GIVEN} AND NOT is_made AND attempt IS NULL", listed(ids)
     dropped = select(db, condition, given)
     db.execute(f"DELETE FROM moves WHERE {condition}", (given,))
-    return sorted({move.message for move in dropped})
+    return dropped
 
 
-def overtaken(db: Connection, step: int) -> list[int]:
-    """The messages of a step that its undo or redo leaves alone, since the person has moved them."""
-    return sorted({move.message for move in select(db, "step = ? AND is_void", step)})
+def of_step(db: Connection, step: int) -> list[StoredMove]:
+    return select(db, "step = ?", step)
 
 
 def make_void(db: Connection, ids: Iterable[int] | Indices) -> None:

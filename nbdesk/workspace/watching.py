@@ -7,6 +7,7 @@ from dataclasses import dataclass, field, replace
 from nbdesk.errors import Cancelled, NbdeskError
 from nbdesk.mail.sources.account import Account
 from nbdesk.mail.sources.imap.errors import PasswordNeeded, PasswordRefused, UntrustedServer
+from nbdesk.store.history import NO_STEP
 from nbdesk.store.turns import turn
 from nbdesk.task import Progress, Task
 from nbdesk.workspace.catalog import Source
@@ -65,7 +66,7 @@ def look_at(workspace: Workspace, sources: Sequence[Source], task: Task, sorts: 
         snapshot = workspace.rescore(task)
         new = arrivals.unconsidered(snapshot.state)
         moves = plan.for_inboxes(snapshot, new).moves
-        with editing(store, f"Sort {counted(len(moves), 'new message')}") as editor:
+        with editing(store, "Sort new mail", NO_STEP) as editor:
             if arrivals.is_surge(editor.change.db, len(moves)):
                 arrivals.hold(editor.change.db)
                 return replace(look, held=len(moves))

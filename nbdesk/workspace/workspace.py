@@ -523,17 +523,24 @@ class Workspace:
         snapshot = self.snapshot()
         return plan.for_labelled(snapshot, snapshot.state.checked(ids))
 
-    def move(self, moves: Sequence[Move], task: Task | None = None, is_whole_plan: bool = True) -> Delivery:
+    def move(
+        self,
+        moves: Sequence[Move],
+        task: Task | None = None,
+        is_whole_plan: bool = True,
+        last_arrival: int | None = None,
+    ) -> Delivery:
         """Make planned moves, as one step of history. Where a server cannot be reached, they wait for the next look."""
-        self.enter_moves(moves, is_whole_plan)
+        self.enter_moves(moves, is_whole_plan, last_arrival)
         return self.deliver(task)
 
-    def enter_moves(self, moves: Sequence[Move], is_whole_plan: bool = True) -> None:
+    def enter_moves(self, moves: Sequence[Move], is_whole_plan: bool = True, last_arrival: int | None = None) -> None:
         """The first half of `move`, which asks no server: the moves wait for `deliver`.
 
         After the moves chosen from a whole plan, sorting that has stopped to ask goes on, and leaves the rest alone.
+        With the plan's `last_arrival`, mail that has come since is still sorted as new.
         """
-        seen = arrivals.unconsidered(self.state())
+        seen = arrivals.unconsidered(self.state(), until=last_arrival)
         with self._editing(f"Move {counted(len(moves), 'message')}") as editor:
             apply.enter(editor, moves)
             if is_whole_plan:
@@ -546,13 +553,17 @@ class Workspace:
         if problems:
             raise NbdeskError(" ".join(problems))
         planned = self.plan_sort(task)
-        delivery = self.move(planned.moves, task)
+        delivery = self.move(planned.moves, task, last_arrival=planned.last_arrival)
         delivery.problems += planned.read_only.values()
         return delivery
 
     def deliver(self, task: Task | None = None) -> Delivery:
         """Make the moves that are waiting, as after `travel`."""
         return outbox.deliver(self._store, self.catalog.sources, self.snapshot, task or Task())
+
+    def deliver_step(self, step: Step, task: Task | None = None) -> Delivery:
+        """The same, with all that became of this step's moves, even if a look at the sources got to them first."""
+        return outbox.with_outcome_of(self._store, step.id, self.deliver(task))
 
     def put_back(self, ids: Ids, task: Task | None = None) -> Delivery:
         """Return mail that nbdesk moved. That labels it as a move in the mail program would."""
@@ -573,12 +584,12 @@ class Workspace:
         """The mail in junk folders that looks good to a model which has not seen it."""
         return rescue.good_looking_junk(self.rescore(task), task or Task())
 
-    def keep_sorting(self, is_on: bool = True) -> None:
-        """Have the window sort the mail that arrives from now on."""
+    def keep_sorting(self, is_on: bool = True, last_arrival: int | None = None) -> None:
+        """Have the window sort the mail that arrives from now on, or after a plan's `last_arrival`."""
         with self._editing("Keep sorting" if is_on else "Stop sorting new mail") as editor:
             if is_on != editor.catalog.settings.keeps_sorting:
                 editor.put(replace(editor.catalog.settings, keeps_sorting=is_on))
-                arrivals.start(editor.change.db, anew=True)
+                arrivals.start(editor.change.db, anew=True, after=last_arrival)
 
     def export(
         self,

@@ -13,20 +13,9 @@ from nbdesk.gui.lanes import Lane
 from nbdesk.gui.piles import Pile
 from nbdesk.gui.session import Session
 from nbdesk.store.history import Step
+from nbdesk.task import Task
 from nbdesk.workspace.sorting.outbox import Delivery
-from nbdesk.workspace.wording import counted
 from nbdesk.workspace.workspace import Workspace
-
-
-def report_of(delivery: Delivery, verb: str) -> str:
-    sentences = [f"{verb} {counted(delivery.moved, 'message')}."] if delivery.moved else []
-    if delivery.left_alone:
-        sentences.append(f"Left {len(delivery.left_alone):,} alone that had been moved since.")
-    if delivery.withdrawn:
-        sentences.append(f"Left {len(delivery.withdrawn):,} alone whose label or rule had changed.")
-    if delivery.waiting:
-        sentences += [f"{counted(delivery.waiting, 'move')} will be made later.", *delivery.problems]
-    return " ".join(sentences)
 
 
 class Mover(QObject):
@@ -34,22 +23,36 @@ class Mover(QObject):
         super().__init__(parent)
         self._session, self._parent = session, parent
         session.travelled.connect(self._follow_step)
+        session.left_unmoved.connect(self._offer_to_show)
 
     def move(self, enter: Callable[[Workspace], object], verb: str = "Moved") -> None:
         """`enter` fills the outbox, as a step of history."""
-        self._session.edit(enter, lambda _: self._deliver(verb), tells_changes=False)
+        session = self._session
+        session.edit(enter, lambda _: self._deliver(session.workspace.deliver, verb), tells_changes=False)
+
+    def sort_waiting_arrivals(self) -> None:
+        """Once the edits so far are made. An account's watcher would otherwise rest for up to a minute."""
+        session = self._session
+
+        def wake(_: object) -> None:
+            sources = {source.number for source in session.snapshot.catalog.sources}
+            session.keeper.wake_accounts(sources - session.account_states.keys())  # A refused password is not retried.
+
+        session.run(Lane.EDITS, lambda _: None, wake)
 
     def put_back(self, ids: Sequence[int]) -> None:
         self.move(lambda workspace: workspace.enter_put_back(ids), "Put back")
 
     def _follow_step(self, step: Step, forward: bool) -> None:
         if step.moves_mail:
-            self._deliver("Moved" if forward else "Put back", step.left_alone)
+            self._deliver(partial(self._session.workspace.deliver_step, step), "Moved" if forward else "Put back")
 
-    def _deliver(self, verb: str, left_alone: Sequence[int] = ()) -> None:
-        session = self._session
-        report = partial(self._report, verb, left_alone)
-        session.run(Lane.MOVING, session.workspace.deliver, report, "Moving mail", self._fail)
+    def _deliver(self, deliver: Callable[[Task], Delivery], verb: str) -> None:
+        self._session.run(Lane.MOVING, deliver, partial(self._report, verb), "Moving mail", self._fail)
+
+    def _offer_to_show(self, notice: str, ids: list[int]) -> None:
+        pile = Pile("given", title="Not moved", ids=np.array(ids, np.intp))
+        self._session.offered.emit(notice, "Show", lambda: self._session.wants_pile.emit(pile))
 
     def _fail(self, error: Exception) -> None:
         if isinstance(error, Cancelled):
@@ -57,14 +60,12 @@ class Mover(QObject):
         else:
             self._session.lanes.failed.emit(error)
 
-    def _report(self, verb: str, left_alone: Sequence[int], delivery: Delivery) -> None:
-        session = self._session
-        delivery.left_alone = sorted({*left_alone, *delivery.left_alone})
-        if delivery.left_alone:
-            pile = Pile("given", title="Left alone", ids=np.array(delivery.left_alone, np.intp))
-            session.offered.emit(report_of(delivery, verb), "Show", lambda: session.wants_pile.emit(pile))
-        elif report := report_of(delivery, verb):
-            session.noticed.emit(report)
+    def _report(self, verb: str, delivery: Delivery) -> None:
+        session, sentences = self._session, delivery.details(verb)
+        if delivery.waiting:
+            sentences += delivery.problems
+        if sentences:
+            session.tell_of_moves(sentences, delivery)
         if delivery.waiting:  # A watcher tries again until the server answers.
             session.keeper.wake_accounts()
         elif delivery.problems:

@@ -40,6 +40,7 @@ class Preview:
     targets: list[Target]  # the fullest first
     senders: dict[int, str]  # by message
     read_only: list[str]  # why some mail has to stay
+    last_arrival: int  # the plan's
 
     @staticmethod
     def of(workspace: Workspace, task: Task) -> "Preview":
@@ -54,7 +55,7 @@ class Preview:
             for (source, folder), moves in by_folder.items()
         ]
         targets.sort(key=lambda target: (-len(target.moves), target.folder))
-        return Preview(targets, _senders(snapshot, plan.moves, task), list(plan.read_only.values()))
+        return Preview(targets, _senders(snapshot, plan.moves, task), list(plan.read_only.values()), plan.last_arrival)
 
     @property
     def ticked_count(self) -> int:

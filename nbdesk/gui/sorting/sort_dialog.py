@@ -2,8 +2,9 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Literal
 
-from PySide6.QtCore import QRect, QSize
+from PySide6.QtCore import QModelIndex, QRect, QSize
 from PySide6.QtWidgets import QCheckBox, QWidget
 
 from nbdesk.errors import Cancelled, NbdeskError
@@ -13,7 +14,8 @@ from nbdesk.gui.session import Session
 from nbdesk.gui.sorting.mover import Mover
 from nbdesk.gui.sorting.preview import Preview, Target
 from nbdesk.gui.sorting.tick_table import TICK_COLUMN, TickTable
-from nbdesk.gui.widgets.controls import Empty
+from nbdesk.gui.sorting.why_dialog import WhyDialog
+from nbdesk.gui.widgets.controls import Empty, button
 from nbdesk.gui.widgets.layout import STRETCH, Pages, column, frame, row
 from nbdesk.gui.widgets.lazy_table import TAKES_THE_REST, Cell, Column
 from nbdesk.gui.widgets.plain_text import Text
@@ -24,6 +26,7 @@ WIDTH, HEIGHT, FOLDERS_WIDTH = 980, 560, 270  # pixels
 SIZE_WITHOUT_MOVES = QSize(720, 300)
 FOLDER_COLUMNS = (TICK_COLUMN, Column("To the folder", TAKES_THE_REST), Column("Moves", 9, is_number=True))
 MOVE_COLUMNS = (TICK_COLUMN, Column("From", 19), Column("Subject", TAKES_THE_REST), Column("Why", 19))
+WHY_COLUMN = len(MOVE_COLUMNS) - 1
 HOW_TO = "The least sure come first. Untick what should stay. Nothing is deleted, and Undo puts everything back."
 WHAT_MOVES = "Mail leaves an inbox by its label, a rule, or a verdict that is sure enough."
 STILL_READING = "Mail is still being read, and nbdesk has learned from only a part of it. It is safer to wait."
@@ -50,10 +53,13 @@ class SortDialog(prompts.Dialog):
         self._was_sorting = session.snapshot.catalog.settings.keeps_sorting
         self.keep_sorting.setChecked(self._was_sorting)
         self._cancel, self._go = self.dismiss(), self.answer("Move", self._move)
+        self._why = button("Show &why", self._explain)
         self._lay_out(ways_out)
         self.folders.selection_changed.connect(self._show_target)
         self.folders.toggled.connect(self._toggle_folders)
         self.moves.toggled.connect(self._toggle_moves)
+        self.moves.clicked.connect(self._click)
+        self.moves.opened.connect(self._explain)
         self.keep_sorting.toggled.connect(self._refresh)
         self.finished.connect(lambda: session.lanes.drop(self))
         session.lanes.submit(
@@ -72,13 +78,14 @@ class SortDialog(prompts.Dialog):
         add, export = self.answer("Add an account…", ways_out.add_account), self.answer("Export…", ways_out.export)
         self._stuck = frame(row(self._why_stuck, add, export, margins=(10, 7, 8, 7), grows=self._why_stuck), "banner")
         self._stuck.hide()
+        self._why.hide()
         self._caution.hide()
         self.lay_out(
             self._pages,
             self._caution,
             self._stuck,
             row(self.keep_sorting, STRETCH),
-            buttons=(self._cancel, self._go),
+            buttons=(self._why, self._cancel, self._go),
             grows=self._pages,
         )
         self.resize(WIDTH, HEIGHT)
@@ -108,6 +115,7 @@ class SortDialog(prompts.Dialog):
             self.folders.set_count(len(preview.targets))
             self.folders.go_to(0)
             self.moves.setFocus()
+            self._why.show()
         elif reasons:
             self._empty.say("This mail cannot be moved where it lies")
             self.keep_sorting.setChecked(self._was_sorting)
@@ -134,6 +142,17 @@ class SortDialog(prompts.Dialog):
 
     def _show_target(self) -> None:
         self.moves.set_count(len(self._target.moves))
+        self.moves.go_to(0)
+
+    def _click(self, index: QModelIndex) -> None:
+        if index.column() == WHY_COLUMN:
+            self._explain()
+
+    def _explain(self) -> None:
+        if self.findChild(WhyDialog):  # A double click is a click too.
+            return
+        move = self._target.moves[max(self.moves.currentIndex().row(), 0)]
+        prompts.show(WhyDialog(self, self._session, move.id, f"Why it would move to {move.to_folder}"))
 
     def _toggle_folders(self, rows: list[int]) -> None:
         for index in rows:
@@ -179,16 +198,22 @@ class SortDialog(prompts.Dialog):
         move, is_ticked = self._target.moves[index], self._target.is_ticked[index]
         if column == 0:
             return Cell("ticked" if is_ticked else "not ticked")
-        if column == 3:
-            return Cell(move.reason if is_ticked else "stays", "soft")
+        if column == WHY_COLUMN:
+            look: Literal["link", "soft"] = "link" if is_ticked else "soft"
+            return Cell(move.reason if is_ticked else "stays", look, tip=f"{move.reason}. Click for the full reasons.")
         sender = self._preview.senders.get(move.id, "") if self._preview else ""
         return Cell(sender if column == 1 else move.subject, "plain" if is_ticked else "soft")
 
     def _move(self) -> None:
-        moves, keeps_sorting = self._preview.ticked() if self._preview else [], self.keep_sorting.isChecked()
+        if not self._preview:
+            return
+        moves, last_arrival = self._preview.ticked(), self._preview.last_arrival
+        keeps_sorting = self.keep_sorting.isChecked()
 
         def enter(workspace: Workspace) -> None:
-            workspace.keep_sorting(keeps_sorting)  # first, so that one Undo puts the mail back
-            workspace.enter_moves(moves)
+            workspace.keep_sorting(keeps_sorting, last_arrival)  # first, so that one Undo puts the mail back
+            workspace.enter_moves(moves, last_arrival=last_arrival)
 
         self._mover.move(enter)
+        if keeps_sorting:  # for the mail that came while the preview was open
+            self._mover.sort_waiting_arrivals()

@@ -43,6 +43,7 @@ class _TickPainter(QStyledItemDelegate):
 
 class TickTable(Table):
     toggled = Signal(object)  # the rows
+    opened = Signal()  # by a double click beside the tick. Enter is left to the dialog's default button.
 
     def __init__(self, name: str, cell_at: Callable[[int, int], Cell], selects_many: bool = False) -> None:
         super().__init__(name, cell_at, selects_many)
@@ -56,6 +57,8 @@ class TickTable(Table):
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
         self.mousePressEvent(event)
+        if self.indexAt(event.position().toPoint()).column() > 0:
+            self.opened.emit()
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() == Qt.Key.Key_Space:

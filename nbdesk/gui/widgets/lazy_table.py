@@ -70,7 +70,7 @@ class Order(NamedTuple):
 @dataclass(frozen=True, slots=True)
 class Cell:
     text: str = ""
-    look: Literal["plain", "soft", "strong", "chip", "dashed chip", "dot", "ring", "bar"] = "plain"
+    look: Literal["plain", "soft", "strong", "link", "chip", "dashed chip", "dot", "ring", "bar"] = "plain"
     colour: str = ""
     aside: str = ""  # softer, after the text
     span: tuple[float, float] = (0, 0)  # of a bar, as shares of the cell's width
@@ -178,7 +178,7 @@ class _Painter(QStyledItemDelegate):
         if is_chip:
             self._chip(painter, box, cell, width)
             box.adjust(CHIP_PADDING, 0, 0, 0)
-        painter.setPen(QColor(colours.soft if cell.look == "soft" else colours.text))
+        painter.setPen(QColor({"soft": colours.soft, "link": colours.accent}.get(cell.look, colours.text)))
         painter.drawText(box, (Align.AlignRight if is_number else Align.AlignLeft) | Align.AlignVCenter, text)
         box.adjust(width + GAP_BEFORE_ASIDE, 0, 0, 0)
         if aside and box.width() > NARROWEST_ASIDE:

@@ -50,6 +50,6 @@ def recent(state: State, most: int) -> list[Activity]:
 def _status(move: StoredMove) -> Status:
     if move.is_void:
         return "moved since"
-    if move.is_wanted != move.is_made or move.attempt:
+    if move.is_waiting:
         return "waiting"
     return "moved" if move.is_made else "undone"

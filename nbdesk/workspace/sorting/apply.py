@@ -1,4 +1,4 @@
-"""Putting moves in the outbox, as one step of history."""
+"""Putting moves in the outbox, as part of an editor's step of history."""
 
 import time
 from collections import Counter, defaultdict

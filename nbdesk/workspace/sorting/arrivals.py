@@ -18,19 +18,30 @@ TIMES_THE_USUAL = 3
 _STARTED, _LAST_SORTED, _HELD = "sorting started", "last sorted", "sorting held"  # counters
 
 
-def start(db: Connection, anew: bool) -> None:
-    """Mail is new from now on. Unless `anew`, an earlier start stands, so that a restart misses nothing."""
+def start(db: Connection, anew: bool, after: int | None = None) -> None:
+    """Mail is new if it arrives after that time, by default now.
+
+    Unless `anew`, an earlier start stands, so that a restart misses nothing.
+    """
     if anew or not counter(db, _STARTED):
-        set_counter(db, _STARTED, counter(db, "readings") or 1)
+        started = counter(db, "readings") if after is None else after
+        set_counter(db, _STARTED, max(started, 1))  # 0 would mean never
         set_counter(db, _LAST_SORTED, _now())
         release(db)
 
 
-def unconsidered(state: State) -> Indices:
-    """The new mail in inboxes that sorting has not yet been through."""
+def latest(state: State) -> int:
+    """When the newest message arrived. Whatever a later look finds has a later time."""
+    return int(state.ledger.arrived_at.max(initial=0))
+
+
+def unconsidered(state: State, until: int | None = None) -> Indices:
+    """The new mail in inboxes that sorting has not yet been through, or as much of it as had arrived by some time."""
     with state.store.database.reading() as db:
         since = max(counter(db, _STARTED), _now() - MOST_DAYS_NEW * DAY)
     ids = np.flatnonzero(state.ledger.in_inbox & ~state.ledger.considered)
+    if until is not None:
+        ids = ids.compress(state.ledger.arrived_at[ids] <= until)
     return ids.compress(state.visible[ids] & (state.ledger.arrived_at[ids] > since))
 
 

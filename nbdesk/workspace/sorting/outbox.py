@@ -7,7 +7,7 @@ where the message is, and finishes or repeats the move. So no message is lost or
 import time
 from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 from msgspec import Struct, msgpack
@@ -16,7 +16,7 @@ from nbdesk.errors import Cancelled, DamagedWorkspace, NbdeskError
 from nbdesk.mail.folder_names import use_of_folder
 from nbdesk.mail.sources.imap.errors import Refused
 from nbdesk.mail.sources.interface import Folder, MailSource, Position
-from nbdesk.store import folders, ledger, moves, occurrences
+from nbdesk.store import folders, history, ledger, moves, occurrences
 from nbdesk.store.database import GIVEN, Connection, advance, listed
 from nbdesk.store.moves import StoredMove
 from nbdesk.store.store import Store
@@ -58,9 +58,9 @@ class Delivery:
             withdrawn=self.withdrawn + later.withdrawn,
         )
 
-    def details(self) -> list[str]:
+    def details(self, verb: str = "Moved") -> list[str]:
         """All but the problems."""
-        lines = [f"Moved {counted(self.moved, 'message')}."] if self.moved else []
+        lines = [f"{verb} {counted(self.moved, 'message')}."] if self.moved else []
         if self.left_alone:
             some = counted(len(self.left_alone), "message")
             lines.append(f"Left {some} alone, which had been moved or deleted since.")
@@ -95,6 +95,15 @@ def overtaken(store: Store, some_moves: set[int]) -> list[int]:
         return sorted({move.message for move in moves.select(db, f"id IN {GIVEN} AND is_void", listed(some_moves))})
 
 
+def with_outcome_of(store: Store, step: int, delivery: Delivery) -> Delivery:
+    """A delivery knows only what it did itself. A look, here or in another nbdesk, may have done part of a step."""
+    with store.database.reading() as db:
+        its_moves = moves.of_step(db, step)
+    done = sum(not move.is_void and not move.is_waiting for move in its_moves)
+    left_alone = {move.message for move in its_moves if move.is_void}
+    return replace(delivery, moved=max(delivery.moved, done), left_alone=sorted({*left_alone, *delivery.left_alone}))
+
+
 def deliver(store: Store, sources: Sequence[Source], snapshot: Callable[[], Snapshot], task: Task) -> Delivery:
     """One source's trouble does not stop the others. A source with nothing in the outbox is not even opened."""
     delivery = Delivery()
@@ -117,6 +126,14 @@ def deliver(store: Store, sources: Sequence[Source], snapshot: Callable[[], Snap
 def _outbox(store: Store, source: Source) -> list[StoredMove]:
     with store.database.reading() as db:
         return [move for move in moves.outbox(db) if move.source == source.number]
+
+
+def _drop_unmade(db: Connection, some: list[StoredMove]) -> list[int]:
+    """Gives the messages of the moves that were dropped."""
+    dropped = moves.drop_unmade(db, [move.id for move in some])
+    history.forget_if_moveless(db, {move.step for move in dropped})
+    advance(db, "revision")
+    return sorted({move.message for move in dropped})
 
 
 def _route(move: StoredMove, is_forward: bool, targets: Targets) -> tuple[str, str]:
@@ -199,7 +216,7 @@ class _Courier:
             for move in some:
                 if not found[move.message, start]:
                     if found[move.message, target] and not move.is_made:  # Another sorting was quicker.
-                        moves.drop_unmade(db, [move.id])
+                        _drop_unmade(db, [move])
                     else:
                         moves.make_void(db, [move.message])
                     continue
@@ -273,9 +290,7 @@ class _Courier:
     def _give_up(self, some: list[StoredMove]) -> list[int]:
         """Drop those that are not made, and give their messages. An undo keeps waiting: the person asked for it."""
         with self.store.database.writing() as db:
-            dropped = moves.drop_unmade(db, [move.id for move in some])
-            advance(db, "revision")
-        return dropped
+            return _drop_unmade(db, some)
 
     def _whereabouts(self, db: Connection, some: list[StoredMove]) -> defaultdict[tuple[int, str], list[Position]]:
         """The positions of their messages, by message and folder. A server may ignore a new name's case."""

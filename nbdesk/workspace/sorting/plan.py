@@ -15,6 +15,7 @@ from nbdesk.store.origins import Origin
 from nbdesk.workspace.catalog import Source
 from nbdesk.workspace.labels.places import Places
 from nbdesk.workspace.snapshot import Row, Snapshot
+from nbdesk.workspace.sorting import arrivals
 from nbdesk.workspace.sorting.mirrors import Mirrors
 from nbdesk.workspace.sorting.read_only import why_read_only
 from nbdesk.workspace.sorting.targets import Targets
@@ -38,6 +39,7 @@ class Move(Struct, frozen=True):
 class Plan:
     moves: list[Move] = field(default_factory=list)
     read_only: dict[int, str] = field(default_factory=dict)  # why mail of these sources, by number, has to stay
+    last_arrival: int = 0  # in milliseconds; the plan knows nothing of mail that came later
 
 
 def for_inboxes(snapshot: Snapshot, among: Indices | None = None) -> Plan:
@@ -109,7 +111,8 @@ def _plan(snapshot: Snapshot, ids: Indices, from_anywhere: bool) -> Plan:
         source, start, target = routes[row.id]
         class_name = row.label or row.verdict
         moves.append(Move(row.id, title_of(row.message), start, target, _reason(row), class_name, source.number))
-    return Plan(moves, {number: reason for number, (reason, its_ids) in stuck.items() if its_ids - routes.keys()})
+    read_only = {number: reason for number, (reason, its_ids) in stuck.items() if its_ids - routes.keys()}
+    return Plan(moves, read_only, arrivals.latest(snapshot.state))
 
 
 def _routes(

@@ -98,7 +98,7 @@ def test_offline_shows_quietly_and_moves_wait_for_the_server(served, connected):
     connected.click("Sort…")
     assert connected.sees("cannot be reached just now")
     connected.click("Move 2 messages")
-    assert connected.sees("2 moves will be made later")
+    assert connected.sees("2 moves will be made at the next look")
     served.proxy.answer = lambda command: None
     connected.menu("Sources", served.server.user, "Check now")
     connected.until(lambda: connected.sidebar()[served.server.user] == "42")
@@ -159,3 +159,14 @@ def test_an_account_is_not_added_to_the_sample(person):
     person.click("Add an account…")
     assert field(person, "Address").isVisible()
     assert not person.view.session.workspace.is_temporary
+
+
+def test_mail_that_reaches_an_account_during_the_preview_is_sorted_at_once(served, connected, monkeypatch):
+    monkeypatch.setattr("nbdesk.workspace.watching.SECONDS_BETWEEN_LOOKS", 600)
+    connected.menu("Mailbox", "Keep sorting")
+    connected.click_cell(connected.dialog.folders, 0)
+    served.server.deliver(spam(60))
+    connected.until(lambda: connected.sidebar()[served.server.user] == "43")
+    connected.click("Keep sorting")
+    connected.until(lambda: connected.sees("Moved 1"))
+    assert [one.subject for one in connected.view.session.workspace.activity()] == ["Prize 60"]

@@ -38,6 +38,17 @@ def test_nothing_moves_until_the_preview_has_switched_sorting_on(owner, maildir)
     assert [maildir.folders_of(subject) for subject in ("Prize 60", "Prize 61")] == [["INBOX"], ["Junk"]]
 
 
+def test_mail_that_arrives_during_the_preview_is_sorted_and_unticked_mail_stays(owner, maildir):
+    owner.menu("Mailbox", "Keep sorting")
+    owner.click_cell(owner.dialog.moves, owner.read(owner.dialog.moves, "Subject").index("Prize 51"))
+    maildir.deliver("Prize 60")
+    wait_until_read(owner, 45)
+    owner.click("Move 2 messages")
+    owner.until(lambda: len(owner.view.session.workspace.activity()) > 2)
+    owner.wait()
+    assert [maildir.folders_of(f"Prize {number}") for number in (50, 51, 60)] == [["Junk"], ["INBOX"], ["Junk"]]
+
+
 def test_far_more_moves_than_usual_wait_for_an_answer(owner, maildir):
     switch_sorting_on(owner)
     for number in range(100, 130):

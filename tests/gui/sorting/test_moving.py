@@ -1,6 +1,10 @@
 """The preview, filing and the activity, on a Maildir."""
 
+import pytest
+from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
+
+from nbdesk import Workspace
 
 PRIZES = ["Prize 50", "Prize 51", "Prize 52"]
 
@@ -38,15 +42,95 @@ def test_the_space_bar_unticks_the_selection(owner):
     assert not owner.button("Move").isEnabled()
 
 
-def test_undo_reports_what_has_been_moved_since(owner, maildir):
+@pytest.mark.parametrize("way", ["a click", "a double click", "Alt+W"])
+def test_the_preview_leads_to_the_full_reasons_and_keeps_its_ticks(owner, way):
     owner.click("Sort…")
-    owner.click("Move 3 messages")
+    preview = owner.dialog
+    subject = owner.read(preview.moves, "Subject")[1]
+    owner.click_cell(preview.moves, 0)
+    owner.click_cell(preview.moves, 1, 3 if way == "a click" else 2)
+    if way == "a double click":
+        place = preview.moves.visualRect(preview.moves.currentIndex()).center()
+        QTest.mouseDClick(preview.moves.viewport(), Qt.MouseButton.LeftButton, pos=place)
+    elif way == "Alt+W":
+        owner.press("Alt+W")
+    owner.until(lambda: owner.dialog is not preview and owner.dialog.why.explanation)
+    assert owner.dialog.why.explanation.message.subject == subject
+    assert owner.sees("Why it would move to Junk")
+    owner.click("Close")
+    assert owner.button("Move 2 messages")
+
+
+def test_alt_k_in_the_preview_ticks_keep_sorting(owner):
+    owner.click("Sort…")
+    owner.press("Alt+K")
+    owner.until(owner.dialog.keep_sorting.isChecked)
+
+
+def undo_after_throwing_one_away(owner, maildir):
     maildir.move("Prize 51", "Trash")
     owner.press("Ctrl+Z")
     assert places(maildir) == ["INBOX", "Trash", "INBOX"]
-    assert owner.sees("Left 1 alone")
+
+
+def shown_as_left_alone(owner):
+    assert owner.sees("Left 1 message alone")
     owner.click("Show", owner.view.status)
-    assert owner.listed() == ["Prize 51"]
+    return owner.listed()
+
+
+@pytest.fixture
+def sorter(owner):
+    """Someone who has sorted the inbox."""
+    owner.click("Sort…")
+    owner.click("Move 3 messages")
+    return owner
+
+
+def test_undo_reports_what_has_been_moved_since(sorter, maildir):
+    undo_after_throwing_one_away(sorter, maildir)
+    assert shown_as_left_alone(sorter) == ["Prize 51"]
+
+
+def test_undo_reports_the_same_when_a_look_has_made_its_moves_first(sorter, maildir, monkeypatch):
+    deliver = Workspace.deliver
+
+    def after_a_look(workspace, task):
+        workspace.update()
+        return deliver(workspace, task)
+
+    monkeypatch.setattr(Workspace, "deliver", after_a_look)
+    monkeypatch.setattr(sorter.view.session.keeper, "is_look_due", lambda: False)
+    undo_after_throwing_one_away(sorter, maildir)
+    assert sorter.sees("Put back 2 messages.")
+    assert shown_as_left_alone(sorter) == ["Prize 51"]
+
+
+def test_a_look_offers_to_show_what_it_left_alone(sorter, maildir, monkeypatch):
+    session = sorter.view.session
+    monkeypatch.setattr(session.keeper, "is_look_due", lambda: False)
+    sorter.wait()
+    session.workspace.travel(forward=False)
+    maildir.move("Prize 51", "Trash")
+    session.look_at_sources()
+    sorter.wait()
+    assert shown_as_left_alone(sorter) == ["Prize 51"]
+
+
+def test_late_news_of_verdicts_does_not_take_the_link_away(sorter, maildir):
+    undo_after_throwing_one_away(sorter, maildir)
+    session = sorter.view.session
+    session.taught.emit(session.snapshot.changes_since(session.snapshot))
+    assert shown_as_left_alone(sorter) == ["Prize 51"]
+
+
+def test_a_move_that_a_newer_rule_contradicts_is_dropped_and_shown(owner, maildir):
+    owner.click("Sort…")
+    owner.view.session.workspace.set_rule("domain", "example.net", "ham")
+    owner.click("Move 3 messages")
+    assert owner.sees("Did not move 3 messages whose label or rule had changed.")
+    owner.click("Show", owner.view.status)
+    assert (sorted(owner.listed()), places(maildir)) == (PRIZES, ["INBOX"] * 3)
 
 
 def test_labels_add_up_to_an_offer_to_file_them(owner, maildir):

@@ -171,6 +171,36 @@ def test_a_move_that_fails_is_not_listed_as_made(cli, inbox, monkeypatch):
     assert inbox.folders_of(PRIZE) == ["INBOX"]
 
 
+@pytest.mark.parametrize("folder", ["Junk", "A new folder"])
+def test_a_step_whose_moves_were_all_refused_leaves_the_history(inbox, monkeypatch, folder):
+    inbox.workspace.set_folder("spam", folder)
+    monkeypatch.setattr(maildir_moves, "move", mock.Mock(side_effect=PermissionError(13, "Permission denied")))
+    assert inbox.workspace.sort().refused
+    assert inbox.workspace.undo() == "Say where spam belongs"
+
+
+def test_a_refused_put_back_still_has_its_label_to_undo(inbox, monkeypatch):
+    inbox.workspace.sort()
+    monkeypatch.setattr(maildir_moves, "move", mock.Mock(side_effect=PermissionError(13, "Permission denied")))
+    assert inbox.workspace.put_back(inbox.row(PRIZE).id).refused
+    assert (inbox.workspace.undo(), inbox.label(PRIZE)) == ("Put back 1 message", None)
+
+
+def test_update_tells_of_the_waiting_moves_that_it_makes_or_drops(cli, inbox):
+    for subject in ("Prize 51", "Prize 52"):
+        inbox.deliver(subject)
+    dropped = inbox.row("Prize 52").id
+    enter_without_moving(inbox.workspace)
+    inbox.workspace.label(dropped, "ham")
+    inbox.move("Prize 51", "Trash")
+    assert cli("update").out.splitlines() == [
+        "From before: Moved 1 message.",
+        "From before: Left 1 message alone, which had been moved or deleted since.",
+        "From before: Did not move 1 message whose label or rule had changed.",
+    ]
+    assert cli("update").out == "Nothing is new.\n"
+
+
 def test_read_mail_that_another_filter_marked_as_junk_is_not_taken_for_kept(inbox, days_pass):
     inbox.deliver("Meeting 50", flags="Sa")
     inbox.deliver("Meeting 51", flags="S")

@@ -160,9 +160,23 @@ def test_keeping_sorted_is_off_until_switched_on_and_then_moves_only_new_mail(in
         inbox.workspace.keep_sorting()
         inbox.deliver("Prize 53")
         assert [move.subject for move in keeper.look(Task()).moves] == ["Prize 53"]
-        inbox.workspace.undo()
+        inbox.workspace.put_back(inbox.row("Prize 53").id)
         assert keeper.look(Task()).moves == []
     assert inbox.folders_of("Prize 52") == inbox.folders_of("Prize 53") == ["INBOX"]
+
+
+@pytest.mark.parametrize("folder", ["Junk", "A new folder"])
+def test_undo_and_redo_pass_over_an_automatic_sort(inbox, folder):
+    workspace = inbox.workspace
+    workspace.set_folder("spam", folder)
+    with closing(Keeper(workspace, sorts=True)) as keeper:
+        keeper.serve(print)
+        inbox.teach("Meeting 50", "ham")
+        for subject, travel in (("Prize 52", workspace.undo), ("Prize 53", workspace.redo)):
+            inbox.deliver(subject)
+            keeper.look(Task())
+            assert (travel(), inbox.folders_of(subject)) == ("Label 1 message ham", [folder])
+    assert not any(one.is_unexplained for one in workspace.folders())
 
 
 def test_far_more_moves_than_usual_wait_for_a_preview(inbox):
@@ -176,3 +190,17 @@ def test_far_more_moves_than_usual_wait_for_a_preview(inbox):
         inbox.workspace.move([])
         inbox.deliver("Prize 61")
         assert [move.subject for move in keeper.look(Task()).moves] == ["Prize 61"]
+
+
+def test_mail_that_comes_after_the_preview_of_a_held_sorting_is_still_new(inbox):
+    workspace = inbox.workspace
+    with closing(Keeper(workspace, sorts=True)) as keeper:
+        keeper.serve(print)
+        for number in range(100, 101 + arrivals.ALWAYS_ALLOWED):
+            inbox.deliver(f"Prize {number}")
+        keeper.look(Task())
+        plan = workspace.plan_sort()
+        inbox.deliver("Prize 60")
+        keeper.look(Task())
+        workspace.move([], last_arrival=plan.last_arrival)
+        assert [move.subject for move in keeper.look(Task()).moves] == ["Prize 60"]
