@@ -3,9 +3,10 @@
 import re
 import sqlite3
 import time
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from importlib.resources import files
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -21,6 +22,7 @@ FILE_NAME = "workspace.sqlite"
 FORMAT = 2
 APPLICATION_ID = int.from_bytes(b"nbdk")
 SECONDS_TO_WAIT_FOR_A_WRITER = 60
+ROWS_A_STATEMENT = 64
 
 # SQLite gives these the same code as a syntax error. The table json_each is its own, and some builds lack it.
 _BROKEN_STRUCTURE = re.compile(r"no such (table|column): (?!json_each)|(unsupported|invalid fts5) file format")
@@ -185,6 +187,22 @@ def format_of(db: Connection) -> int:
 def listed(values: Iterable[int | str] | Indices) -> str:
     """Any number of values as one parameter, for `IN {GIVEN}`."""
     return json.encode(values.tolist() if isinstance(values, np.ndarray) else list(values)).decode()
+
+
+def insert(db: Connection, statement: str, row: str, rows: Sequence[Sequence[object]]) -> None:
+    """Like `executemany`, in half the time. `statement` has "{}" for its rows, each of which is written as `row`.
+
+    Let it start with INSERT OR FAIL, which spares SQLite a journal to take half a statement back; the transaction
+    does that. Give blobs as bytearrays: for bytes and for None, Python first searches for an adapter.
+    """
+    in_full_statements = len(rows) - len(rows) % ROWS_A_STATEMENT
+    starts = range(0, in_full_statements, ROWS_A_STATEMENT)
+    if starts:
+        db.executemany(
+            statement.format(", ".join([row] * ROWS_A_STATEMENT)),
+            (list(chain.from_iterable(rows[start : start + ROWS_A_STATEMENT])) for start in starts),
+        )
+    db.executemany(statement.format(row), rows[in_full_statements:])
 
 
 def select_ids(db: Connection, query: str, *parameters: Any) -> Indices:

@@ -8,7 +8,7 @@ from msgspec import Struct, convert, msgpack
 
 from nbdesk.arrays import Indices
 from nbdesk.mail.message import Message
-from nbdesk.store.database import Connection, advance, listed, select_ids
+from nbdesk.store.database import Connection, advance, insert, listed, select_ids
 
 KEYS_A_QUERY = 4096  # SQLite takes at most 32,766 parameters.
 
@@ -39,18 +39,18 @@ class Home(Struct, frozen=True, gc=False, array_like=True):
     tags: str
 
 
-def add(db: Connection, new: Sequence[tuple[bytes, Encoded, Home]]) -> Indices:
+def add(db: Connection, digests: Sequence[bytes], encoded: Sequence[Encoded], filed_in: Sequence[Home]) -> Indices:
     """Store messages under their digests, and give their ids."""
-    first = advance(db, "messages", len(new)) - len(new) + 1
-    db.executemany(
-        "INSERT INTO messages VALUES (?, ?, ?, ?, ?, ?, ?)",
-        [
-            (id_, digest, encoded.subject_order, encoded.sender_order, home.source, home.folder, home.tags)
-            for id_, (digest, encoded, home) in enumerate(new, first)
-        ],
-    )
-    db.executemany("INSERT INTO bodies VALUES (?, ?)", enumerate((encoded.body for _, encoded, _ in new), first))
-    return np.arange(first, first + len(new))
+    last = advance(db, "messages", len(digests))
+    ids = range(last - len(digests) + 1, last + 1)
+    rows = [
+        (id_, bytearray(digest), one.subject_order, one.sender_order, home.source, home.folder, home.tags)
+        for id_, digest, one, home in zip(ids, digests, encoded, filed_in, strict=True)
+    ]
+    insert(db, "INSERT OR FAIL INTO messages VALUES {}", "(?, ?, ?, ?, ?, ?, ?)", rows)
+    bodies = [(id_, bytearray(one.body)) for id_, one in zip(ids, encoded, strict=True)]
+    insert(db, "INSERT OR FAIL INTO bodies VALUES {}", "(?, ?)", bodies)
+    return np.arange(ids.start, ids.stop)
 
 
 def rewrite(db: Connection, encoded: dict[int, Encoded]) -> None:
@@ -62,13 +62,13 @@ def rewrite(db: Connection, encoded: dict[int, Encoded]) -> None:
 
 def ids_of(db: Connection, digests: Collection[bytes]) -> dict[bytes, int]:
     """Of these digests, those that are stored."""
-    return _look_up(db, "SELECT digest, id FROM messages WHERE digest", list(digests))
+    return _look_up(db, "SELECT digest, id FROM ({}) CROSS JOIN messages ON digest = column1", list(digests))
 
 
 def ids_by_alias(db: Connection, aliases: Collection[bytes]) -> dict[bytes, int]:
     if not db.execute("SELECT 1 FROM aliases LIMIT 1").fetchone():
         return {}
-    return _look_up(db, "SELECT alias, message FROM aliases WHERE alias", list(aliases))
+    return _look_up(db, "SELECT alias, message FROM ({}) CROSS JOIN aliases ON alias = column1", list(aliases))
 
 
 def add_aliases(db: Connection, ids: dict[bytes, int]) -> None:
@@ -76,10 +76,11 @@ def add_aliases(db: Connection, ids: dict[bytes, int]) -> None:
 
 
 def _look_up(db: Connection, query: str, keys: list[bytes]) -> dict[bytes, int]:
+    """`query` has "{}" for a table of the keys. With IN, SQLite would first build an index of them."""
     found: dict[bytes, int] = {}
     for start in range(0, len(keys), KEYS_A_QUERY):
         some = keys[start : start + KEYS_A_QUERY]
-        found.update(db.execute(f"{query} IN ({','.join('?' * len(some))})", some))
+        found.update(db.execute(query.format("VALUES " + ",".join(["(?)"] * len(some))), list(map(bytearray, some))))
     return found
 
 

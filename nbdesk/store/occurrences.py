@@ -12,7 +12,7 @@ from msgspec import Struct, msgpack
 
 from nbdesk.arrays import Indices
 from nbdesk.mail.sources.interface import Position
-from nbdesk.store.database import GIVEN, Connection, listed, select_ids
+from nbdesk.store.database import GIVEN, Connection, insert, listed, select_ids
 
 NO_PART = 0
 NO_FOLDER = 0
@@ -42,26 +42,31 @@ class Occurrence(Struct, frozen=True, gc=False):
 
 
 class Whereabouts(Struct, frozen=True, gc=False):
+    message: int
     part: int
     place: int
     cells: tuple[str, ...] = ()
 
 
 def note(db: Connection, reading: int, found: Iterable[tuple[Occurrence, Whereabouts]]) -> None:
-    db.executemany(
-        "INSERT INTO occurrences (message, folder, part, place, tags, value, cells, marks, by_nbdesk, arrived, seen)"
-        " VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11) ON CONFLICT (message, folder, part, place) DO UPDATE"
-        " SET tags = ?5, value = ?6, cells = ?7, marks = ?8, by_nbdesk = ?9, arrived = ?10, seen = ?11,"
-        " departed = NULL",
+    """Messages that lie alike may share an occurrence: which message it is, only its whereabouts say."""
+    insert(
+        db,
+        "INSERT OR FAIL INTO occurrences"
+        " (message, part, place, cells, folder, tags, value, marks, by_nbdesk, arrived, seen) VALUES {}"
+        " ON CONFLICT (message, folder, part, place) DO UPDATE SET tags = excluded.tags, value = excluded.value,"
+        " cells = excluded.cells, marks = excluded.marks, by_nbdesk = excluded.by_nbdesk, arrived = excluded.arrived,"
+        " seen = excluded.seen, departed = NULL",
+        "(?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
         [
             (
-                one.message,
-                one.folder,
+                at.message,
                 at.part,
                 at.place,
+                bytearray(msgpack.encode(at.cells)) if at.cells else None,
+                one.folder,
                 one.tags,
                 one.value,
-                msgpack.encode(at.cells) if at.cells else None,
                 one.marks,
                 int(one.by_nbdesk),
                 one.arrived,

@@ -27,8 +27,6 @@ from nbdesk.workspace.labels.events import is_same_place
 from nbdesk.workspace.labels.places import Place, Places
 from nbdesk.workspace.parsing.batch import Parsed
 
-FINGERPRINT_BYTES = 8
-
 Identified = tuple[int, Sighting]  # with the id of its message
 
 
@@ -62,14 +60,16 @@ class BatchWriter:
         refused = {batch.unknown[row].examined.digest: reason for row, reason in parsed.refusals.items()}
         first_rows: dict[bytes, int] = {}
         for row, one in enumerate(batch.unknown):
-            if one.examined.digest not in ids and one.examined.digest not in refused:
-                first_rows.setdefault(one.examined.digest, row)
+            digest = one.examined.digest
+            if digest not in ids and digest not in refused and digest not in first_rows:
+                first_rows[digest] = row
         if first_rows:
             added = self._add(batch.unknown, parsed, list(first_rows.values()))
             ids.update(zip(first_rows, added.tolist(), strict=True))
         aliases = {
             alias: ids[one.examined.digest]
             for one in batch.sightings
+            if one.record.alias or one.examined.head_digest
             for alias in (one.record.alias, one.examined.head_digest)
             if alias and one.examined.digest in ids
         }
@@ -93,14 +93,14 @@ class BatchWriter:
         """Store these rows of a parsed batch, and give their ids."""
         db, editor, new = self._db, self._editor, [unknown[row] for row in rows]
         homes = [Home(one.source, one.record.folder, "\n".join(one.examined.tags)) for one in new]
-        encoded = [parsed.encoded[row] for row in rows]
-        ids = messages.add(db, list(zip((one.examined.digest for one in new), encoded, homes, strict=True)))
-        blocks.append(db, int(ids[0]), parsed.block.take(np.array(rows)))
-        fingerprints = b"".join(one.examined.digest[:FINGERPRINT_BYTES] for one in new)
-        ledger.write(db, "fingerprint", ids, np.frombuffer(fingerprints, "<u8"))
+        digests, taken = [one.examined.digest for one in new], np.array(rows)
+        ids = messages.add(db, digests, [parsed.encoded[row] for row in rows], homes)
+        blocks.append(db, int(ids[0]), parsed.block.take(taken))
+        halves = np.frombuffer(b"".join(digests), "<u8").reshape(len(digests), -1)
+        ledger.write(db, "fingerprint", ids, halves[:, 0])
         ledger.write(db, "stored", ids, True)
         for name, values in parsed.facts.items():
-            ledger.write(db, name, ids, values[rows])
+            ledger.write(db, name, ids, values[taken])
         editor.change.set("shown", ids, True)
         if len(parsed.block.values):
             for source in map(editor.catalog.source_numbered, {one.source for one in new}):
@@ -108,30 +108,33 @@ class BatchWriter:
         return ids
 
     def _note_new(self, places: Places, new: list[Identified]) -> None:
-        found, occasions, called_spam, arrivals = [], [], [], []
-        for id_, one in new:
-            occurrence = self._occurrence(id_, one)
+        occasions, called_spam, arrivals = [], [], []
+        occurrence_of: dict[int, Occurrence] = {}
+        for ids, one in _alike(new):
+            occurrence = self._occurrence(ids[0], one)
             place = places.of(occurrence)
             occasion = self._occasion_of_new(one, place)
             if verdict := one.examined.sorted_as:
                 if occasion == Occasion.ARRIVED or _is_filed_by_verdict(places, place, verdict):
                     occurrence = replace(occurrence, by_nbdesk=True)
-                    self.receipt.unconfirmed += place.class_name is not None
+                    if place.class_name is not None:
+                        self.receipt.unconfirmed += len(ids)
                 if places.is_spam(verdict):
-                    called_spam.append(id_)
+                    called_spam += ids
             if place.spelling:
-                self.spellings[place.spelling] += 1
+                self.spellings[place.spelling] += len(ids)
             if occurrence.arrived:
-                arrivals.append(id_)
-            found.append((occurrence, self._whereabouts(one)))
+                arrivals += ids
+            occurrence_of |= dict.fromkeys(ids, occurrence)
             if occasion == Occasion.ARRIVED and places.folders[occurrence.folder].first_seen == self._reading.number:
                 # The folder may yet prove to be an old one under a new name, so the label waits for the reading's end.
-                occurrences.unsettle(self._db, [(id_, occurrence.folder, occasion)])
+                occurrences.unsettle(self._db, [(id_, occurrence.folder, occasion) for id_ in ids])
                 occasion = Occasion.CHANGED
-            occasions.append((occurrence, occasion))
+            occasions.append((ids, occurrence, occasion))
+        found = [(occurrence_of[id_], self._whereabouts(id_, one)) for id_, one in new]
         occurrences.note(self._db, self._reading.number, found)
-        ledger.write(self._db, "called_spam", np.array(called_spam, np.intp), True)
-        ledger.write(self._db, "arrived_at", np.array(arrivals, np.intp), self._reading.number)
+        ledger.write(self._db, "called_spam", np.array(sorted(called_spam), np.intp), True)
+        ledger.write(self._db, "arrived_at", np.array(sorted(arrivals), np.intp), self._reading.number)
         settle.settle_new(self._editor, places, occasions, self._reading.is_import)
 
     def _occasion_of_new(self, one: Sighting, place: Place) -> Occasion:
@@ -171,7 +174,7 @@ class BatchWriter:
                 unsettled.append((id_, occurrence.folder, Occasion.ARRIVED))
             elif earlier != [occurrence]:
                 unsettled.append((id_, NO_FOLDER, Occasion.CHANGED))
-            found.append((occurrence, self._whereabouts(one)))
+            found.append((occurrence, self._whereabouts(id_, one)))
             if not earlier and any(other.folder == occurrence.folder for other in stored[id_]):
                 retagged.append(found[-1])
         occurrences.note_retagged(self._db, self._reading.number, retagged)
@@ -229,8 +232,20 @@ class BatchWriter:
             arrived=self._reading.arrival_time(one.source),
         )
 
-    def _whereabouts(self, one: Sighting) -> Whereabouts:
-        return Whereabouts(self._part(one.source, one.part), one.record.place, one.record.cells)
+    def _whereabouts(self, id_: int, one: Sighting) -> Whereabouts:
+        return Whereabouts(id_, self._part(one.source, one.part), one.record.place, one.record.cells)
+
+
+def _alike(new: list[Identified]) -> list[tuple[list[int], Sighting]]:
+    """Groups of messages that differ in nothing that bears on a label, each with one sighting to stand for all."""
+    groups: dict[tuple[object, ...], tuple[list[int], Sighting]] = {}
+    for id_, one in new:
+        record, noted = one.record, one.examined
+        key = one.source, record.folder, record.label, bool(record.cells), noted.tags, noted.marks, noted.sorted_as
+        if key not in groups:
+            groups[key] = [], one
+        groups[key][0].append(id_)
+    return list(groups.values())
 
 
 def _same_stay(stored: list[Occurrence], found: Occurrence, reading: int) -> list[Occurrence]:

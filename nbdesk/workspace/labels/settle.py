@@ -25,20 +25,19 @@ SETTLED_AT_ONCE = 20_000
 MOVES_STEP = "Follow the moves made in your mail program"
 
 
-def settle_new(editor: Editor, places: Places, new: Sequence[tuple[Occurrence, Occasion]], is_import: bool) -> None:
-    """Messages that have just been stored, each with its only occurrence. Most of them are alike."""
+def settle_new(
+    editor: Editor, places: Places, new: Sequence[tuple[list[int], Occurrence, Occasion]], is_import: bool
+) -> None:
+    """Messages that have just been stored, in groups that lie alike. None has another occurrence."""
     now = int(time.time())
-    alike: dict[tuple[object, ...], tuple[Label, Standing]] = {}
-    labels, standings = {}, {}
-    for one, occasion in new:
-        key = one.folder, one.tags, one.value, one.marks, one.by_nbdesk, occasion
-        if key not in alike:
-            alike[key] = _of_new_message(places, one, occasion, now)
-        label, its_standing = alike[key]
+    labels: dict[int, Label] = {}
+    standings: dict[int, Standing] = {}
+    for ids, one, occasion in new:
+        label, its_standing = _of_new_message(places, one, occasion, now)
         if label.class_name:
-            labels[one.message] = label
+            labels |= dict.fromkeys(ids, label)
         if any(its_standing):
-            standings[one.message] = its_standing
+            standings |= dict.fromkeys(ids, its_standing)
     standing.write(editor.change.db, standings)
     (stored_labels.write if is_import else stored_labels.write_unasked)(editor, labels)
 
