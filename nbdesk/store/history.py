@@ -154,6 +154,11 @@ def forget_if_moveless(db: Connection, steps: Iterable[int]) -> None:
             db.execute("DELETE FROM steps WHERE id = ?", (step,))
 
 
+def forget_empty_steps(db: Connection) -> None:
+    """Those whose every patch and move has gone with a source."""
+    db.execute("DELETE FROM steps WHERE id NOT IN (SELECT step FROM patches) AND id NOT IN (SELECT step FROM moves)")
+
+
 def erase_entry(db: Connection, key: str) -> None:
     """Delete an entry so that no undo or redo brings it back."""
     db.execute("DELETE FROM patches WHERE name = ?", (key,))

@@ -64,26 +64,27 @@ class LocalSource:
             yield from (item for item in reader_of(file, self._columns) if isinstance(item, Record))
 
     def why_read_only(self) -> str | None:
-        if self._maildirs():
-            return None
-        return (
-            f"nbdesk cannot move mail in {legible(self.path.name)}. It moves mail only in Maildirs and IMAP accounts,"
-            " since writing to an mbox or to a mail program's own store could damage it."
-            " Add the account itself, or export the sorted mail."
-        )
+        return None if self._maildirs() else no_moves_in(self.path.name)
+
+    def maildir_folders(self) -> set[str]:
+        """The others, such as an mbox that lies beside them, are only read."""
+        return set(self._maildirs())
 
     def move(self, positions: Sequence[Position], folder: Folder) -> Iterator[Sequence[Position]]:
-        in_maildirs = [position for position in positions if position.part.startswith(maildir.MESSAGE)]
-        paths = [self.path / position.part.removeprefix(maildir.MESSAGE) for position in in_maildirs]
+        paths = list(map(self._maildir_file, positions))
         if not paths:
             return
         with writing_to(self.path):
             target = self._maildirs().get(folder.name) or self._place_for(folder.name)
             maildir_moves.create(target, like=paths[0].parent.parent)
-            yield [at for at, path in zip(in_maildirs, paths, strict=True) if maildir_moves.move(path, target)]
+            yield [at for at, path in zip(positions, paths, strict=True) if maildir_moves.move(path, target)]
 
     def finish_move(self, positions: Sequence[Position]) -> None:
-        """A rename is never half done."""
+        """Only a move to another file system can be half done: a rename leaves no original."""
+        with writing_to(self.path):
+            for position in positions:
+                if position.part.startswith(maildir.MESSAGE):
+                    self._maildir_file(position).unlink(missing_ok=True)
 
     def close(self) -> None:
         pass
@@ -100,6 +101,11 @@ class LocalSource:
         """By folder."""
         return {entry.folder: entry.path.parent for entry in self._entries() if isinstance(entry, MaildirDirectory)}
 
+    def _maildir_file(self, position: Position) -> Path:
+        if not position.part.startswith(maildir.MESSAGE):
+            raise NbdeskError(no_moves_in(position.part.removeprefix(FILE)))
+        return self.path / position.part.removeprefix(maildir.MESSAGE)
+
     def _place_for(self, folder: str) -> Path:
         """Where a new Maildir belongs, in the layout that the others have."""
         maildirs = list(self._maildirs().values())
@@ -109,7 +115,13 @@ class LocalSource:
             raise NbdeskError(f"A Maildir cannot be called {folder}. Choose another folder.")
         if is_maildir_plus and "." in folder:
             raise NbdeskError(f"In {self.path}, a folder's name cannot hold a full stop, as {folder} does.")
-        return self.path / (maildir_moves.maildir_plus_name(folder) if is_maildir_plus else folder)
+        place = maildir_moves.maildir_plus_name(folder) if is_maildir_plus else folder
+        if (self.path / place).is_file():
+            raise NbdeskError(no_moves_in(folder))
+        read_as = MaildirDirectory(self.path / place / "cur", (), (*place.split("/"), "cur")).folder
+        if read_as != folder:  # A suffix such as .mbox is dropped, and modified UTF-7 is decoded.
+            raise NbdeskError(f"A Maildir called {folder} would be read as {read_as}. Choose another folder.")
+        return self.path / place
 
     def _name_of(self, entry: Entry) -> str:
         return "/".join(entry.path.parts[len(self.path.parts) :])
@@ -186,6 +198,14 @@ class LocalSource:
             return None
         has_subfolders = any(directory.path.parent != self.path for directory in directories)
         return top.folder if has_subfolders or not _is_one_of_several_maildirs(self.path) else None
+
+
+def no_moves_in(name: str) -> str:
+    return (
+        f"nbdesk cannot move mail in {legible(name)}. It moves mail only in Maildirs and IMAP accounts,"
+        " since writing to an mbox or to a mail program's own store could damage it."
+        " Add the account itself, or export the sorted mail."
+    )
 
 
 def _is_as_read(file: SourceFile, cursor: bytes | None) -> bool:

@@ -1,8 +1,13 @@
-"""Moving a message from one Maildir to another. A move is one rename, so no kill can lose or double it."""
+"""Moving a message from one Maildir to another.
+
+Within a file system a move is one rename, so no kill can lose or double it. To another, it is a copy and a removal.
+"""
 
 import base64
+import errno
 import os
 import re
+import shutil
 import stat
 import time
 import uuid
@@ -12,6 +17,7 @@ from pathlib import Path
 from string import ascii_lowercase
 
 from nbdesk.errors import NbdeskError
+from nbdesk.files import PRIVATE_FILE
 from nbdesk.mail.sources.maildir import KEYWORDS_FILE, keywords
 
 SECONDS_TO_WAIT_FOR_DOVECOT = 5
@@ -31,7 +37,7 @@ def move(file: Path, maildir: Path) -> bool:
     if info := _INFO.search(file.name):
         name += f"{info[1]}2,{_flags_in(maildir, info[2], file.parent.parent)}"
     try:
-        file.rename(maildir / file.parent.name / name)
+        _rename_or_carry(file, maildir / file.parent.name / name)
     except FileNotFoundError:
         if file.exists():
             raise
@@ -55,6 +61,45 @@ def maildir_plus_name(folder: str) -> str:
         return f"&{base64.b64encode(run[0].encode('utf-16-be'), b'+,').decode().rstrip('=')}-"
 
     return "." + _NOT_ASCII.sub(modified_utf7, folder.replace("&", "&-")).replace("/", ".")
+
+
+def _rename_or_carry(file: Path, target: Path) -> None:
+    try:
+        file.rename(target)
+    except OSError as error:
+        if error.errno != errno.EXDEV:
+            raise
+        _carry(file, target)
+
+
+def _carry(file: Path, target: Path) -> None:
+    """The original goes only once the copy is safely on its disk. If it cannot go, the copy does."""
+    draft = target.parent.parent / "tmp" / target.name
+    try:
+        draft.touch(PRIVATE_FILE, exist_ok=False)
+        with file.open("rb") as original, draft.open("wb") as copy:
+            shutil.copyfileobj(original, copy)
+            copy.flush()
+            os.fsync(copy.fileno())
+        shutil.copystat(file, draft)  # The file's time is the message's arrival date.
+        _give_to_owner_of(file, draft)
+        draft.rename(target)
+        _sync_directory(target.parent)
+        file.unlink(missing_ok=True)
+    except OSError:
+        draft.unlink(missing_ok=True)
+        if file.exists():  # A network drive may report an error for a removal that it has made.
+            target.unlink(missing_ok=True)
+        raise
+
+
+def _sync_directory(directory: Path) -> None:
+    if os.name == "posix":  # Windows cannot open a directory.
+        descriptor = os.open(directory, os.O_RDONLY)
+        try:
+            os.fsync(descriptor)
+        finally:
+            os.close(descriptor)
 
 
 def _flags_in(maildir: Path, flags: str, old_maildir: Path) -> str:

@@ -30,6 +30,7 @@ def remove(store: Store, source: Source) -> int:
         history.forget_undone(editor.change.db)
         history.erase_entry(editor.change.db, source.key)
         count = sweep(editor.change.db)
+        history.forget_empty_steps(editor.change.db)
     if source.account:
         store.connections.release(source.account)
         secrets.forget(source.account)

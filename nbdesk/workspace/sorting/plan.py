@@ -93,25 +93,26 @@ def _plan(snapshot: Snapshot, ids: Indices, from_anywhere: bool) -> Plan:
                 held[folder.source].setdefault(id_, []).append(folder)
 
     routes: dict[int, tuple[Source, str, str]] = {}
-    stuck: dict[int, tuple[str, set[int]]] = {}
+    stuck: dict[tuple[int, int], str] = {}  # the reason, by source and message
     for source in followed:
         wanted = {}
         for id_, route in _routes(snapshot, places, source, held[source.number], from_anywhere):
             holders = [other for other in followed if id_ in held[other.number]]
             if not mirrors.is_left_to_another(id_, source, holders):
                 wanted[id_] = route
-        if wanted and (reason := why_read_only(store, source)):
-            stuck[source.number] = reason, set(wanted)
-            continue
+        reasons = why_read_only(store, source, {start for start, _ in wanted.values()})
         for id_, (start, target) in wanted.items():
-            routes.setdefault(id_, (source, start, target))
+            if start in reasons:
+                stuck[source.number, id_] = reasons[start]
+            else:
+                routes.setdefault(id_, (source, start, target))
 
     moves = []
     for row in snapshot.rows(np.array(sorted(routes), np.intp)):
         source, start, target = routes[row.id]
         class_name = row.label or row.verdict
         moves.append(Move(row.id, title_of(row.message), start, target, _reason(row), class_name, source.number))
-    read_only = {number: reason for number, (reason, its_ids) in stuck.items() if its_ids - routes.keys()}
+    read_only = {number: reason for (number, id_), reason in stuck.items() if id_ not in routes}
     return Plan(moves, read_only, arrivals.latest(snapshot.state))
 
 

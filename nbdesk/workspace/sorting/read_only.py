@@ -1,20 +1,31 @@
 """Why no mail can be moved in a source. A plan asks no server, so an account's answer is kept from the last look."""
 
+from collections.abc import Collection
+from pathlib import Path
+
 from nbdesk.errors import NbdeskError
 from nbdesk.mail.sources.imap.errors import no_safe_move
+from nbdesk.mail.sources.local import LocalSource, no_moves_in
 from nbdesk.store.database import counter, set_counter
 from nbdesk.store.store import Store
 from nbdesk.workspace.catalog import Source
 from nbdesk.workspace.importing.open_source import open_source
 
 
-def why_read_only(store: Store, source: Source) -> str | None:
+def why_read_only(store: Store, source: Source, folders: Collection[str]) -> dict[str, str]:
+    """The reason for each of these folders that mail cannot leave."""
+    if not folders:
+        return {}
     if source.account:
-        return no_safe_move(source.account.host) if _is_noted(store, source) else None
+        return dict.fromkeys(folders, no_safe_move(source.account.host)) if _is_noted(store, source) else {}
+    local = LocalSource(Path(source.path), source.columns)
     try:
-        return open_source(store, source).why_read_only()
+        maildirs = local.maildir_folders()
     except NbdeskError as error:
-        return str(error)
+        return dict.fromkeys(folders, str(error))
+    if not maildirs:
+        return dict.fromkeys(folders, no_moves_in(local.path.name))
+    return {folder: no_moves_in(folder) for folder in folders if folder not in maildirs}
 
 
 def note(store: Store, source: Source) -> None:
