@@ -2,6 +2,8 @@
 
 from datetime import datetime
 
+from nbdesk.store import occurrences
+from nbdesk.store.folders import StoredFolder
 from nbdesk.store.origins import INFERRED, Origin
 from nbdesk.workspace.state import State
 from nbdesk.workspace.wording import local_time
@@ -33,6 +35,7 @@ _SENTENCES = {
     Origin.KEPT: "Inferred{when}: you kept it, read, in {folder} for a week.",
     Origin.FOLLOWED: "Inferred from its folder by an earlier nbdesk, perhaps only because you opened it.",
 }
+_IMPORTED_WITH_TAG = "It had the Gmail label {folder} when you imported it{when}."
 
 
 def origin_name(state: State, id_: int) -> str | None:
@@ -50,11 +53,37 @@ def sentence(state: State, id_: int) -> str | None:
     if origin_name(state, id_) is None:
         return None
     folder, time = state.folders.get(int(state.ledger.labelled_in[id_])), labelled_at(state, id_)
-    return _SENTENCES[Origin(state.ledger.origin[id_])].format(
+    origin = Origin(state.ledger.origin[id_])
+    template, place = _SENTENCES[origin], folder.name if folder else "its folder"
+    if folder and (tags := _gmail_labels(state, id_, folder)):
+        tag = _tag_that_gives_its_label(state, id_, folder, tags)
+        place = tag or "another folder"  # That Gmail label has been taken off since.
+        if tag and origin == Origin.FOLDER:
+            template = _IMPORTED_WITH_TAG
+    return template.format(
         when=f" on {_day(local_time(time))}" if time else "",
-        folder=folder.name if folder else "its folder",
+        folder=place,
         junk="junk" if state.labels[id_] in state.catalog.spam_numbers else "not junk",
     )
+
+
+def _gmail_labels(state: State, id_: int, folder: StoredFolder) -> list[list[str]]:
+    """Of each copy in the folder, where it is these and not the folder that give a class, as in a Takeout."""
+    source = next((source for source in state.catalog.sources if source.number == folder.source), None)
+    if source is None or not source.labelling.goes_by_tags:
+        return []
+    with state.store.database.reading() as db:
+        copies = occurrences.of(db, [id_])[id_]
+    return [copy.tags.splitlines() for copy in copies if copy.folder == folder.id and copy.tags]
+
+
+def _tag_that_gives_its_label(state: State, id_: int, folder: StoredFolder, tags: list[list[str]]) -> str | None:
+    labelling = state.catalog.source_numbered(folder.source).labelling
+    for class_name, tag in map(labelling.class_of_tags, reversed(tags)):
+        found = state.catalog.find_class(class_name, or_former=True) if class_name else None
+        if found and found.number == state.labels[id_]:
+            return tag
+    return None
 
 
 def _day(moment: datetime) -> str:
