@@ -7,6 +7,7 @@ from nbdesk.errors import NbdeskError
 from nbdesk.workspace.export.overwriting import check_file_target
 from nbdesk.workspace.quality.quality import TooFewSpotChecks
 from nbdesk.workspace.quality.report import ABOUT_FIGURES
+from nbdesk.workspace.wording import reworded
 from nbdesk.workspace.workspace import Workspace
 
 HOW_TO_CHECK = "`nbdesk review --spot-check` lists some to label."
@@ -29,7 +30,7 @@ def evaluate(options: Namespace) -> None:
         return
     header, rows = quality.figures()
     show_table(header, rows)
-    show("", quality.evaluation.method, ABOUT_FIGURES)
+    show("", quality.evaluation.method, reworded(ABOUT_FIGURES, quality.catalog.item_noun))
     estimate = quality.estimate
     if estimate.unlabelled:
         show("", f"{estimate.title()}. {estimate.basis()}")

@@ -34,7 +34,12 @@ def explain(options: Namespace) -> None:
             flip = workspace.what_would_change(explanation, against)
             similar = workspace.similar(explanation, options.id)
             found |= {"flip": flip, "similar": [row_as_json(row) | {"likeness": likeness} for row, likeness in similar]}
-            lines += ["", f"What would change it: {flip or NO_SMALL_CHANGE}", "", "Similar labelled messages:"]
+            lines += [
+                "",
+                f"What would change it: {flip or NO_SMALL_CHANGE}",
+                "",
+                f"Similar labelled {explanation.noun}s:",
+            ]
             for row, likeness in similar:
                 title = title_of(row.message)[:TITLE_LENGTH]
                 lines.append(f"{row.id:7}  {percent(likeness):>4}  {row.label}: {title}")

@@ -71,7 +71,8 @@ class ClassMenus:
         others = [other for other in by_name(self._session.snapshot.catalog) if other != mail_class]
         add_class_choice(menu, self._parent, "Merge into", others, merge)
         menu.addSeparator()
-        told = f"Deleted {name}. Its messages stay, unlabelled, and Undo brings it back."
+        noun = self._session.snapshot.catalog.item_noun
+        told = f"Deleted {name}. Its {noun}s stay, unlabelled, and Undo brings it back."
         add_action(
             menu,
             "Delete",

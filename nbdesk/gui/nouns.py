@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from nbdesk.workspace import wording
 from nbdesk.workspace.catalog import Catalog
 
 
@@ -14,7 +15,7 @@ class Nouns:
 
     def reworded(self, sentence: str) -> str:
         """For the window's own sentences, and never for one that holds a name or some mail."""
-        return sentence.replace("message", self.item).replace("Message", self.item.title())
+        return wording.reworded(sentence, self.item)
 
 
 OF_MAIL = Nouns("message", "Messages", "Subject", "Words")

@@ -96,8 +96,14 @@ class StatusLine(QFrame):
         for part in (self.doing, self.bar, self.cancel):
             part.setVisible(job is not None)
         if job:
-            self.doing.setText(job.progress.doing if job.progress else job.title)
+            self.doing.setText(self._in_words(job))
             show_share(self.bar, job.progress.share if job.progress else None)
+
+    def _in_words(self, job: Job) -> str:
+        doing = job.progress.doing if job.progress else job.title
+        if doing.endswith(" messages"):  # as the models report their work. Other reports may name a file.
+            return nouns_of(self._session.snapshot.catalog).reworded(doing)
+        return doing
 
     def _cancel(self) -> None:
         if job := self._shown_job():

@@ -178,9 +178,10 @@ class Snapshot:
         """What the models lack before they can sort anything."""
         if self.model_source.can_train:
             return None
+        noun = self.catalog.item_noun
         if classes := self.model_source.examples.classes.tolist():
-            return f"Only {self.catalog.name_of(classes[0])} has labels. Label a message of another class too."
-        return "Nothing is labelled yet. Label a message of each of two classes, and sorting starts."
+            return f"Only {self.catalog.name_of(classes[0])} has labels. Label a {noun} of another class too."
+        return f"Nothing is labelled yet. Label a {noun} of each of two classes, and sorting starts."
 
     def verdicts_for(self, ids: Indices) -> Labels:
         """Where `verdicts` lag, these messages are scored afresh, so each verdict agrees with its explanation."""

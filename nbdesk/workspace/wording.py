@@ -1,5 +1,6 @@
 """Numbers and lists in words, the same in every front."""
 
+import re
 from collections.abc import Sequence
 from datetime import UTC, datetime, timedelta
 
@@ -13,12 +14,34 @@ _EARLIEST, _LATEST = -(2**35), 2**37
 _EARLIEST_LOCAL, _LATEST_LOCAL = 24 * 60 * 60, 2**34
 _TITLE_LENGTH_FROM_SUBJECT = 300
 _TITLE_LENGTH_FROM_TEXT = 200
+_SAID_OF_ROWS = {  # Where one phrase begins another, the longer stands first.
+    "little good mail is": "few good rows are",
+    "mail that has": "rows that have",
+    "mail that is": "rows that are",
+    "mail is": "rows are",
+    "mail was": "rows were",
+    "less good mail": "fewer good rows",
+    "mail": "rows",
+    "mailbox": "table",
+    "message": "row",
+    "messages": "rows",
+    "Message": "Row",
+    "Messages": "Rows",
+}
+_SAID_OF_MAIL = re.compile(rf"\b({'|'.join(_SAID_OF_ROWS)})\b")
 
 
 def counted(count: int, noun: str, plural: str | None = None) -> str:
     if count == 1:
         return f"1 {noun}"
     return f"{count:,} {plural or noun + 's'}"
+
+
+def reworded(sentence: str, noun: str) -> str:
+    """A sentence about mail, as it is said of a catalog's `item_noun`. Never for one that holds a name or some mail."""
+    if noun == "message":
+        return sentence
+    return _SAID_OF_MAIL.sub(lambda phrase: _SAID_OF_ROWS[phrase[0]], sentence)
 
 
 def percent(share: float) -> str:

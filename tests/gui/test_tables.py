@@ -1,6 +1,10 @@
 """A table has rows and columns."""
 
-from tests.workspace.invented import WORKED_EXAMPLE, write_table
+import re
+
+from PySide6.QtWidgets import QLabel
+
+from tests.workspace.invented import WORKED_EXAMPLE, noisy_rows, write_table
 
 
 def words_shown(person):
@@ -65,3 +69,18 @@ def test_a_long_class_name_is_whole_in_the_tip_of_a_model_button(person, tmp_pat
     assert start + "spam" in button.toolTip()
     assert "…" in shown
     assert button.fontMetrics().horizontalAdvance(shown) < button.width()
+
+
+def speaks_of_mail(text):
+    return re.findall(r"(?i)[^.]*\b(?:messages?|mail|mailbox|headers)\b[^.]*", text.replace("raw message", ""))
+
+
+def test_no_tab_speaks_of_mail_with_a_table_loaded(person, tmp_path):
+    rows = [*noisy_rows(), *(("", f"word{number} you") for number in range(30))]
+    person.import_(write_table(tmp_path / "t.csv", rows))
+    person.click_cell(person.view.browser.messages, 0)
+    for tab in range(1, 6):
+        person.press(f"Ctrl+{tab}")
+        for widget in person.window.findChildren(QLabel):
+            assert not (widget.isVisible() and speaks_of_mail(widget.text())), widget.text()
+    assert person.view.quality.results.quality

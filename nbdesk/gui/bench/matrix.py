@@ -7,7 +7,7 @@ from nbdesk.gui.session import Session
 from nbdesk.gui.widgets.lazy_table import Cell, Column, Table
 from nbdesk.workspace.bench.runs import Outcome
 
-HINT = "A row for each label, and a column for each prediction. Click a count to see what is behind it."
+HINT = "Labels run down and predictions across. Click a count to see what is behind it."
 MOST_ROWS_IN_VIEW = 10
 ROOM_FOR_SCROLL_BAR = 12  # pixels
 FEWEST_LETTERS, MOST_LETTERS = 5, 14

@@ -26,7 +26,7 @@ SWITCHES = {
     "uniform_priors": ("Take classes as equally common", "Otherwise a class with more labels starts ahead."),
 }
 ALPHA_TIP = "Added to every count, so that a word never seen in a class does not rule that class out."
-FEWEST_TIP = "A term is left out unless so many labelled messages hold it."
+FEWEST_TIP = "A term is left out unless so many labelled texts hold it."
 FIELD_WIDTH = 124
 MOST_MIN_FREQUENCY = 1_000_000
 

@@ -293,7 +293,7 @@ class Browser(QFrame):
                 "No message matches", "Try fewer words, or other filters. Help lists what you can search for."
             )
         elif self._session.is_importing or self._session.is_reading_account:
-            self._show_empty("Reading…", "Messages appear here as they are read.")
+            self._show_empty("Reading…", f"{nouns_of(request.snapshot.catalog).list_tab} appear here as they are read.")
         else:
             heading, advice = EMPTY.get(pile.kind, ("No messages here", "Choose a pile on the left."))
             self._show_empty(heading, nouns_of(request.snapshot.catalog).reworded(advice))

@@ -18,7 +18,6 @@ class EstimateCard(QFrame):
         self._wanted = FEWEST_FOR_A_FIGURE
         self.headline, self.basis = Text(role="heading"), Text(role="soft")
         self.check = button("Spot check…", lambda: spot_check(self._wanted))
-        self.check.setToolTip("Label some messages that are drawn at random")
         words = column(self.headline, self.basis)
         styled(self, "card").setLayout(row(words, self.check, margins=14, spacing=20, grows=words))
         self.hide()
@@ -27,5 +26,6 @@ class EstimateCard(QFrame):
         self.setVisible(estimate is not None and estimate.unlabelled > 0)
         if estimate:
             self._wanted = estimate.checks_wanted or min(FEWEST_FOR_A_FIGURE, estimate.unlabelled)
+            self.check.setToolTip(f"Label some {estimate.noun}s that are drawn at random")
             self.headline.setText(estimate.title())
             self.basis.setText(estimate.basis())

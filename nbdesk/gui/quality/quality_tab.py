@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QApplication, QFrame
 from nbdesk.errors import Cancelled, NbdeskError
 from nbdesk.gui.dialogs import prompts
 from nbdesk.gui.lanes import Lane
+from nbdesk.gui.nouns import nouns_of
 from nbdesk.gui.quality.estimate_card import EstimateCard
 from nbdesk.gui.quality.results import Results
 from nbdesk.gui.quality.threshold_slider import ThresholdSlider
@@ -87,7 +88,7 @@ class QualityTab(QFrame):
         self._tried_on, self._is_testing = snapshot.state, True
         self._session.lanes.submit(Lane.EVALUATING, work, self._show, key=self, title="Evaluating", failed=self._failed)
         if earlier is None:
-            self.state.setText(TESTING)
+            self.state.setText(nouns_of(snapshot.catalog).reworded(TESTING))
 
     def _mark_out_of_date(self) -> None:
         self.state.setText("Labels or settings have changed since this test.")
@@ -119,7 +120,7 @@ class QualityTab(QFrame):
         if isinstance(error, TooFewSpotChecks):
             self.split.hide()
             self.estimate.show_estimate(error.estimate)
-            self.state.setText(error.REASON)
+            self.state.setText(error.reason)
         elif isinstance(error, Cancelled):
             self.state.setText("The test was stopped.")
         elif isinstance(error, NbdeskError):

@@ -6,6 +6,7 @@ from PySide6.QtWidgets import QFrame, QGridLayout
 
 from nbdesk.gui import theme
 from nbdesk.gui.piles import Pile
+from nbdesk.gui.quality.reworded_text import RewordedText
 from nbdesk.gui.session import Session
 from nbdesk.gui.widgets.layout import STRETCH, clear, column, frame
 from nbdesk.gui.widgets.lazy_table import TAKES_THE_REST, Cell, Column, Table
@@ -46,13 +47,17 @@ class Results(QFrame):
         self.matrix.setSelectionBehavior(Table.SelectionBehavior.SelectItems)
         self.matrix.setCursor(Qt.CursorShape.PointingHandCursor)
         self.method, self._matrix_title, self._grid = Text(role="soft"), Text(role="heading"), QGridLayout()
-        hint = Text(
-            "A row for each label, and a column for each prediction, before any threshold. "
-            "Click a number to see its messages.",
+        hint = RewordedText(
+            session,
+            "Labels run down and predictions across, before any threshold. Click a number to see its messages.",
             "soft",
         )
         side_by_side = column(
-            Text("Side by side", "heading"), self.method, self.models, Text(ABOUT_FIGURES, "soft"), margins=14
+            Text("Side by side", "heading"),
+            self.method,
+            self.models,
+            RewordedText(session, ABOUT_FIGURES, "soft"),
+            margins=14,
         )
         self.setLayout(
             column(

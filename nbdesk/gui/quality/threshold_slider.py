@@ -4,6 +4,7 @@ from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QWheelEvent
 from PySide6.QtWidgets import QFrame, QSlider
 
+from nbdesk.gui.quality.reworded_text import RewordedText
 from nbdesk.gui.session import Session
 from nbdesk.gui.widgets.layout import column, row
 from nbdesk.gui.widgets.plain_text import Text
@@ -33,7 +34,7 @@ class ThresholdSlider(QFrame):
         ends = row(
             Text("Catch more spam", "soft", wraps=False),
             self.slider,
-            Text("Lose less good mail", "soft", wraps=False),
+            RewordedText(session, "Lose less good mail", "soft", wraps=False),
             spacing=12,
         )
         styled(self, "card").setLayout(column(self.title, ends, self.cost, margins=14))

@@ -41,8 +41,8 @@ class WhyDialog(prompts.Dialog):
     def _read(self) -> None:
         snapshot, id_, model = self._session.snapshot, self._id, self.why.model_to_explain()
         if not snapshot.state.visible[id_]:  # Another nbdesk has removed it.
-            self.why.empty.say("This message is no longer in the workspace")
             self.why.show_explanation(snapshot, None)
+            self.why.empty.say("This message is no longer in the workspace")
             return
 
         def work(_: Task) -> tuple[Explanation, Page]:

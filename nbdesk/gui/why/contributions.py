@@ -232,7 +232,9 @@ class Contributions(QFrame):
             return Cell(line.text, "soft")
         (index,) = line.rows
         found, seen_in = pulls.rows[index], pulls.explanation.seen_in(index, pulls.names[1])
-        tip = f"{pulls.describe(index)} It stands {seen_in} messages." if seen_in else pulls.describe(index)
+        tip = pulls.describe(index)
+        if seen_in:
+            tip += f" It stands {seen_in} {pulls.explanation.classifier.catalog.item_noun}s."
         if found.use != "counted":
             return Cell(line.text, "soft", aside=found.use, tip=tip)
         aside = remark_on(found)

@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QApplication, QStackedWidget
 
 from nbdesk.gui import theme
 from nbdesk.gui.lanes import Lane
+from nbdesk.gui.nouns import nouns_of
 from nbdesk.gui.session import Session
 from nbdesk.gui.why.contributions import Contributions
 from nbdesk.gui.why.examples import Examples
@@ -53,7 +54,7 @@ class WhyPanel(QStackedWidget):
         self._model: str | None = None  # where it is not the chosen one
         self._word: tuple[str, str] | None = None  # the token and field on the card
         self.model_buttons: dict[str, ModelButton] = {}
-        self.empty = Empty(*when_empty)
+        self._when_empty, self.empty = when_empty, Empty(*when_empty)
         self.mark = Text(wraps=False)
         self.headline = Line("", "title", Qt.TextElideMode.ElideMiddle)
         self.sentence, self.warnings = Text(), WarningList()
@@ -128,6 +129,8 @@ class WhyPanel(QStackedWidget):
         self._snapshot, self.explanation = snapshot, explanation
         self.setCurrentWidget(self._explained if explanation else self.empty)
         if not explanation:
+            heading, advice = self._when_empty
+            self.empty.say(nouns_of(snapshot.catalog).reworded(heading), advice)
             self.text.show_pulls(None)
             return
         rivals = [(f"Why not {name}?", name) for name in explanation.ranking[1:]]

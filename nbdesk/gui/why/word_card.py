@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QFrame
 from nbdesk.bayes.tuned.tuned_model import FROM_UNLABELLED
 from nbdesk.gui import theme
 from nbdesk.gui.lanes import Lane
+from nbdesk.gui.nouns import Nouns, nouns_of
 from nbdesk.gui.piles import Pile
 from nbdesk.gui.session import Session
 from nbdesk.gui.why.examples import Examples, class_menu
@@ -48,7 +49,7 @@ class Context(NamedTuple):
     compared: tuple[str, str]  # the predicted class, and its rival
 
 
-def _parts_in_words(detail: WordDetail, context: Context) -> list[str]:
+def _parts_in_words(detail: WordDetail, context: Context, nouns: Nouns) -> list[str]:
     """In the same terms as the word's row, so that they add up to it."""
     predicted, rival = context.compared
     from_labels, from_unlabelled = [], []
@@ -58,9 +59,9 @@ def _parts_in_words(detail: WordDetail, context: Context) -> list[str]:
             continue
         amount = f"{figure(abs(pull))} toward {predicted if pull > 0 else rival}"
         if name == FROM_UNLABELLED:
-            from_unlabelled.append(f"From similar mail that has no label: {amount}.")
+            from_unlabelled.append(f"{nouns.reworded('From similar mail that has no label')}: {amount}.")
         else:
-            from_labels.append(f"{amount} for {name}")
+            from_labels.append(f"{amount} for {nouns.reworded(name)}")
     return [f"From your labels: {listing(from_labels)}.", *from_unlabelled] if from_labels else from_unlabelled
 
 
@@ -133,7 +134,7 @@ class WordCard(QFrame):
         if shows_arithmetic and any(found.probability for found in detail.classes):
             self._figures.addWidget(Text(f"Its probability in each class, under {detail.model}.", "soft"))
         if context:
-            for line in _parts_in_words(detail, context):
+            for line in _parts_in_words(detail, context, nouns_of(snapshot.catalog)):
                 self._figures.addWidget(Text(line, "soft"))
 
     def _show_examples(self, detail: WordDetail, examples: list[Row]) -> None:

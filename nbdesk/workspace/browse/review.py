@@ -59,7 +59,7 @@ def doubtful(snapshot: Snapshot, task: Task) -> Doubtful:
         ):
             reasons[id_] = f"Copies of it are filed as {' and as '.join(classes)}."
     for id_, other in _twins_at_odds(snapshot, task).items():
-        reasons.setdefault(id_, f"Another message with the same text is labelled {catalog.name_of(other)}.")
+        reasons.setdefault(id_, f"Another {catalog.item_noun} with the same text is labelled {catalog.name_of(other)}.")
     if state.can_train:
         doubts = active_learning.doubts(state.examples, catalog.settings.options, catalog.model(), task)
         for id_, rival in zip(

@@ -73,6 +73,11 @@ class Explanation:
         return self.classifier.trained.name if self.classifier.trained else None
 
     @property
+    def noun(self) -> str:
+        """What a sentence calls the message. A raw message may be tried in a workspace of tables."""
+        return "message" if self.message.headers else self.classifier.catalog.item_noun
+
+    @property
     def is_textbook(self) -> bool:
         """Whether its scores are those of Naive Bayes as it is taught, which a reader may want to follow in full."""
         return self.model != "tuned"

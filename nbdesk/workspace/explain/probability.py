@@ -8,7 +8,7 @@ import numpy as np
 
 from nbdesk.bayes.calibration import OTHER_THRESHOLD, Calibration
 from nbdesk.bayes.model import Scores
-from nbdesk.workspace.wording import counted, percent, quoted
+from nbdesk.workspace.wording import counted, percent, quoted, reworded
 
 if TYPE_CHECKING:
     from nbdesk.workspace.explain.explanation import Explanation
@@ -49,15 +49,18 @@ def steps(explanation: Explanation) -> list[str]:
     takes = "No lead reaches that yet: there are too few labels."
     if least_lead is not None:
         takes = f"Reaching that takes a lead of about {figure(least_lead)}."
-    found = [
-        f"The rows add up to a score of {figure(prediction.scores[best])} for {quoted(best)} and "
-        f"{figure(prediction.scores[second])} for {quoted(second)}: a lead of {figure(lead)}.",
+    calibrated = (
         "By trying the model on your own mail, nbdesk estimates how often a lead of each size proves right. "
-        f"This lead{rivals} in a message of this length comes to {percent(prediction.confidence)}.",
+        f"This lead{rivals} in a message of this length comes to {percent(prediction.confidence)}."
+    )
+    found = [
+        f"The reasons add up to a score of {figure(prediction.scores[best])} for {quoted(best)} and "
+        f"{figure(prediction.scores[second])} for {quoted(second)}: a lead of {figure(lead)}.",
+        reworded(calibrated, catalog.item_noun),
         f"Below {needed * 100:.4g}%, nbdesk says “unsure” and not {quoted(best)}. {takes}",
     ]
     if prediction.why_unsure:
-        found.append(f"Here it says “unsure” whatever the lead. {prediction.why_unsure}")
+        found.append(f"Here it says “unsure” whatever the lead. {reworded(prediction.why_unsure, catalog.item_noun)}")
     return found
 
 

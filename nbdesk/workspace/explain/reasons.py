@@ -64,10 +64,7 @@ class Group:
     phrases: list[Phrase]  # of the wording
     examples: list[str]  # that pull the way that the group does
     summary: str
-
-    @property
-    def title(self) -> str:
-        return TITLES[self.topic]
+    title: str
 
 
 def groups_of(explanation: Explanation, rival: str) -> list[Group]:
@@ -104,7 +101,13 @@ def _group(explanation: Explanation, topic: Topic, rows: list[int], pulls: Float
         summary = _starting_point(explanation, pull, rival)
     else:
         summary = _summary(explanation, topic, rows, examples)
-    return Group(topic, pull, explanation.sum_of(rows), rows, leading, folds, phrases, examples, summary)
+    title = _title(topic, explanation.noun)
+    return Group(topic, pull, explanation.sum_of(rows), rows, leading, folds, phrases, examples, summary, title)
+
+
+def _title(topic: Topic, noun: str) -> str:
+    """A table's row has no headers."""
+    return "Formatting" if topic == Topic.FORMATTING and noun == "row" else TITLES[topic]
 
 
 def _folded(explanation: Explanation, topic: Topic, rows: list[int]) -> tuple[list[int], list[Fold]]:
@@ -208,5 +211,5 @@ def _starting_point(explanation: Explanation, pull: float, rival: str) -> str:
     if explanation.is_textbook:
         return f"more is labelled {ahead} than {behind}"
     if len(explanation.ranking) > 2:  # A third class may start ahead of both.
-        return f"a head start for {ahead}, whatever the message"
-    return f"every message starts out leaning to {ahead}"
+        return f"a head start for {ahead}, whatever the {explanation.noun}"
+    return f"every {explanation.noun} starts out leaning to {ahead}"

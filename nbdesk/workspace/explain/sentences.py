@@ -9,7 +9,7 @@ from nbdesk.workspace.explain.contribution import Topic
 from nbdesk.workspace.explain.reasons import Group
 from nbdesk.workspace.models.classifier import Prediction
 from nbdesk.workspace.parsing.batch import facts_of
-from nbdesk.workspace.wording import listing, percent, quoted
+from nbdesk.workspace.wording import listing, percent, quoted, reworded
 
 if TYPE_CHECKING:
     from nbdesk.workspace.explain.explanation import Explanation
@@ -59,9 +59,10 @@ def sentence(explanation: Explanation, against: str | None) -> str:
     if prediction.verdict != UNSURE:
         return _reasons(explanation, against)
     if prediction.why_unsure:
-        return f"{prediction.why_unsure} By its score alone it leans to {name} ({share})."
+        why_unsure = reworded(prediction.why_unsure, explanation.classifier.catalog.item_noun)
+        return f"{why_unsure} By its score alone it leans to {name} ({share})."
     if sum(row.is_token for row in explanation.contributions) < FEWEST_KNOWN_TOKENS:
-        return "Hardly any of it is known yet. Label it, or mail like it."
+        return reworded("Hardly any of it is known yet. Label it, or mail like it.", explanation.noun)
     return f"It leans to {name} ({share}), too little to be sure. {_reasons(explanation, against)}"
 
 
@@ -78,7 +79,7 @@ def _reasons(explanation: Explanation, against: str | None) -> str:
         return f"Nothing in it is known, so the starting point decides, and that favours {quoted(predicted)}."
     if sum(group.pull for group in evidence) <= 0:
         return (
-            f"Every message starts out nearer to {quoted(predicted)} than to {quoted(rival)}. "
+            f"Every {explanation.noun} starts out nearer to {quoted(predicted)} than to {quoted(rival)}. "
             f"This one is a little more like {theirs}, but not enough to outweigh that."
         )
 
@@ -107,11 +108,13 @@ def _reasons(explanation: Explanation, against: str | None) -> str:
 
 def _mail_of(catalog: Catalog, name: str) -> str:
     """A class's name may be any word, or one of the trade's, so a sentence cannot use it bare."""
+    if catalog.item_noun == "row":
+        return f"the rows labelled {quoted(name)}"
     if plain(name) in ("spam", "junk"):
         return f"your {name}"
     if plain(name) == "ham":
         return f"your good mail ({quoted(name)})"
-    return f"your {quoted(name)} mail" if catalog.content == "text" else f"the rows labelled {quoted(name)}"
+    return f"your {quoted(name)} mail"
 
 
 def _reason(group: Group) -> str:

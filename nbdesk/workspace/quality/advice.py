@@ -32,7 +32,7 @@ class Advice:
     def sentence(self) -> str:
         headline = self.estimate.headline()
         if not self.estimate.unlabelled:
-            return "Every message has a label or a rule, so there is nothing left to teach."
+            return f"Every {self.estimate.noun} has a label or a rule, so there is nothing left to teach."
         if self.may_stop:
             return f"{headline}, and more labels would change little."
         if self.changed is None:

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from nbdesk.arrays import Floats
 from nbdesk.bayes.evaluation import metrics
 from nbdesk.bayes.evaluation.evaluation import Evaluation, Result
+from nbdesk.workspace.wording import reworded
 
 POINTS_A_CURVE = 300
 FEWEST_IN_A_BIN = 5  # a share of fewer messages is noise
@@ -81,7 +82,7 @@ class Chart:
     diagonal: bool = False
 
 
-def curves(evaluation: Evaluation, positive: int | None) -> list[Chart]:
+def curves(evaluation: Evaluation, positive: int | None, noun: str = "message") -> list[Chart]:
     """ROC, precision-recall, reliability and learning. `positive` is the column of the spam class, if there is one."""
     if evaluation.split == "spot checks":  # A curve through a few dozen messages would be mostly noise.
         return []
@@ -96,10 +97,10 @@ def curves(evaluation: Evaluation, positive: int | None) -> list[Chart]:
         scores = {result.name: result.probabilities.ravel() for result in results}
         false_positives, recall, precision = "False positive rate, all classes pooled", "Recall", "Precision"
     return [
-        _roc(is_positive, scores, false_positives, recall),
+        _roc(is_positive, scores, reworded(false_positives, noun), recall),
         _precision_recall(is_positive, scores, recall, precision),
         _reliability(evaluation, results),
-        _learning(results),
+        _learning(results, noun),
     ]
 
 
@@ -140,7 +141,7 @@ def _reliability(evaluation: Evaluation, results: list[Result]) -> Chart:
     return Chart("Reliability", caption, x, y, tuple(lines), dots=True, diagonal=True)
 
 
-def _learning(results: list[Result]) -> Chart:
+def _learning(results: list[Result], noun: str) -> Chart:
     lines = []
     for result in results:
         label_counts, accuracies = np.array(result.learning).T
@@ -149,7 +150,7 @@ def _learning(results: list[Result]) -> Chart:
     last = int(np.searchsorted(LABEL_COUNT_TICKS, lines[0].x[-1]))
     last = max(last, first + 1)  # An axis needs two ends.
     ticks = LABEL_COUNT_TICKS[first : last + 1]
-    x = Axis("Labelled messages", tuple(ticks), tuple(f"{tick:,}" for tick in ticks), logarithmic=True)
+    x = Axis(f"Labelled {noun}s", tuple(ticks), tuple(f"{tick:,}" for tick in ticks), logarithmic=True)
     worst = min(line.y.min() for line in lines)
     low = max(start for start in ACCURACY_AXIS_STARTS if start <= worst)
     caption = "Where a line still climbs at its end, more labels will help."

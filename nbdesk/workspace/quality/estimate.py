@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -18,7 +18,7 @@ from nbdesk.task import Task
 from nbdesk.workspace.browse import spot_checks
 from nbdesk.workspace.quality.representative import accepted_ids
 from nbdesk.workspace.snapshot import Snapshot
-from nbdesk.workspace.wording import counted
+from nbdesk.workspace.wording import counted, reworded
 
 ROUNDS_TO_ALL = 0.995
 
@@ -26,6 +26,7 @@ ROUNDS_TO_ALL = 0.995
 @dataclass(frozen=True)
 class Estimate:
     model: str
+    noun: str  # the catalog's `item_noun`
     unlabelled: int  # the messages that it speaks of
     checks: int
     unanswered: int  # among the spot checks that were drawn before the last of those
@@ -53,7 +54,7 @@ class Estimate:
     def title(self) -> str:
         """The headline, for a place that also tells of labelled mail."""
         headline = self.headline()
-        return f"Unlabelled mail: {headline[0].lower()}{headline[1:]}"
+        return reworded(f"Unlabelled mail: {headline[0].lower()}{headline[1:]}", self.noun)
 
     def basis(self) -> str:
         """What the headline rests on, and what would tell more."""
@@ -69,7 +70,7 @@ class Estimate:
             sentences.append(f"The range allows for {counted(self.unanswered, 'spot check')} with no answer.")
         if self.checks_wanted:
             sentences.append(f"A figure takes {counted(self.checks_wanted, 'more spot check')}.")
-        return " ".join(sentences)
+        return reworded(" ".join(sentences), self.noun)
 
     def as_json(self) -> dict[str, Any]:
         return {
@@ -118,7 +119,8 @@ class SpotTest:
 
     def evaluation(self, names: Sequence[str]) -> Evaluation:
         options = self._snapshot.catalog.settings.options
-        return evaluate_on_spot_checks(self.examples, self.sample, options, names, self.pool_for(names), self._task)
+        found = evaluate_on_spot_checks(self.examples, self.sample, options, names, self.pool_for(names), self._task)
+        return replace(found, method=reworded(found.method, self._snapshot.catalog.item_noun))
 
     def estimate(self, evaluation: Evaluation | None = None) -> Estimate:
         """From an `evaluation` of this test, if one is at hand."""
@@ -127,4 +129,5 @@ class SpotTest:
             results = (evaluation or self.evaluation([model])).results
             result = next(found for found in results if found.name == model)
         unlabelled = len(spot_checks.left_to_the_model(self._snapshot))
-        return Estimate(model, unlabelled, len(self.sample.ids), self.sample.unanswered, result)
+        noun = self._snapshot.catalog.item_noun
+        return Estimate(model, noun, unlabelled, len(self.sample.ids), self.sample.unanswered, result)

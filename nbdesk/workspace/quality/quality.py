@@ -27,7 +27,7 @@ from nbdesk.workspace.quality.threshold_costs import ThresholdCosts
 from nbdesk.workspace.sanitise import one_line
 from nbdesk.workspace.snapshot import Snapshot
 from nbdesk.workspace.state import State
-from nbdesk.workspace.wording import counted, listing
+from nbdesk.workspace.wording import counted, listing, reworded
 
 Split = Literal["auto", "folds", "time"]
 
@@ -35,11 +35,12 @@ Split = Literal["auto", "folds", "time"]
 class TooFewSpotChecks(NbdeskError):
     """There are labels to learn from, but too few that stand for the mailbox."""
 
-    REASON = "Too few labels stand for the mailbox to compare the models. Picked ones would give a false figure."
+    _REASON = "Too few labels stand for the mailbox to compare the models. Picked ones would give a false figure."
 
     def __init__(self, estimate: Estimate) -> None:
         so_far = f" {estimate.headline()}. {estimate.basis()}" if estimate.unlabelled else ""
-        super().__init__(self.REASON + so_far)
+        self.reason = reworded(self._REASON, estimate.noun)
+        super().__init__(self.reason + so_far)
         self.estimate = estimate
 
 
@@ -58,7 +59,7 @@ class Quality:
         """On the labels that stand for their mail or, where those are fewer, on the spot checks."""
         state, catalog = snapshot.state, snapshot.catalog
         if not state.can_train:
-            raise too_few_labels()
+            raise NbdeskError(reworded(str(too_few_labels()), catalog.item_noun))
         test, representative = SpotTest(snapshot, task), representative_ids(state)
         if test.outweighs(representative):
             evaluation = test.evaluation([*catalog.models, *BASELINES])
@@ -97,15 +98,14 @@ class Quality:
 
     def threshold_costs(self) -> ThresholdCosts:
         found = self.evaluation
-        return ThresholdCosts.of(
-            found.results[self.chosen], found.truth, np.isin(found.classes, self.catalog.spam_numbers)
-        )
+        is_spam_class = np.isin(found.classes, self.catalog.spam_numbers)
+        return ThresholdCosts.of(found.results[self.chosen], found.truth, is_spam_class, self.catalog.item_noun)
 
     def figures(self) -> tuple[list[str], list[list[str]]]:
         return report.figures(self.evaluation)
 
     def curves(self) -> list[charts.Chart]:
-        return charts.curves(self.evaluation, self.spam_column)
+        return charts.curves(self.evaluation, self.spam_column, self.catalog.item_noun)
 
     def messages_in(self, result: int, label: int, predicted: int) -> Indices:
         """The ids behind one cell of a result's confusion matrix."""
@@ -118,14 +118,15 @@ class Quality:
     def save_report(self, path: Path) -> None:
         if path.is_file() and holds_mail(path):
             raise NbdeskError(f"{path} holds mail, which would be lost. Choose another name.")
+        noun = self.catalog.item_noun
         facts = facts_of(self.catalog, self.message_count, self.label_count, datetime.now())
         if self.estimate.unlabelled:
-            facts["Unlabelled mail"] = f"{self.estimate.headline()}. {self.estimate.basis()}"
+            facts[reworded("Unlabelled mail", noun)] = f"{self.estimate.headline()}. {self.estimate.basis()}"
         if self.spam_column is not None:
             costs = self.threshold_costs().sentences(self.catalog.settings.spam_threshold)
             facts["At that threshold"] = " ".join(costs)
         names = list(map(one_line, self.names))
-        page = report.html_report(self.evaluation, names, self.spam_column, "How well it sorts", facts)
+        page = report.html_report(self.evaluation, names, self.spam_column, "How well it sorts", facts, noun)
         with replacing(path) as file:
             file.write(page.encode())
 
@@ -143,8 +144,13 @@ def stamp_of(snapshot: Snapshot) -> str:
 
 def _evaluate_on(state: State, ids: Indices, split: Split, task: Task) -> Evaluation:
     catalog, examples = state.catalog, state.examples.only(ids)
-    evaluation = evaluate(examples, catalog.settings.options, catalog.models, task, split)
-    sentences = [evaluation.method]
+    try:
+        evaluation = evaluate(examples, catalog.settings.options, catalog.models, task, split)
+    except NbdeskError as error:
+        if type(error) is not NbdeskError:  # A cancel or a damaged workspace is no refusal to reword.
+            raise
+        raise NbdeskError(reworded(str(error), catalog.item_noun)) from error
+    sentences = [reworded(evaluation.method, catalog.item_noun)]
     left_out = len(state.examples.ids) - len(ids)
     if left_out:
         sentences.append(f"Left out: {counted(left_out, 'label')} that would not stand for the rest.")
@@ -153,5 +159,6 @@ def _evaluate_on(state: State, ids: Indices, split: Split, task: Task) -> Evalua
         is_only_tested = np.bincount(evaluation.truth, minlength=len(sizes)) == sizes
         names = [catalog.classes[number].name for number in evaluation.classes[is_only_tested].tolist()]
         if names:
-            sentences.append(f"No older message is labelled {listing(names)}, so no model could predict that.")
+            missing = f"No older {catalog.item_noun} is labelled {listing(names)}"
+            sentences.append(f"{missing}, so no model could predict that.")
     return replace(evaluation, method=" ".join(sentences))

@@ -9,6 +9,7 @@ import numpy as np
 from nbdesk.bayes.evaluation.evaluation import Evaluation, Result
 from nbdesk.bayes.evaluation.learner import BASELINES
 from nbdesk.workspace.quality.charts import curves, svg
+from nbdesk.workspace.wording import reworded
 
 MOST_CLASSES_IN_A_MATRIX = 12  # beyond that, the page lists the commonest mistakes
 MOST_MISTAKES_LISTED = 15
@@ -100,17 +101,22 @@ def _result_as_json(result: Result, class_names: Sequence[str]) -> dict[str, Any
 
 
 def html_report(
-    evaluation: Evaluation, class_names: Sequence[str], positive: int | None, title: str, facts: Mapping[str, str]
+    evaluation: Evaluation,
+    class_names: Sequence[str],
+    positive: int | None,
+    title: str,
+    facts: Mapping[str, str],
+    noun: str = "message",
 ) -> str:
     """One page that loads nothing and runs nothing. `facts` name its data and settings."""
-    note = f"{ABOUT_FIGURES} Where intervals overlap widely, the difference may be chance."
+    note = f"{reworded(ABOUT_FIGURES, noun)} Where intervals overlap widely, the difference may be chance."
     listed_facts = "".join(f"<dt>{escape(name)}</dt><dd>{escape(text)}</dd>" for name, text in facts.items())
     charts = "".join(
         f'<figure class="card">{svg(chart, "currentColor", "#8884")}<figcaption>{chart.caption}</figcaption></figure>'
-        for chart in curves(evaluation, positive)
+        for chart in curves(evaluation, positive, noun)
     )
     curves_section = f'<h2>Curves</h2>\n<div class="pair">{charts}</div>' if charts else ""
-    details = "".join(_details(result, class_names) for result in evaluation.results if result.name != "majority")
+    details = "".join(_details(result, class_names, noun) for result in evaluation.results if result.name != "majority")
     header, rows = figures(evaluation)
     return f"""<!DOCTYPE html>
 <html lang="en">
@@ -123,7 +129,7 @@ def html_report(
 </head>
 <body><main>
 <h1>{escape(title)}</h1>
-<p class="lead">{_lead(evaluation)}</p>
+<p class="lead">{_lead(evaluation, noun)}</p>
 <p class="note">{escape(evaluation.method)}</p>
 <h2>Side by side</h2>
 <div class="card">{_table(header, rows, note)}</div>
@@ -132,29 +138,29 @@ def html_report(
 {curves_section}
 <h2>Class by class</h2>
 {details}
-<p class="note">Made by nbdesk. This page holds no text of any message.</p>
+<p class="note">Made by nbdesk. This page holds no text of any {noun}.</p>
 </main></body>
 </html>
 """
 
 
-def _lead(evaluation: Evaluation) -> str:
+def _lead(evaluation: Evaluation, noun: str) -> str:
     best = max(evaluation.results, key=lambda result: result.accuracy)
     low, high = map(_percent, best.interval)
     return (
         f"{_title(best)} did best, and was right on {_percent(best.accuracy)} ({low} – {high}) "
-        f"of {len(evaluation.ids):,} messages that it had not seen."
+        f"of {len(evaluation.ids):,} {noun}s that it had not seen."
     )
 
 
-def _details(result: Result, class_names: Sequence[str]) -> str:
+def _details(result: Result, class_names: Sequence[str], noun: str) -> str:
     rows = [[name, f"{count:,}", *map(_percent, shares)] for name, count, *shares in _by_class(result, class_names)]
-    by_class = _table(["Class", "Messages", "Precision", "Recall", "F1"], rows)
+    by_class = _table(["Class", f"{noun.title()}s", "Precision", "Recall", "F1"], rows)
     if len(class_names) <= MOST_CLASSES_IN_A_MATRIX:
         confusion = _matrix(result, class_names)
         is_narrow = len(class_names) <= MOST_CLASSES_SIDE_BY_SIDE
     else:
-        confusion = _commonest_mistakes(result, class_names)
+        confusion = _commonest_mistakes(result, class_names, noun)
         is_narrow = True
     layout = ' class="pair"' if is_narrow else ""
     tables = f"<div{layout}>{confusion}{by_class}</div>"
@@ -173,7 +179,7 @@ def _matrix(result: Result, class_names: Sequence[str]) -> str:
     return _framed(["Label ↓ Predicted →", *class_names], rows, "")
 
 
-def _commonest_mistakes(result: Result, class_names: Sequence[str]) -> str:
+def _commonest_mistakes(result: Result, class_names: Sequence[str], noun: str) -> str:
     wrong = result.confusion.copy()
     np.fill_diagonal(wrong, 0)
     rows = []
@@ -181,7 +187,8 @@ def _commonest_mistakes(result: Result, class_names: Sequence[str]) -> str:
         label, predicted = divmod(cell, len(class_names))
         if count := wrong[label, predicted]:
             rows.append([f"{class_names[label]} → {class_names[predicted]}", f"{count:,}"])
-    return _table(["Label → Predicted", "Messages"], rows, "The commonest mistakes." if rows else "No mistakes.")
+    caption = "The commonest mistakes." if rows else "No mistakes."
+    return _table(["Label → Predicted", f"{noun.title()}s"], rows, caption)
 
 
 def _table(header: Sequence[str], rows: Iterable[Sequence[str]], caption: str = "") -> str:

@@ -17,7 +17,7 @@ def facts_of(catalog: Catalog, message_count: int, label_count: int, made: datet
     facts = {
         "Made": f"{made:%Y-%m-%d %H:%M}",
         "Sources": ", ".join(one_line(source.name) for source in catalog.sources),
-        "Messages": f"{message_count:,}, of which {label_count:,} are labelled",
+        f"{catalog.item_noun.title()}s": f"{message_count:,}, of which {label_count:,} are labelled",
         "Chosen model": catalog.model(),
         "Settings": "; ".join([*settings, counted(len(ignored), "ignored word")]),
     }

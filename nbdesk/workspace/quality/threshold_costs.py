@@ -7,7 +7,9 @@ import numpy as np
 from nbdesk.arrays import Floats, Indices, Mask
 from nbdesk.bayes.calibration import spam_probability
 from nbdesk.bayes.evaluation.evaluation import Result
-from nbdesk.workspace.wording import counted
+from nbdesk.workspace.wording import counted, reworded
+
+NO_GOOD_MAIL = "No good mail was tested, so what would be lost is not known."
 
 
 @dataclass(frozen=True)
@@ -17,11 +19,12 @@ class ThresholdCosts:
     is_spam: Mask
     is_predicted_spam: Mask
     confidence: Floats  # that it is spam, where that is the prediction and no guard holds it back; else 0
+    noun: str  # the catalog's `item_noun`
 
     @staticmethod
-    def of(result: Result, truth: Indices, is_spam_class: Mask) -> "ThresholdCosts":
+    def of(result: Result, truth: Indices, is_spam_class: Mask, noun: str) -> "ThresholdCosts":
         confidence = np.where(result.is_held_back, 0, spam_probability(result.probabilities, is_spam_class))
-        return ThresholdCosts(is_spam_class[truth], is_spam_class[result.predicted], confidence)
+        return ThresholdCosts(is_spam_class[truth], is_spam_class[result.predicted], confidence, noun)
 
     def sentences(self, threshold: float) -> list[str]:
         """One for good mail, and one for spam."""
@@ -39,6 +42,6 @@ class ThresholdCosts:
             f"{caught:,} would be caught, and {let_off:,} left unsure."
         )
         return [
-            about_good if good else "No good mail was tested, so what would be lost is not known.",
+            reworded(about_good if good else NO_GOOD_MAIL, self.noun),
             about_spam if spam else "No spam was tested, so what would be caught is not known.",
         ]
