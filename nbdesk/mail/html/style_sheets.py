@@ -1,25 +1,23 @@
 """The rules of a page's style sheets, and which of them apply to an element."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from functools import lru_cache
 from operator import itemgetter
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-import tinycss2
 from turbohtml import Element
 from turbohtml.cssom import StyleSheet
 
-from nbdesk.mail.html.screens import SCREENS, SCREENS_WITH_EXTRAS, Screen, screens_for
+from nbdesk.mail.html.at_rules import parts_by_screens
+from nbdesk.mail.html.screens import SCREENS, Screen, screens_for
 from nbdesk.mail.html.styles import MAX_STYLE_CHARS, Declaration, Declarations, Style, read_declarations, style_of
 
 MAX_SELECTOR_CHARS = 200  # A longer selector is ignored.
 MAX_TRIALS = 100_000  # of compound selectors against a page's elements; after that only simple ones apply
-MAX_NESTED_CONDITIONS = 5
 MAX_CLASS_CHARS = 300  # of a `class` attribute; later names are not weighed
 
 _LARGEST_REMEMBERED_SHEET = 30_000
-_CONDITIONAL = re.compile(r"@(?:media|supports|layer|\w{0,8}\\)", re.I)  # An escape may spell any of those.
 _SELECTOR = re.compile(r"(?:[^,(\[]++|\([^)]*+\)?|\[[^]]*+]?)++")  # one of a list; commas in brackets part nothing
 _BRACKETED = re.compile(r"\([^)]*+\)?|(?<=\[)[^]]*+")
 _NAME = re.compile(r"[.#:\[]?[\w\\-]++|\[")
@@ -95,15 +93,9 @@ def is_simple(selector: str) -> bool:
 
 
 def _rules(sheet: str, media: str) -> tuple[Rule, ...]:
-    screens = screens_for(media)
     sheet = sheet.replace("<!--", " ").replace("-->", " ")  # Old pages hide their sheets from older browsers so.
-    # turbohtml reads rules thirty times as fast as tinycss2 does, but it leaves out those under a condition.
-    if _CONDITIONAL.search(sheet):
-        blocks = list(_conditional_blocks(tinycss2.parse_stylesheet(sheet, skip_comments=True), screens, 0))
-    else:
-        blocks = [(sheet, screens)]
     rules = []
-    for css, screens in blocks:
+    for css, screens in parts_by_screens(sheet, screens_for(media)):
         for written in StyleSheet(css).rules:
             declarations = read_declarations(written.style.text[:MAX_STYLE_CHARS])
             if declarations and screens:
@@ -113,30 +105,6 @@ def _rules(sheet: str, media: str) -> tuple[Rule, ...]:
 
 
 _remembered_rules = lru_cache(maxsize=512)(_rules)  # A sender uses one sheet for all its mail.
-
-
-def _conditional_blocks(
-    nodes: list[Any], screens: frozenset[Screen], depth: int
-) -> Iterator[tuple[str, frozenset[Screen]]]:
-    """Each rule as CSS, with the screens on which it holds."""
-    for node in nodes:
-        try:
-            if node.type == "qualified-rule":
-                yield node.serialize(), screens
-            elif node.type == "at-rule" and node.content and depth < MAX_NESTED_CONDITIONS:
-                inner = screens & _screens_under(node.lower_at_keyword, tinycss2.serialize(node.prelude))
-                if inner:
-                    yield from _conditional_blocks(tinycss2.parse_rule_list(node.content), inner, depth + 1)
-        except RecursionError:  # brackets nested a thousand deep
-            continue
-
-
-def _screens_under(keyword: str, condition: str) -> frozenset[Screen]:
-    if keyword == "media":
-        return screens_for(condition)
-    if keyword == "supports":
-        return SCREENS_WITH_EXTRAS
-    return SCREENS if keyword == "layer" else frozenset()
 
 
 def _is_weighed(selector: str) -> bool:
