@@ -12,6 +12,7 @@ MOST_RECIPIENTS = 20
 MOST_RECIPIENT_WORDS = 4 * MOST_RECIPIENTS  # names stand between the addresses
 LONGEST_ADDRESS = 100  # characters
 ROUTE_CHARS = 200  # of a Received header, that are read for its words
+HIDDEN_CHARS = 4000  # of hidden text, that are read; beyond that it is padding, often of made-up words
 MOST_MARKS = 12  # of a header's layout
 
 # Another filter's verdict, such as "[SPAM]", "***SPAM***", "{Spam?}" or "[Possible spam 5.2]".
@@ -35,6 +36,9 @@ def _subject(message: Message) -> str:
     """Tags are blanked, not cut, so that each word keeps its place."""
     if message.numbers:  # Its subject is only the row's id.
         return ""
+    lower = message.subject.lower()
+    if "spam" not in lower and "junk" not in lower and "bulk" not in lower:  # far quicker than the pattern's search
+        return message.subject
     return _VERDICT_TAG.sub(lambda tag: " " * len(tag[0]), message.subject)
 
 
@@ -132,7 +136,7 @@ def _describe_markup(word: str) -> str:
 PROSE: dict[Field, Callable[[Message], str]] = {
     Field.BODY: lambda message: message.text,
     Field.SUBJECT: _subject,
-    Field.HIDDEN: lambda message: message.hidden_text,
+    Field.HIDDEN: lambda message: message.hidden_text[:HIDDEN_CHARS],
 }
 
 # Facts, each of which is one token.

@@ -17,7 +17,7 @@ from nbdesk.text.keys import Field
 from nbdesk.text.spelling import words_of
 from nbdesk.text.string_array import LINE_FEED, Numbering, StringArray, on_lines
 
-VERSION = 4  # Raise it when tokens change: workspaces then tokenize their stored messages again.
+VERSION = 5  # Raise it when tokens change: workspaces then tokenize their stored messages again.
 MOST_REMEMBERED = 750_000  # chunks and words; bounds a worker's memory
 MOST_BYTES_A_CALL = 500_000  # NLTK gives up on a call that takes five seconds
 

@@ -11,6 +11,7 @@ from nbdesk.arrays import Indices
 from nbdesk.gui.why.quotations import quotations
 from nbdesk.mail.message import Link, Message
 from nbdesk.text.domains import domain
+from nbdesk.text.evidence import HIDDEN_CHARS
 from nbdesk.text.keys import Field
 from nbdesk.workspace.explain.explanation import Explanation
 from nbdesk.workspace.sanitise import inert
@@ -154,12 +155,13 @@ class _Writer:
         self._note_cut(message.text)
 
     def hidden(self, text: str) -> None:
-        caption, shown = len(self.text), text[:MOST_CHARACTERS].rstrip()
+        caption, shown = len(self.text), text[:HIDDEN_CHARS].rstrip()
         self.line(f"··· {counted(len(text.split()), 'hidden word')}, which a mail program would not show", "caption")
         start = len(self.text)
         self._mark(Field.HIDDEN, shown, _Insertions(start, []))
         self.line(shown, "quotation")
-        self._note_cut(text)
+        if len(text) > HIDDEN_CHARS:
+            self.line(f"… and {len(text) - HIDDEN_CHARS:,} more characters, which do not count.", "soft")
         self.folds.append(Fold(caption, start, len(self.text) - 1))
 
     def facts(self, text: str, field_name: str) -> None:
