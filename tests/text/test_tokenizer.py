@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from nbdesk.mail.message import Link, Message
 from nbdesk.text import tokenizer
 from nbdesk.text.block import Block, Shape
-from nbdesk.text.evidence import describe
+from nbdesk.text.evidence import HIDDEN_CHARS, describe
 from nbdesk.text.keys import Field, hashes
 from nbdesk.text.spelling import folded
 from nbdesk.text.tokenizer import spans, tokenize
@@ -156,3 +156,10 @@ def test_a_domain_with_a_look_alike_letter_does_not_share_the_real_ones_key():
 def test_a_wrapped_address_in_plain_text_stands_as_the_domain_that_it_leads_to():
     text = "https://www.google.com/url?q=https%3A%2F%2Fshop.example.net%2F www.google.com"
     assert words(text) == ["example.net", "google.com"]
+
+
+def test_only_the_start_of_hidden_text_is_read():
+    padding = "pad " * (HIDDEN_CHARS // 4)
+    block = tokenize([Message(text=padding + "late", hidden_text=padding + "late")])
+    assert written(block)[-1] == "late"
+    assert set(written(block, Field.HIDDEN)) == {"pad"}
