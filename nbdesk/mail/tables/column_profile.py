@@ -1,6 +1,6 @@
 """What a sample of its cells shows about a table's column."""
 
-from collections import defaultdict
+from collections import Counter
 from collections.abc import Sequence
 from functools import cached_property
 
@@ -10,37 +10,41 @@ FEW = 20  # distinct numbers that may still be classes, where no name says so
 _MOST_CLASSES = 200
 _LONGEST_CLASS_NAME = 40  # characters, on average
 _SHORT_TEXT = 25  # characters, on average; so short a text that comes 20 times over is a class's name
+_LONGEST_COUNT = 300  # digits; a float holds no longer one
 _FEW_ROWS = 10  # too few for values to recur
 _CELLS_FOR_NUMBERS, _CELLS_FOR_PROSE, _CELLS_FOR_DATES = 100, 500, 20  # how many are looked at
 
 
 class ColumnProfile:
+    """A table may have thousands of columns of few values each, so each distinct cell is looked at once."""
+
     def __init__(self, index: int, name: str, heading: str | None, sample: Sequence[str]) -> None:
         self.index = index
         self.name = name
         self.heading = (heading or "").strip()  # as the file has it
         self.is_nameless = heading is not None and not self.heading  # in a table that has a header
         self.sample = sample
+        self._written = set(sample)
+        self.distinct = set(map(str.strip, self._written)) - {""}
         self.role = headings.role(self.heading) if self.heading else None
 
     @cached_property
-    def filled(self) -> list[str]:
-        return list(filter(None, map(str.strip, self.sample)))
+    def filled(self) -> Sequence[str]:
+        return self.sample if self.distinct == self._written else list(filter(None, map(str.strip, self.sample)))
 
     @cached_property
-    def distinct(self) -> set[str]:
-        return set(self.filled)
+    def _class_of(self) -> dict[str, str | None]:
+        """Each cell as a class's name, blind to case."""
+        names = {cell: cells.label(cell) for cell in self._written}
+        return {cell: name.casefold() if name else None for cell, name in names.items()}
 
     @cached_property
     def classes(self) -> list[str | None]:
-        """Each cell as a class's name, blind to case."""
-        names = {cell: cells.label(cell) for cell in set(self.sample)}
-        spellings = {cell: name.casefold() if name else None for cell, name in names.items()}
-        return [spellings[cell] for cell in self.sample]
+        return list(map(self._class_of.__getitem__, self.sample))
 
     @cached_property
     def class_count(self) -> int:
-        return len(set(self.classes) - {None})
+        return len(set(self._class_of.values()) - {None})
 
     @cached_property
     def decimal_comma(self) -> bool:
@@ -56,20 +60,25 @@ class ColumnProfile:
     @cached_property
     def is_numeric(self) -> bool:
         """A stray note among numbers does not change what the column is."""
+        first = self.filled[:_CELLS_FOR_NUMBERS]
+        if all(map(_is_count, self.distinct)):
+            return bool(first)
         numbers = others = 0
-        for cell in self.filled[:_CELLS_FOR_NUMBERS]:
+        for cell, count in Counter(first).items():
             try:
                 if self.number(cell, self.decimal_comma) is not None:
-                    numbers += 1
+                    numbers += count
             except ValueError:
-                others += 1
+                others += count
         return numbers > 2 * others
 
     @cached_property
     def is_prose(self) -> bool:
         """Whether at least a third of the cells read as several words."""
+        if self.is_numeric or self.is_stray:
+            return False
         is_repetitive = len(self.distinct) * 20 < len(self.filled) and self.length < _SHORT_TEXT
-        if self.is_numeric or self.is_stray or is_repetitive:
+        if is_repetitive:
             return False
         first = self.filled[:_CELLS_FOR_PROSE]
         return sum(map(headings.is_prose, first)) * 3 >= len(first)
@@ -107,7 +116,8 @@ class ColumnProfile:
 
     @property
     def has_fractions(self) -> bool:
-        return self.is_numeric and not all((name or "0").lstrip("-+").isdecimal() for name in set(self.classes))
+        names = self._class_of.values()
+        return self.is_numeric and not all((name or "0").lstrip("-+").isdecimal() for name in names)
 
     @property
     def is_categorical(self) -> bool:
@@ -128,8 +138,13 @@ class ColumnProfile:
         """Whether the label alone settles this column's value."""
         if not 1 < len(self.distinct) <= 3 * label.class_count or self.class_count < 2:
             return False
-        values = defaultdict(set)
-        for name, value in zip(label.classes, self.classes, strict=True):
-            if name and value:
-                values[name].add(value)
-        return all(len(found) == 1 for found in values.values())
+        values: dict[str, str] = {}
+        for name, cell in zip(label.classes, self.sample, strict=True):
+            value = self._class_of[cell]
+            if name and value and values.setdefault(name, value) != value:
+                return False
+        return True
+
+
+def _is_count(cell: str) -> bool:
+    return cell.isdecimal() and len(cell) < _LONGEST_COUNT

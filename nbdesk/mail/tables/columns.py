@@ -169,24 +169,30 @@ def _text(free: list[ColumnProfile], file: str) -> list[ColumnProfile]:
 
 
 def _labels(free: list[ColumnProfile], width: int, of_numbers: bool) -> list[ColumnProfile]:
-    """The columns that may be the label, less those that only repeat another. The first rule to find any decides."""
+    """The columns that may be the label, less those that only repeat another."""
     usable = [column for column in free if not column.is_id]
     found = [column for column in usable if column.role == "label" and not (of_numbers and column.has_fractions)]
     found = [column for column in found if column.filled] or found[:1]
-    few = [column for column in usable if column.role in (None, "kind") and column.is_categorical]
-    found = found or [column for column in few if column.role == "kind" and column.class_count > 1]
-    found = found or [column for column in few if {"spam", "ham"} & set(column.classes)]
-    found = found or [column for column in few if not column.is_numeric and _may_be_label(column, width)]
-    long_names = [column for column in usable if column.role in (None, "kind", "text") and column.names_classes]
-    long_names = [column for column in long_names if not column.holds_addresses and not column.is_stray]
-    if not found and of_numbers and long_names:
-        found = long_names
-    elif not found and of_numbers:
-        found = _label_among_numbers(few, usable) if width < _WIDE or not any(one.heading for one in few) else []
-    elif not found:
-        found = [column for column in few if _may_be_label(column, width)] or long_names
+    found = found or _labels_by_content(usable, width, of_numbers)
     found = sorted(found, key=lambda column: (column.is_numeric, -column.class_count, -column.length))
     return found[:1] + [column for column in found[1:] if not _is_code_for(column, found[0])]
+
+
+def _labels_by_content(usable: list[ColumnProfile], width: int, of_numbers: bool) -> list[ColumnProfile]:
+    """Where no column is named as a label. The first rule to find any decides."""
+    few = [column for column in usable if column.role in (None, "kind") and column.is_categorical]
+    found = [column for column in few if column.role == "kind" and column.class_count > 1]
+    found = found or [column for column in few if {"spam", "ham"} & set(column.classes)]
+    found = found or [column for column in few if not column.is_numeric and _may_be_label(column, width)]
+    if found:
+        return found
+    long_names = [column for column in usable if column.role in (None, "kind", "text") and column.names_classes]
+    long_names = [column for column in long_names if not column.holds_addresses and not column.is_stray]
+    if not of_numbers:
+        return [column for column in few if _may_be_label(column, width)] or long_names
+    if long_names:
+        return long_names
+    return _label_among_numbers(few, usable) if width < _WIDE or not any(one.heading for one in few) else []
 
 
 def _label_among_numbers(few: list[ColumnProfile], usable: list[ColumnProfile]) -> list[ColumnProfile]:

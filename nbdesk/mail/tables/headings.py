@@ -5,6 +5,7 @@ import unicodedata
 from collections import Counter
 from collections.abc import Sequence
 from functools import lru_cache
+from itertools import zip_longest
 
 from nbdesk.mail.tables import cells
 
@@ -114,13 +115,18 @@ def _known_names(row: list[str], rows: Sequence[list[str]]) -> int:
     """How surely a row is a header by its words. Data may read "spam, Review" too, but then "spam" comes again."""
     if not all(map(_is_name, row)):
         return 0
-    roles = [role(cell) for cell in row if cell.strip() and role(cell)]
+    roles = list(filter(None, map(role, filter(str.strip, row))))
     if len(roles) < 2 and not {"text", "subject"}.intersection(roles):
         return 0
     others = [other for other in rows if other != row]
-    recurring = sum(cell.strip().lower() in _below(index, others) for index, cell in enumerate(row))
+    columns = map(set, zip_longest(*others, fillvalue=""))
+    recurring = sum(_is_among(cell, column) for cell, column in zip(row, columns, strict=False))
     may_recur = 1 if len(roles) > 1 and row is rows[0] else 0
     return len(roles) if recurring <= may_recur else 0
+
+
+def _is_among(cell: str, column: set[str]) -> bool:
+    return bool(cell.strip()) and cell.strip().lower() in {other.strip().lower() for other in column}
 
 
 def _stands_out(row: list[str], rows: Sequence[list[str]]) -> bool:
