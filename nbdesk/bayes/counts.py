@@ -113,6 +113,8 @@ def _summed(parts: list[Counts]) -> Counts:
 
 
 def matrix_of(block: Block, options: Options) -> TermMatrix:
+    if len(block.values):
+        block = block.only_positive()  # The rest would not be counted, and in a table of counts it is nearly all.
     return TermMatrix.of(block, terms(block, options))
 
 

@@ -11,7 +11,8 @@ from email.utils import format_datetime, getaddresses
 from hashlib import sha256
 from urllib.parse import quote
 
-from nbdesk.mail.message import Message
+from nbdesk.mail.number_row import NumberRow
+from nbdesk.mail.record import Original
 
 _MAX_LINE = 900  # RFC 5322 allows 998 characters, the header's name included
 _WORD_BYTES = 45  # makes an encoded word of 72 characters; RFC 2047 allows 75
@@ -33,10 +34,12 @@ def mbox_entry(raw: bytes, date: int = 0) -> bytes:
     return entry + (b"\n" if entry.endswith(b"\n") else b"\n\n")
 
 
-def as_bytes(content: bytes | Message) -> bytes:
+def as_bytes(content: Original) -> bytes:
     """An original passes through as it is."""
     if isinstance(content, bytes):
         return content
+    if isinstance(content, NumberRow):
+        content = content.as_message()
     recipients = content.recipients
     if not _is_inert(recipients):
         recipients = mailboxes(getaddresses([recipients])) if "@" in recipients else encode_value(recipients)

@@ -3,8 +3,12 @@
 import re
 from functools import lru_cache
 from hashlib import sha256
+from itertools import accumulate
+from typing import Any
 
 import msgspec
+import numpy as np
+from numpy.typing import NDArray
 
 from nbdesk.mail import marks
 from nbdesk.mail.folder_names import read_state
@@ -12,12 +16,15 @@ from nbdesk.mail.marks import Mark
 from nbdesk.mail.message import Message
 from nbdesk.mail.mime.filter_headers import REWRITTEN
 from nbdesk.mail.mime.headers import decode_value, head_end, head_start, with_line_feeds
+from nbdesk.mail.number_row import PLACE_TYPE, VALUE_TYPE, ColumnList, NumberRow
 from nbdesk.mail.record import Record
 
 # From this size on, a message is also known by its headers alone. A source may leave out the attachments of one that
 # is twice as large: that leaves room for the line ends and headers in which two copies differ.
 LARGE_BYTES = 50_000
 DIGEST_BYTES = 16
+_MSGPACK_FLOAT = np.dtype(">f8")
+_FEW_COLUMNS = 20  # Up to here, a row is sorted sooner than NumPy is called.
 
 _encode_sorting_keys = msgspec.msgpack.Encoder(order="deterministic").encode
 
@@ -63,7 +70,7 @@ def examine(record: Record) -> Examined:
     content = record.content
     hasher = sha256(b"%d\n" % record.copy)
     own_marks = record.marks | marks.of_read_state(record.is_read)
-    if isinstance(content, Message):
+    if not isinstance(content, bytes):
         hasher.update(_in_fixed_order(content))
         return Examined(hasher.digest()[:DIGEST_BYTES], own_marks)
 
@@ -90,18 +97,30 @@ def examine(record: Record) -> Examined:
     return Examined(digest, all_marks, tags, sorted_as or None, head_digest)
 
 
-def _in_fixed_order(message: Message) -> bytes:
-    """A row or a note, less its size, with the keys of its dicts sorted."""
-    if not message.numbers or message.headers:
-        return _encode_sorting_keys(msgspec.structs.replace(message, size=0))
-    # Sorting thousands of columns again for each row would take longer than reading them.
-    numbers = _sorted_columns(tuple(message.numbers)) | message.numbers
-    return msgspec.msgpack.encode(msgspec.structs.replace(message, size=0, numbers=numbers))
+def _in_fixed_order(content: Message | NumberRow) -> bytes:
+    """A row or a note as a message in MessagePack, less its size, with the keys of its dicts sorted."""
+    if isinstance(content, Message):
+        return _encode_sorting_keys(msgspec.structs.replace(content, size=0))
+    values = np.frombuffer(content.values, VALUE_TYPE)
+    if len(content.columns.names) <= _FEW_COLUMNS or np.isnan(values).any():
+        return _in_fixed_order(content.as_message())
+    # Sorting and encoding thousands of columns for each row would take longer than reading them.
+    zeros, offsets = _encoded_zeros(content.columns)
+    numbers = bytearray(zeros)
+    float_at: NDArray[Any] = np.ndarray(len(zeros) - _MSGPACK_FLOAT.itemsize + 1, _MSGPACK_FLOAT, numbers, strides=1)
+    float_at[offsets.take(np.frombuffer(content.places, PLACE_TYPE))] = values
+    return msgspec.msgpack.encode(msgspec.structs.replace(content.title, numbers=msgspec.Raw(numbers)))
 
 
-@lru_cache(maxsize=8)
-def _sorted_columns(names: tuple[str, ...]) -> dict[str, float]:
-    return dict.fromkeys(sorted(names), 0.0)
+@lru_cache(maxsize=1)
+def _encoded_zeros(columns: ColumnList) -> tuple[bytes, NDArray[np.intp]]:
+    """The sorted numbers of a row that is all 0, and where each column's value starts in those bytes."""
+    encode, names = msgspec.msgpack.encode, sorted(columns.names)
+    zeros = encode(dict.fromkeys(names, 0.0))
+    sizes = [len(encode(name)) + len(encode(0.0)) for name in names]
+    ends = dict(zip(names, accumulate(sizes), strict=True))
+    first_entry = len(zeros) - sum(sizes)
+    return zeros, first_entry + np.array([ends[name] for name in columns.names]) - _MSGPACK_FLOAT.itemsize
 
 
 def is_deleted(raw: bytes) -> bool:

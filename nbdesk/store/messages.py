@@ -2,17 +2,21 @@
 
 import re
 from collections.abc import Collection, Iterable, Sequence
+from functools import cache, partial
 
 import numpy as np
 from msgspec import Struct, convert, msgpack
 
 from nbdesk.arrays import Indices
 from nbdesk.mail.message import Message
+from nbdesk.mail.number_row import NumberRow
+from nbdesk.store import column_lists
 from nbdesk.store.database import Connection, advance, insert, listed, select_ids
 
 KEYS_A_QUERY = 4096  # SQLite takes at most 32,766 parameters.
 
-_decode = msgpack.Decoder(Message).decode
+_StoredRow = tuple[int, Message, bytes, bytes]  # a `NumberRow`, with the key of its column list
+_decode = msgpack.Decoder(Message | _StoredRow).decode
 _REPLY = re.compile(r"^(?:\W|(?:re|fwd?|aw|wg|sv):)+")
 
 
@@ -22,13 +26,21 @@ class Encoded(Struct, frozen=True, gc=False, array_like=True):
     body: bytes
     subject_order: str
     sender_order: str
+    column_list: bytes = b""  # of a row of numbers, packed
 
     @staticmethod
     def of(message: Message) -> "Encoded":
-        subject = _REPLY.sub("", (message.subject or message.text)[:120].casefold())
-        return Encoded(
-            msgpack.encode(message), subject, (message.sender_name or message.sender_address)[:60].casefold()
-        )
+        sender_order = (message.sender_name or message.sender_address)[:60].casefold()
+        return Encoded(msgpack.encode(message), _subject_order(message), sender_order)
+
+    @staticmethod
+    def of_numbers(row: NumberRow) -> "Encoded":
+        key, packed = column_lists.pack(row.columns)
+        return Encoded(msgpack.encode((key, row.title, row.places, row.values)), _subject_order(row.title), "", packed)
+
+
+def _subject_order(message: Message) -> str:
+    return _REPLY.sub("", (message.subject or message.text)[:120].casefold())
 
 
 class Home(Struct, frozen=True, gc=False, array_like=True):
@@ -50,6 +62,7 @@ def add(db: Connection, digests: Sequence[bytes], encoded: Sequence[Encoded], fi
     insert(db, "INSERT OR FAIL INTO messages VALUES {}", "(?, ?, ?, ?, ?, ?, ?)", rows)
     bodies = [(id_, bytearray(one.body)) for id_, one in zip(ids, encoded, strict=True)]
     insert(db, "INSERT OR FAIL INTO bodies VALUES {}", "(?, ?)", bodies)
+    column_lists.add(db, {one.column_list for one in encoded if one.column_list})
     return np.arange(ids.start, ids.stop)
 
 
@@ -58,6 +71,7 @@ def rewrite(db: Connection, encoded: dict[int, Encoded]) -> None:
     orders = [(one.subject_order, one.sender_order, id_) for id_, one in encoded.items()]
     db.executemany("UPDATE messages SET subject_order = ?, sender_order = ? WHERE id = ?", orders)
     db.executemany("UPDATE bodies SET message = ? WHERE id = ?", [(one.body, id_) for id_, one in encoded.items()])
+    column_lists.add(db, {one.column_list for one in encoded.values() if one.column_list})
 
 
 def ids_of(db: Connection, digests: Collection[bytes]) -> dict[bytes, int]:
@@ -89,7 +103,26 @@ def read(db: Connection, ids: Iterable[int] | Indices) -> dict[int, Message]:
         "SELECT id, CAST(coalesce(message, '') AS BLOB) FROM messages LEFT JOIN bodies USING (id)"
         " WHERE id IN (SELECT value FROM json_each(?))"
     )
-    return {id_: _decode(body) for id_, body in db.execute(query, (listed(ids),))}
+    columns_of = cache(partial(column_lists.read, db))
+    found = {}
+    for id_, body in db.execute(query, (listed(ids),)):
+        stored = _decode(body)
+        if not isinstance(stored, Message):
+            key, title, places, values = stored
+            stored = NumberRow(title, columns_of(key), places, values).as_message()
+        found[id_] = stored
+    return found
+
+
+def forget_unused_column_lists(db: Connection) -> None:
+    if unused := column_lists.keys(db):
+        for (body,) in db.execute("SELECT message FROM bodies"):
+            stored = _decode(body)
+            if not isinstance(stored, Message):
+                unused.discard(stored[0])
+            if not unused:
+                return
+        column_lists.delete(db, unused)
 
 
 def homes(db: Connection, ids: Iterable[int] | Indices) -> dict[int, Home]:

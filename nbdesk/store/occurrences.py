@@ -12,6 +12,7 @@ from msgspec import Struct, msgpack
 
 from nbdesk.arrays import Indices
 from nbdesk.mail.sources.interface import Position
+from nbdesk.mail.sparse_row import SparseRow
 from nbdesk.store.database import GIVEN, Connection, insert, listed, select_ids
 
 NO_PART = 0
@@ -45,7 +46,19 @@ class Whereabouts(Struct, frozen=True, gc=False):
     message: int
     part: int
     place: int
-    cells: tuple[str, ...] = ()
+    cells: Sequence[str] = ()
+
+
+def _as_stored(row: SparseRow) -> dict[str, object]:
+    return {"width": row.width, "others": row.others}
+
+
+_encode_cells = msgpack.Encoder(enc_hook=_as_stored).encode
+
+
+def _decode_cells(data: bytes) -> list[str]:
+    stored = msgpack.decode(data)
+    return list(SparseRow(stored["width"], stored["others"]) if isinstance(stored, dict) else stored)
 
 
 def note(db: Connection, reading: int, found: Iterable[tuple[Occurrence, Whereabouts]]) -> None:
@@ -63,7 +76,7 @@ def note(db: Connection, reading: int, found: Iterable[tuple[Occurrence, Whereab
                 at.message,
                 at.part,
                 at.place,
-                bytearray(msgpack.encode(at.cells)) if at.cells else None,
+                bytearray(_encode_cells(at.cells)) if at.cells else None,
                 one.folder,
                 one.tags,
                 one.value,
@@ -240,4 +253,4 @@ def table_rows(db: Connection, source: int) -> Iterator[tuple[int, str, list[str
         " (SELECT 1 FROM occurrences AS other WHERE other.message = occurrences.message AND other.departed IS NULL))"
         " ORDER BY parts.id, departed IS NOT NULL, place"
     )
-    return ((id_, os.fsdecode(part), msgpack.decode(cells)) for id_, part, cells in db.execute(query, (source,)))
+    return ((id_, os.fsdecode(part), _decode_cells(cells)) for id_, part, cells in db.execute(query, (source,)))

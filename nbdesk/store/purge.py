@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from nbdesk.store import blocks, ledger, occurrences
+from nbdesk.store import blocks, ledger, messages, occurrences
 from nbdesk.store.database import GIVEN, Connection, advance, counter, listed, select_ids
 
 _OF_NO_SOURCE = "'source/' || source NOT IN (SELECT key FROM entries)"
@@ -35,6 +35,7 @@ def sweep(db: Connection) -> int:
     )
     for table, column in _TABLES_OF_MESSAGES.items():
         db.execute(f"DELETE FROM {table} WHERE {column} IN {GIVEN}", given)
+    messages.forget_unused_column_lists(db)
     blocks.blank(db, ids)
     for name in ("stored", *_TELLING_COLUMNS):
         ledger.write(db, name, ids, 0)

@@ -23,6 +23,9 @@ CREATE TABLE IF NOT EXISTS messages (
 );
 CREATE TABLE IF NOT EXISTS bodies (id INTEGER PRIMARY KEY, message BLOB NOT NULL); -- MessagePack
 
+-- The body of a row of numbers names its columns by one of these keys.
+CREATE TABLE IF NOT EXISTS column_lists (key INTEGER PRIMARY KEY, names BLOB NOT NULL);
+
 -- The packed tokens of `size` messages with consecutive ids.
 CREATE TABLE IF NOT EXISTS blocks (first INTEGER PRIMARY KEY, size INTEGER NOT NULL, data BLOB NOT NULL);
 
@@ -51,7 +54,7 @@ CREATE TABLE IF NOT EXISTS occurrences (
     place INTEGER NOT NULL, -- byte offset, row number or UID
     tags TEXT NOT NULL,
     value TEXT, -- a row's label cell
-    cells BLOB, -- a table's original row, in MessagePack
+    cells BLOB, -- a table's original row, in MessagePack: a list, or the fields of a `SparseRow`
     marks INTEGER NOT NULL,
     by_nbdesk INTEGER NOT NULL,
     arrived INTEGER NOT NULL, -- the reading that found it in this folder; 0 for the first import

@@ -103,6 +103,12 @@ class Block:
         lengths[:, rows] = 0
         return self._gather(self._starts(), lengths)
 
+    def only_positive(self) -> "Block":
+        """Rows of numbers with only their values above 0. The table of words stays as it is."""
+        kept = np.flatnonzero(self.values > 0)
+        lengths = np.diff(np.searchsorted(kept, np.cumsum(self.lengths)), prepend=0).reshape(self.lengths.shape)
+        return Block(self.words, self.tokens.take(kept), lengths.astype(np.int32), self.values.take(kept))
+
     def with_bodies_cut(self, rows: Indices, offsets: Indices, length: int) -> "Block":
         """These messages only, each with just so many tokens of its body. The table of words stays as it is."""
         starts, lengths = self._starts()[:, rows], self.lengths[:, rows]
@@ -169,4 +175,5 @@ def corpus_of(blocks: Sequence[Block]) -> Corpus:
 
 def are_counts(values: NDArray[np.float64]) -> bool:
     """Whether a table's numbers count words, as against measuring things: they are whole, and most are 0."""
-    return bool((values == np.floor(abs(values))).all() and 2 * np.count_nonzero(values) < len(values))
+    others = values[values != 0]
+    return bool(2 * len(others) < len(values) and (others == np.floor(abs(others))).all())

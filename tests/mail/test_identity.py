@@ -1,3 +1,4 @@
+import math
 from hashlib import sha256
 
 import pytest
@@ -5,6 +6,7 @@ from msgspec import msgpack
 
 from nbdesk.mail.identity import examine, is_deleted, looks_like_message
 from nbdesk.mail.message import Message
+from nbdesk.mail.number_row import ColumnList, NumberRow
 from nbdesk.mail.record import Record
 
 RAW = b"From: ana@example.com\nSubject: Choir\n\nStatus: moved\nSee you.\n"
@@ -127,3 +129,11 @@ def test_a_row_of_numbers_is_known_by_its_columns_as_msgspec_sorts_them():
     )
     stored = sha256(b"0\n" + msgpack.encode(row, order="deterministic")).digest()[:16]
     assert examine(Record(row)).digest == stored
+
+
+@pytest.mark.parametrize("value", [2.5, -0.0, math.nan])
+@pytest.mark.parametrize("width", [4, 300])
+def test_a_row_of_numbers_is_known_as_its_message_is(width, value):
+    columns = ColumnList(("é", "", "long" * 80, *(f"w{n}" for n in range(width - 3))))
+    row = NumberRow.of(Message("Row 1", date=5), columns, [width - 1, 0, 2, 1], [1, 2, value, 3])
+    assert examine(Record(row, copy=1)) == examine(Record(row.as_message(), copy=1))

@@ -11,16 +11,20 @@ from nbdesk.mail.mime.headers import Fields, decode_value, head_start, with_line
 from nbdesk.mail.mime.parts import read_part
 from nbdesk.mail.mime.sender import read_sender
 from nbdesk.mail.mime.unsubscribe import usable_address
+from nbdesk.mail.number_row import NumberRow
+from nbdesk.mail.record import Original
 
 MAX_HEADER_CHARS = 200  # of each value in `Message.headers`
 
 _BRACKETED = re.compile(r"<([^<>]++)>")
 
 
-def parse(content: bytes | Message) -> Message:
+def parse(content: Original) -> Message:
     """Raises NbdeskError only past the limits on MIME depth and parts."""
     if isinstance(content, Message):
         return content
+    if isinstance(content, NumberRow):
+        return content.as_message()
     raw = with_line_feeds(content)
     message = read_part(raw, head_start(raw), len(raw))
     fields = message.fields

@@ -4,13 +4,14 @@ import csv
 import io
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice
 from typing import TYPE_CHECKING
 
 from msgspec import Struct
 
 from nbdesk.mail.charsets import decode_for_identity
+from nbdesk.mail.sparse_row import SparseRow
 from nbdesk.mail.streams import BLOCK_BYTES, Unreadable
 
 if TYPE_CHECKING:
@@ -20,6 +21,7 @@ MAX_ROW_CHARACTERS = 32_000_000
 _SEPARATORS = "\t;,|"  # A comma is the likeliest to be steady by chance, as a decimal mark or in prose.
 _SEPARATOR_LINE = re.compile(r'"?sep=(.)"?[,;\t]*\s*', re.IGNORECASE)
 _TRIAL_ROWS = 300
+_WIDE = 500  # columns, from which a row of counts is read sooner as a `SparseRow`
 _MAX_REREAD_LINES = 5_000_000  # Each quote mark that never closes has the lines below it read again.
 
 csv.field_size_limit(max(csv.field_size_limit(), 2 * MAX_ROW_CHARACTERS))
@@ -40,7 +42,7 @@ class _Trial(Struct, frozen=True):
     faults: int
 
 
-def read_rows(blocks: Iterable[bytes]) -> tuple[str, float, Iterator[list[str]]]:
+def read_rows(blocks: Iterable[bytes]) -> tuple[str, float, Iterator[Sequence[str]]]:
     """The separator, how steadily it parts the lines (from 0 to 1), and the rows."""
     batches = batches_of_lines(blocks)
     lines = next(batches)
@@ -104,7 +106,9 @@ def _trial(lines: list[str], dialect: Dialect) -> _Trial:
     return _Trial(dialect, len(rows), width, steadiness, len(faults))
 
 
-def _rows(batches: Iterable[list[str] | None], dialect: Dialect, width: int, faults: list[int]) -> Iterator[list[str]]:
+def _rows(
+    batches: Iterable[list[str] | None], dialect: Dialect, width: int, faults: list[int]
+) -> Iterator[Sequence[str]]:
     """A row whose quoting is broken ends with its first line, so that it cannot swallow the rows below.
 
     A batch of None says that the file ends there.
@@ -115,6 +119,9 @@ def _rows(batches: Iterable[list[str] | None], dialect: Dialect, width: int, fau
         lines += batch or []
         if batch is not None and len(lines) < retry_at:
             continue
+        if width >= _WIDE and _are_plain(lines, dialect):
+            yield from (_wide_row(line.rstrip("\r\n"), dialect.separator, width) for line in lines)
+            lines = []
         done = 0
         while done < len(lines):
             begin = done
@@ -135,6 +142,20 @@ def _rows(batches: Iterable[list[str] | None], dialect: Dialect, width: int, fau
                 done += 1
         lines = lines[done:]
         retry_at = len(lines) * 5 // 4  # Waiting for a quarter more keeps the rereading linear.
+
+
+def _are_plain(lines: list[str], dialect: Dialect) -> bool:
+    """Whether each line is a row, and each separator in it parts two cells."""
+    is_simple = dialect.separator in _SEPARATORS and not dialect.escape and not dialect.padded
+    return is_simple and not any('"' in line for line in lines)
+
+
+def _wide_row(line: str, separator: str, width: int) -> Sequence[str]:
+    if len(line) < 3 * width:  # A "0" and its separator are two characters.
+        row = SparseRow.split(line, separator)
+        if 2 * len(row.others) < len(row):
+            return row
+    return line.split(separator) if line else []
 
 
 def _mended(line: str, dialect: Dialect, width: int) -> list[str]:

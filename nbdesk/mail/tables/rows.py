@@ -2,18 +2,22 @@
 
 import math
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from itertools import compress
 from operator import itemgetter
 
 from nbdesk.mail.identity import looks_like_message
 from nbdesk.mail.message import Message
+from nbdesk.mail.number_row import ColumnList, NumberRow
+from nbdesk.mail.record import Original
+from nbdesk.mail.sparse_row import ZERO, SparseRow
 from nbdesk.mail.tables import cells
 from nbdesk.mail.tables.column_profile import ColumnProfile
 from nbdesk.mail.tables.columns import Layout
 
-Row = list[str]
+Row = Sequence[str]
 # From a row and its number: the content, and a hash by which equal rows are counted. A ValueError says why not.
-Reader = Callable[[Row, int], tuple[bytes | Message, int]]
+Reader = Callable[[Row, int], tuple[Original, int]]
 
 _TWO_HEADERS = re.compile(r"\s*(From .*\n)?[!-9;-~]+:.*\n([ \t].*\n)*[!-9;-~]+:")
 _HEAD_CHARS = 4096
@@ -43,7 +47,7 @@ def text_reader(layout: Layout, spill: slice | None, separator: str) -> Reader:
     subject_of, sender_of, name_of, recipients_of, date_of = map(_getter, others)
     read_date = cells.date_reader(layout.date.filled) if layout.date else lambda _: None
 
-    def read(row: Row, _: int) -> tuple[bytes | Message, int]:
+    def read(row: Row, _: int) -> tuple[Original, int]:
         text = row[only] if only is not None else "\n\n".join(filter(None, (row[index] for index in indexes)))
         if spill and any(row[spill]):
             text = separator.join(filter(None, [text, *row[spill]]))
@@ -64,39 +68,57 @@ def text_reader(layout: Layout, spill: slice | None, separator: str) -> Reader:
 
 
 def numbers_reader(layout: Layout) -> Reader:
-    decimal_comma = any(column.decimal_comma for column in layout.numbers)
-    named_indexes = [(column.name, column.index) for column in layout.numbers]
+    columns = list(dict.fromkeys(layout.numbers))
+    column_list = ColumnList(tuple(column.name for column in columns))
+    decimal_comma = any(column.decimal_comma for column in columns)
+    place_of = {column.index: place for place, column in enumerate(columns)}
+    indexes = sorted(place_of)
     subject_of, date_of = _getter(layout.subject), _getter(layout.date)
     read_date = cells.date_reader(layout.date.filled) if layout.date else lambda _: None
-    zeros = {column.name: 0.0 for column in layout.numbers}
 
-    def read_quickly(row: Row) -> dict[str, float]:
-        """Most cells of a table of counts are 0, and need no reading."""
-        return zeros | {name: float(row[index]) for name, index in named_indexes if row[index] != "0"}
+    def other_than_zero(row: Row) -> tuple[list[int], list[str]]:
+        """Their places among the columns of numbers, and the cells. Most cells of a table of counts need no reading."""
+        if isinstance(row, SparseRow):
+            filled = list(filter(place_of.__contains__, row.others))
+            written = list(map(row.others.__getitem__, filled))
+        else:
+            filled = [index for index in indexes if row[index] != ZERO]
+            written = list(map(row.__getitem__, filled))
+        return list(map(place_of.__getitem__, filled)), written
 
-    def read_slowly(row: Row) -> dict[str, float]:
-        values = {}
-        for column in layout.numbers:
-            try:
-                value = column.number(row[column.index], decimal_comma)
-                if value is not None:
-                    values[column.name] = value
-            except ValueError:
-                raise ValueError(f"no number in the column “{column.name}”") from None
-        return values
+    def read_slowly(column: ColumnProfile, cell: str) -> float:
+        try:
+            value = column.number(cell, decimal_comma)
+        except ValueError:
+            raise ValueError(f"no number in the column “{column.name}”") from None
+        return math.nan if value is None else value
 
-    def read(row: Row, place: int) -> tuple[bytes | Message, int]:
+    def read(row: Row, number: int) -> tuple[Original, int]:
         if is_total(row):
             raise ValueError("a row of totals")
-        try:
-            values = read_quickly(row)
-            if decimal_comma or not math.isfinite(sum(values.values())):
-                values = read_slowly(row)
-        except ValueError:
-            values = read_slowly(row)
-        if not values and not subject_of(row).strip():  # such as a row of units under the header
+        places, written = other_than_zero(row)
+        values = None if decimal_comma else _plain_numbers(written)
+        if values is None:
+            values = [read_slowly(columns[place], cell) for place, cell in zip(places, written, strict=True)]
+        title = Message(cells.label(subject_of(row)) or f"Row {number}", date=read_date(date_of(row)))
+        if len(values) < len(columns) or not all(map(math.isnan, values)):
+            return NumberRow.of(title, column_list, places, values), _hash_of(places, values)
+        if not subject_of(row).strip():  # such as a row of units under the header
             raise ValueError("a row without numbers")
-        subject = cells.label(subject_of(row)) or f"Row {place}"
-        return Message(subject, date=read_date(date_of(row)), numbers=values), hash((*values.values(), *values))
+        return title, 0
 
     return read
+
+
+def _plain_numbers(written: list[str]) -> list[float] | None:
+    """None unless every cell is a finite number as Python writes one."""
+    try:
+        values = list(map(float, written))
+    except ValueError:
+        return None
+    return values if math.isfinite(sum(values)) else None
+
+
+def _hash_of(places: list[int], values: list[float]) -> int:
+    """The same for equal rows, however they spell 0. Every missing value is `math.nan` itself, and so hashes alike."""
+    return hash((*compress(places, values), *filter(None, values)))

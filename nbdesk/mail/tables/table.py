@@ -60,7 +60,7 @@ class Table:
         self.header = headings.column_names(self._heading, width)
 
     @property
-    def sample(self) -> list[Row]:
+    def sample(self) -> list[list[str]]:
         return [row for row in self._sample if _is_filled(row) and row != self._heading]
 
     def choose(self, chosen: Columns, file: str) -> None:
@@ -118,7 +118,7 @@ class Table:
                     labels[cell] = cells.label(cell)
                 label = labels[cell]
             copy = copies[key] = copies.get(key, -1) + 1
-            yield Record(content, "", place, None, label, tuple(row), copy)
+            yield Record(content, "", place, None, label, row, copy)
         yield from self._left_out
 
     def _spill(self) -> slice | None:
@@ -135,7 +135,7 @@ class Table:
         """Pads a short row. A long one has separators in its text that nobody quoted."""
         width = len(self.header)
         if not _is_filled(row[width:]):
-            return row[:width] + [""] * (width - len(row))
+            return [*row[:width], *[""] * (width - len(row))]
         if not self.layout.text:
             raise ValueError("more cells than columns")
         start = self.layout.text[-1].index
@@ -156,11 +156,11 @@ def delimited_table(blocks: Iterable[bytes], is_named_so: bool) -> Table | None:
     return table if len(table.sample) > 1 and (has_classes or all(column.is_numeric for column in columns)) else None
 
 
-def _sample(rows: Iterator[Row], times: int = 1) -> list[Row]:
+def _sample(rows: Iterator[Row], times: int = 1) -> list[list[str]]:
     sample, size = [], 0
-    for row in rows:
+    for row in map(list, rows):
         sample.append(row)
-        size += sum(map(len, row)) + len(row)
+        size += len("".join(row)) + len(row)
         is_large = size > SAMPLE_CHARACTERS * times and len(sample) >= _FEWEST_SAMPLE_ROWS
         if is_large or len(sample) >= SAMPLE_ROWS * times:
             break
@@ -172,6 +172,6 @@ def _is_filled(row: Row) -> bool:
     return any(map(str.strip, row)) and not (len(row) == 1 and _FENCE.fullmatch(row[0]))
 
 
-def _is_numbered_as_by_r(rows: list[Row], width: int) -> bool:
+def _is_numbered_as_by_r(rows: Sequence[Row], width: int) -> bool:
     """R writes a column of row numbers, and no cell above it."""
     return len(rows) > 1 and all(len(row) == width + 1 and row[0].isdigit() and row[-1] for row in rows)

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from nbdesk.mail.identity import Examined, examine
 from nbdesk.mail.marks import Mark
-from nbdesk.mail.record import Record, Skipped
+from nbdesk.mail.record import Original, Record, Skipped
 from nbdesk.mail.sources.interface import Change, Finished, Found, FoundAgain
 from nbdesk.store import messages
 from nbdesk.store.database import Connection, Database
@@ -56,7 +56,7 @@ def batches(database: Database, changes: Iterable[Sourced], holds_numbers: bool)
                     examined = replace(examined, marks=int(Mark.UNREAD))
                 sightings.append(Sighting(source, change.part, change.record, examined, change.may_complete))
             else:
-                where = change.part.partition("/")[2] or change.record.folder
+                where = change.part.partition("/")[2] or change.record.folder or f"row {change.record.place}"
                 others.append((source, Skipped(where, "no numbers" if holds_numbers else "no text")))
         with database.reading() as db:
             known = ids_of(db, [one.examined for one in sightings])
@@ -88,6 +88,6 @@ def _with_their_ends(changes: Iterable[Sourced]) -> Iterator[list[Sourced]]:
         yield held
 
 
-def _original_of(group: list[Sourced]) -> parallel.Original:
+def _original_of(group: list[Sourced]) -> Original:
     _, change = group[0]
     return change.record.content if isinstance(change, Found) else b""

@@ -7,8 +7,8 @@ from os import PathLike
 from pathlib import Path
 
 from nbdesk.errors import NbdeskError
-from nbdesk.mail.message import Message
-from nbdesk.mail.record import Record
+from nbdesk.mail.number_row import NumberRow
+from nbdesk.mail.record import Original, Record
 from nbdesk.mail.sources.thunderbird.reader import reader_of
 from nbdesk.mail.sources.walk import SourceFile, files
 from nbdesk.mail.tables.columns import Columns
@@ -48,11 +48,11 @@ def records(
         raise NbdeskError(f"{path} holds no mail" + (f" (skipped: {why})." if why else "."))
 
 
-def is_numbers(original: bytes | Message) -> bool:
-    return isinstance(original, Message) and bool(original.numbers)
+def is_numbers(original: Original) -> bool:
+    return isinstance(original, NumberRow)
 
 
-def check_kind(name: object, original: bytes | Message, content: Content) -> None:
+def check_kind(name: object, original: Original, content: Content) -> None:
     if is_numbers(original) != (content != "text"):
         kinds = ("numbers", "text") if is_numbers(original) else ("text", "numbers")
         raise NbdeskError(f"{name} holds {kinds[0]}, and this workspace is for {kinds[1]}. Use a new workspace for it.")

@@ -12,12 +12,15 @@ from xxhash import xxh3_64_intdigest
 from nbdesk.errors import NbdeskError
 from nbdesk.mail.message import Message
 from nbdesk.mail.mime.parse import parse
+from nbdesk.mail.number_row import NumberRow
+from nbdesk.mail.record import Original
 from nbdesk.store.array_file import Arrays
 from nbdesk.store.ledger import DOMAIN_COLUMNS
 from nbdesk.store.messages import Encoded
 from nbdesk.text.block import Block
 from nbdesk.text.domains import enclosing_domains
 from nbdesk.text.nltk_tokenizers import STANDARD, tokenize_with
+from nbdesk.text.number_block import block_of_numbers
 
 REMEMBERED_ADDRESSES = 16_384
 SUBJECT_STAND_IN_LENGTH = 80  # of the text, for a message with no subject
@@ -84,7 +87,17 @@ def facts_of(messages: Sequence[Message]) -> Arrays:
     return facts | dict(zip(DOMAIN_COLUMNS, by_level, strict=True))
 
 
-def parse_batch(originals: Sequence[bytes | Message], for_storing: bool, tokenizer: str = STANDARD) -> Parsed:
+def _pack_numbers(rows: list[NumberRow], for_storing: bool, tokenizer: str) -> Parsed:
+    titles = [row.title for row in rows]
+    encoded = list(map(Encoded.of_numbers, rows)) if for_storing else []
+    subjects = [] if for_storing else [title.subject for title in titles]
+    return Parsed(block_of_numbers(tokenizer, rows), facts_of(titles), encoded, subjects, {})
+
+
+def parse_batch(originals: Sequence[Original], for_storing: bool, tokenizer: str = STANDARD) -> Parsed:
+    rows = [original for original in originals if isinstance(original, NumberRow)]
+    if rows and len(rows) == len(originals):
+        return _pack_numbers(rows, for_storing, tokenizer)
     messages, refusals = [], {}
     for row, original in enumerate(originals):
         try:

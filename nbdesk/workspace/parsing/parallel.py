@@ -7,6 +7,8 @@ from typing import TypeVar
 
 from nbdesk.errors import NbdeskError
 from nbdesk.mail.message import Message
+from nbdesk.mail.number_row import NumberRow
+from nbdesk.mail.record import Original
 from nbdesk.task import Task
 from nbdesk.text.block import MOST_ROWS
 from nbdesk.text.nltk_tokenizers import STANDARD
@@ -20,7 +22,6 @@ BYTES_A_NUMBER = 16  # in a row of a table
 BYTES_A_ROW = 200  # beside its text and its numbers
 SECONDS_BETWEEN_CANCEL_CHECKS = 0.1
 
-Original = bytes | Message
 Pool = ForkedPool | LokyPool
 T = TypeVar("T")
 
@@ -29,6 +30,8 @@ def _weight(original: Original) -> int:
     """About how many bytes it takes."""
     if isinstance(original, bytes):
         return len(original)
+    if isinstance(original, NumberRow):
+        return BYTES_A_NUMBER * len(original.columns.names) + BYTES_A_ROW
     return len(original.text) + BYTES_A_NUMBER * len(original.numbers) + BYTES_A_ROW
 
 
@@ -80,6 +83,8 @@ def parse_all(
 
 def _pool_for(batch: Sequence[Original], weight_so_far: int, ahead: int) -> Pool | None:
     """None while there is too little work. A fork is so quick that one full batch of short rows is worth it."""
+    if batch and isinstance(batch[0], NumberRow):  # Sending these would take longer than packing them.
+        return None
     is_much = weight_so_far >= FEW_BYTES
     if (is_much or len(batch) == MOST_ROWS) and is_safe_to_fork():
         return ForkedPool(ahead)
@@ -88,8 +93,8 @@ def _pool_for(batch: Sequence[Original], weight_so_far: int, ahead: int) -> Pool
 
 def _for_sending(originals: Sequence[Original]) -> Sequence[Original]:
     """Rows of a table travel faster as a Parcel. Raw messages gain nothing by it."""
-    if originals and isinstance(originals[0], Message):
-        return Parcel(originals, list[Original])
+    if set(map(type, originals)) == {Message}:
+        return Parcel(originals, list[Message])
     return originals
 
 

@@ -9,6 +9,7 @@ import numpy as np
 from nbdesk.errors import Cancelled, DamagedWorkspace, NbdeskError
 from nbdesk.mail.identity import Examined, examine
 from nbdesk.mail.message import Message
+from nbdesk.mail.record import Original
 from nbdesk.store import blocks, history, ledger, messages, occurrences
 from nbdesk.store.database import Connection, advance, counter, set_counter
 from nbdesk.store.store import Store
@@ -65,7 +66,7 @@ def _readable_stale_sources(db: Connection) -> list[Source]:
 
 
 def _read_again(store: Store, source: Source, task: Task) -> None:
-    def stored_mail() -> Iterator[tuple[list[tuple[int, Examined]], list[parallel.Original]]]:
+    def stored_mail() -> Iterator[tuple[list[tuple[int, Examined]], list[Original]]]:
         with store.database.reading() as db:
             count, done = len(occurrences.in_sources(db, [source.number])), 0
         for records in parallel.batched(open_source(store, source).originals([], task), lambda record: record.content):

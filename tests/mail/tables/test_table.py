@@ -7,6 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from nbdesk.errors import NbdeskError
+from nbdesk.mail.mime.parse import parse
 from nbdesk.mail.tables import cells
 from nbdesk.mail.tables.columns import AmbiguousColumns
 from tests.mail.making import SOURCES, mail, read, reasons, records, workbook, write
@@ -30,7 +31,7 @@ def pairs(path, **columns):
 
 
 def numbers(path, **columns):
-    return [(record.label, record.content.numbers) for record in records(path, **columns)]
+    return [(record.label, parse(record.content).numbers) for record in records(path, **columns)]
 
 
 @settings(derandomize=True, deadline=None)
@@ -138,7 +139,7 @@ def test_ids_and_columns_that_repeat_the_label_are_no_evidence(table):
     path = table("id;length;code;species\n" + "".join(f"{n};{n},5;{n % 2};{'ab'[n % 2]}\n" for n in range(6)))
     assert numbers(path)[1] == ("b", {"length": 1.5})
     assert numbers(path, label="")[1] == (None, {"length": 1.5})
-    assert records(path)[1].content.subject == "1"
+    assert parse(records(path)[1].content).subject == "1"
 
 
 def test_a_repeated_label_is_noticed_in_a_long_sorted_table(table):
@@ -149,7 +150,7 @@ def test_a_repeated_label_is_noticed_in_a_long_sorted_table(table):
 def test_headerless_numbers_end_with_their_label_and_may_have_gaps(table):
     path = table("0.5,?,1\n1.5,7,1\n2.5,8,0\nnan,9,0\n", "spam.data")
     assert numbers(path)[::3] == [("1", {"Column 1": 0.5}), ("0", {"Column 2": 9})]
-    assert records(path)[0].content.subject == "Row 1"
+    assert parse(records(path)[0].content).subject == "Row 1"
 
 
 def test_a_column_called_label_is_the_label_whatever_else_could_be(table):
@@ -166,7 +167,8 @@ def test_a_counted_word_is_not_taken_for_a_columns_role(table):
     words = ["the", "to", "class", "text", "id", "date", *(f"w{n}" for n in range(120))]
     rows = [(f"Email {n}", *((n + k) % 5 for k in range(len(words))), n % 2) for n in range(8)]
     second = records(table(spelled([("Email No.", *words, "Prediction"), *rows])))[1]
-    assert (second.label, second.content.subject, list(second.content.numbers)) == ("1", "Email 1", words)
+    message = parse(second.content)
+    assert (second.label, message.subject, list(message.numbers)) == ("1", "Email 1", words)
 
 
 def test_units_are_dropped_and_rows_that_are_no_numbers_are_reported(table):
