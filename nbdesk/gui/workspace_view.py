@@ -28,7 +28,7 @@ from nbdesk.gui.teaching.teacher import Teacher
 from nbdesk.gui.teaching.teaching_dialog import NextSteps
 from nbdesk.gui.try_tab import TryTab
 from nbdesk.gui.widgets.actions import pop_up
-from nbdesk.gui.widgets.controls import Choice, offer_tab, search_box, tab_bar, tool
+from nbdesk.gui.widgets.controls import Choice, lead_to_results, offer_tab, search_box, tab_bar, tool
 from nbdesk.gui.widgets.focus import give_keys, lead_keys
 from nbdesk.gui.widgets.layout import STRETCH, Pages, Pane, column, frame, row, split
 from nbdesk.gui.widgets.lazy_table import Order, Table
@@ -131,7 +131,7 @@ class WorkspaceView(QFrame):
         typing = QTimer(self, singleShot=True, interval=MILLISECONDS_AFTER_TYPING)
         typing.timeout.connect(self._search)
         self.search.textChanged.connect(lambda: typing.start())
-        self.search.returnPressed.connect(lambda: give_keys(self.browser))
+        lead_to_results(self.search, lambda: give_keys(self.browser))
         self.tabs.currentChanged.connect(lambda index: self._pages.turn_to(self._pages.pages[index]))
         self.sidebar.chosen.connect(self._choose_pile)
         self.sidebar.add_class.connect(self.class_menus.add_class)

@@ -2,6 +2,7 @@
 
 import re
 
+import pytest
 from PySide6.QtWidgets import QLabel
 
 from tests.workspace.invented import WORKED_EXAMPLE, noisy_rows, write_table
@@ -84,3 +85,20 @@ def test_no_tab_speaks_of_mail_with_a_table_loaded(person, tmp_path):
         for widget in person.window.findChildren(QLabel):
             assert not (widget.isVisible() and speaks_of_mail(widget.text())), widget.text()
     assert person.view.quality.results.quality
+    person.press("Ctrl+T")
+    assert person.sees("ham")
+    assert not person.sees("mail")
+    person.click("Close")
+
+
+@pytest.mark.parametrize("key", ["Down", "Return"])
+def test_a_key_leads_from_a_search_box_to_what_it_found(person, tmp_path, key):
+    person.import_(write_table(tmp_path / "t.csv", WORKED_EXAMPLE))
+    person.search("cash")
+    person.press(key)
+    assert person.view.browser.table.hasFocus()
+    person.press("Ctrl+2")
+    person.type(person.view.words.search, "cash")
+    person.press(key)
+    assert person.view.words.table.hasFocus()
+    assert person.view.words.card.detail.title == "cash"

@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QApplication, QDialog, QFileDialog, QLineEdit, QPl
 
 from nbdesk.errors import NbdeskError
 from nbdesk.gui.widgets.controls import button
+from nbdesk.gui.widgets.focus import chain_in_reading_order
 from nbdesk.gui.widgets.layout import STRETCH, Item, column, row
 from nbdesk.gui.widgets.plain_text import Text
 from nbdesk.gui.widgets.roles import styled
@@ -35,6 +36,10 @@ class Dialog(QDialog):
             made.setMinimumWidth(NARROWEST_BUTTON)
         buttons[-1].setDefault(True)
         self.resize(self.minimumWidth(), self.heightForWidth(self.minimumWidth()))  # Qt would guess from a narrow one.
+
+    def focusNextPrevChild(self, forward: bool) -> bool:
+        chain_in_reading_order(self)
+        return super().focusNextPrevChild(forward)
 
     def answer(self, text: str, then: Callable[[], object]) -> QPushButton:
         made = button(text, self.accept)

@@ -18,14 +18,16 @@ from nbdesk.gui.widgets.plain_text import caption
 from nbdesk.gui.widgets.roles import styled
 from nbdesk.mail.labelling import GOOD
 from nbdesk.workspace import digits
+from nbdesk.workspace.catalog import Catalog
 
 MOST_BUTTONS_IN_A_ROW = 3
 LONGEST_CAPTION = 20  # characters
 BUTTON_HEIGHT = 36
 
 
-def spoken_name(class_name: str) -> str:
-    return f"good mail ({GOOD})" if class_name == GOOD else class_name
+def spoken_name(class_name: str, catalog: Catalog) -> str:
+    """In a table, "ham" is the table's own word."""
+    return f"good mail ({GOOD})" if class_name == GOOD and catalog.item_noun == "message" else class_name
 
 
 class AnswerBar(QFrame):
@@ -71,7 +73,7 @@ class AnswerBar(QFrame):
         rows = divided_up(len(offered), MOST_BUTTONS_IN_A_ROW)
         in_a_row = divided_up(len(offered), max(rows, 1))
         for place, (digit, (name, colour)) in enumerate(sorted(offered.items())):
-            made = button(f" {caption(spoken_name(name), LONGEST_CAPTION)}", partial(self._answer, digit))
+            made = button(f" {caption(spoken_name(name, catalog), LONGEST_CAPTION)}", partial(self._answer, digit))
             made.setIcon(theme.dot(colour, str(digit)))
             made.setToolTip(f"Press {digit}")
             made.setMinimumHeight(BUTTON_HEIGHT)

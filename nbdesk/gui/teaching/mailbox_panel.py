@@ -107,7 +107,7 @@ class MailboxPanel(QFrame):
     def _show_sizes(self, snapshot: Snapshot) -> None:
         sizes = snapshot.class_sizes
         parts = [
-            (spoken_name(found.name), found.colour, sizes.get(found.number, 0))
+            (spoken_name(found.name, snapshot.catalog), found.colour, sizes.get(found.number, 0))
             for found in snapshot.catalog.classes_by_digit
         ]
         if len(parts) > MOST_CLASSES_LISTED:

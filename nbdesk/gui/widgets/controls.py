@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable
 from typing import Any
 
 from PySide6.QtCore import QSignalBlocker, QSize, Qt
-from PySide6.QtGui import QAction, QWheelEvent
+from PySide6.QtGui import QAction, QKeySequence, QShortcut, QWheelEvent
 from PySide6.QtWidgets import (
     QComboBox,
     QFrame,
@@ -121,6 +121,13 @@ def search_box(name: str) -> QLineEdit:
     box = styled(QLineEdit(placeholderText=name, clearButtonEnabled=True), name=name)
     box.addAction(theme.icon("search"), QLineEdit.ActionPosition.LeadingPosition)
     return box
+
+
+def lead_to_results(box: QLineEdit, go: Callable[[], object]) -> None:
+    """Enter and the down arrow take the keys from a search box to what it has found."""
+    box.returnPressed.connect(go)
+    down = QShortcut(QKeySequence(Qt.Key.Key_Down), box, context=Qt.ShortcutContext.WidgetShortcut)
+    down.activated.connect(go)
 
 
 def show_share(bar: QProgressBar, share: float | None) -> None:

@@ -24,6 +24,8 @@ EXAMPLES = {
     "lean": "invoice",
     "ignore": "regards",
 }
+HOW_TO = "Click a word to ignore it or lean it toward a class, or add a rule for a sender."
+HOW_TO_IN_A_TABLE = "Click an entry of the list to ignore it or lean it toward a class."
 ASIDES = {"lean": "lean", "ignore": "word", "list": "mailing list"}  # Other kinds go by their own name.
 
 
@@ -57,9 +59,7 @@ class Rules(QFrame):
         self._session = session
         self._rows: list[tuple[str, str, str | None]] = []
         self.table = Table("Your rules", self._cell)
-        self._empty = Empty(
-            "No rules yet", "Click a word to ignore it or lean it toward a class, or add a rule for a sender."
-        )
+        self._empty = Empty()
         self._pages = Pages(self._empty, self.table)
         self.table.set_columns([Column("For", TAKES_THE_REST), Column("Class", 13)])
         self.add = button("Add…", lambda: prompts.show(RuleDialog(self, session)), "small")
@@ -76,6 +76,7 @@ class Rules(QFrame):
         if rows != self._rows:
             self._rows = rows
             self.table.set_count(len(rows))
+        self._empty.say("No rules yet", HOW_TO_IN_A_TABLE if catalog.item_noun == "row" else HOW_TO)
         self._pages.setCurrentWidget(self.table if rows else self._empty)
         is_editable = not self._session.is_scored_only
         self.add.setEnabled(is_editable and bool(catalog.classes) and catalog.content == "text")

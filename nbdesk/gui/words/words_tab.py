@@ -12,7 +12,7 @@ from nbdesk.gui.lanes import Lane
 from nbdesk.gui.nouns import nouns_of
 from nbdesk.gui.session import Session
 from nbdesk.gui.why.word_card import WordCard
-from nbdesk.gui.widgets.controls import Choice, Empty, search_box
+from nbdesk.gui.widgets.controls import Choice, Empty, lead_to_results, search_box
 from nbdesk.gui.widgets.focus import lead_keys
 from nbdesk.gui.widgets.layout import STRETCH, Pages, Pane, column, frame, row, split
 from nbdesk.gui.widgets.lazy_table import NO_ROW, TAKES_THE_REST, Cell, Column, Order, Table
@@ -89,11 +89,17 @@ class WordsTab(QFrame):
         lead_keys(self, self.search)
         self.card.hide()
         self.search.textChanged.connect(self._relist)
+        lead_to_results(self.search, self._go_to_table)
         self.table.sort_changed.connect(self._relist)
         self.table.selection_changed.connect(lambda: self._choose(self._word_at(self.table.currentIndex().row())))
         self.top_words.chosen.connect(self._choose)
         self.card.closed.connect(lambda: self._choose(None))
         session.changed.connect(self._refresh)
+
+    def _go_to_table(self) -> None:
+        if self.table.count:
+            self.table.setFocus()
+            self.table.go_to(max(self.table.currentIndex().row(), 0))
 
     def showEvent(self, _: QShowEvent) -> None:
         self._refresh()

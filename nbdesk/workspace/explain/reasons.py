@@ -37,6 +37,7 @@ TITLES = {
     Topic.LEANS: "Your leans",
     Topic.START: "Starting point",
 }
+FORMATTING_OF_A_ROW = "Formatting"  # as a title, since a row has no headers
 _ABOUT_ENCODING = ("has a part of type", "sent as", "written in")  # as `evidence.describe` words them
 _NOTHING_KNOWN = {
     Topic.WORDING: "none of its words is known yet",
@@ -106,8 +107,7 @@ def _group(explanation: Explanation, topic: Topic, rows: list[int], pulls: Float
 
 
 def _title(topic: Topic, noun: str) -> str:
-    """A table's row has no headers."""
-    return "Formatting" if topic == Topic.FORMATTING and noun == "row" else TITLES[topic]
+    return FORMATTING_OF_A_ROW if topic == Topic.FORMATTING and noun == "row" else TITLES[topic]
 
 
 def _folded(explanation: Explanation, topic: Topic, rows: list[int]) -> tuple[list[int], list[Fold]]:

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from nbdesk.workspace.catalog import UNSURE, Catalog, plain
 from nbdesk.workspace.explain.contribution import Topic
-from nbdesk.workspace.explain.reasons import Group
+from nbdesk.workspace.explain.reasons import FORMATTING_OF_A_ROW, Group
 from nbdesk.workspace.models.classifier import Prediction
 from nbdesk.workspace.parsing.batch import facts_of
 from nbdesk.workspace.wording import listing, percent, quoted, reworded
@@ -93,14 +93,14 @@ def _reasons(explanation: Explanation, against: str | None) -> str:
             f"but it is mostly the starting point that favours {quoted(predicted)}."
         )
     elif first.pull > MOST_OF_IT * in_favour:
-        lesser = [_reason(group) if group.topic == Topic.WORDING else NOUNS[group.topic] for group in others]
+        lesser = [_reason(group) if group.topic == Topic.WORDING else _noun_for(group) for group in others]
         also = f", and also {listing(lesser)}" if others else ""
         said = f"{likeness}, mostly because of {_reason(first)}{also}."
     else:
         said = f"{likeness} because of {listing([_reason(group) for group in (first, *others)])}."
     contrary = evidence[-1]
     if -contrary.pull >= LEAST_SHARE_AGAINST * in_favour:
-        return f"{said} Going only by {NOUNS[contrary.topic]}, it is more like {theirs}."
+        return f"{said} Going only by {_noun_for(contrary)}, it is more like {theirs}."
     if len(explanation.ranking) > 2 and not is_compared:
         return f"{said} The next best fit is {quoted(rival)}."
     return said
@@ -117,9 +117,13 @@ def _mail_of(catalog: Catalog, name: str) -> str:
     return f"your {quoted(name)} mail"
 
 
+def _noun_for(group: Group) -> str:
+    return "its formatting" if group.title == FORMATTING_OF_A_ROW else NOUNS[group.topic]
+
+
 def _reason(group: Group) -> str:
     examples = group.examples[: _EXAMPLES_NAMED.get(group.topic, 0)]
-    return f"{NOUNS[group.topic]} ({', '.join(examples)})" if examples else NOUNS[group.topic]
+    return f"{_noun_for(group)} ({', '.join(examples)})" if examples else _noun_for(group)
 
 
 def notes(explanation: Explanation) -> list[str]:

@@ -160,3 +160,10 @@ def test_a_takeout_without_junk_starts_unlabelled_and_leads_to_teaching(person, 
 def test_a_takeout_with_junk_starts_labelled(person, tmp_path):
     person.import_(takeout(tmp_path / "all.mbox", ["Inbox,Opened", "Spam"] * 3))
     assert set(person.listed("Label")) == {"ham", "spam"}
+
+
+def test_tab_goes_through_the_dialog_from_the_top(person, tmp_path):
+    person.drop(takeout(tmp_path / "all.mbox", ["Inbox,Opened", "Spam"] * 3))
+    person.press("Tab")
+    assert person.button("Junk and good mail").hasFocus()
+    person.click("Cancel")

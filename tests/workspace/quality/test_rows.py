@@ -7,7 +7,7 @@ import pytest
 from nbdesk.workspace.explain import probability
 from tests.workspace.invented import noisy_rows, write_table
 
-OF_MAIL = re.compile(r"(?i)\b(?:messages?|mail|mailbox|headers)\b")
+OF_MAIL = re.compile(r"(?i)\b(?:messages?|mail|mailbox|headers|technical)\b")
 
 
 @pytest.fixture
