@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+from numpy.typing import NDArray
 
 from nbdesk.arrays import Indices, Singles, starts_of
 
@@ -16,8 +17,8 @@ MOST_PADDING = 1.25
 class Sparse:
     """Entries stand in any order."""
 
-    rows: Indices
-    columns: Indices
+    rows: NDArray[np.int32]
+    columns: NDArray[np.int32]
     values: Singles
     shape: tuple[int, int]
 
@@ -45,7 +46,7 @@ class Sparse:
         return table
 
     @cached_property
-    def _slabs(self) -> list[tuple[Indices, Indices, Singles]]:
+    def _slabs(self) -> list[tuple[Indices, NDArray[np.int32], Singles]]:
         """Rows of like length, padded with zeros to one width, so that each slab is one dense product."""
         entries = np.argsort(self.rows.astype(np.min_scalar_type(self.shape[0])), kind="stable")
         lengths = np.bincount(self.rows, minlength=self.shape[0])
@@ -57,6 +58,7 @@ class Sparse:
             rows = order[first : min(alike, first + 1 + MOST_CELLS_IN_A_SLAB // widths[first])]
             steps = np.arange(lengths[rows[-1]])
             places = entries.take(starts[rows, None] + steps, mode="clip")
-            slabs.append((rows, self.columns[places], (self.values[places] * (steps < lengths[rows, None]))[:, None]))
+            values = self.values[places] * (steps < lengths[rows, None])
+            slabs.append((rows, self.columns[places], values[:, None]))
             first += len(rows)
         return slabs

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from nbdesk.arrays import Floats, Indices, Singles
+from nbdesk.arrays import Floats, Indices, Singles, pieces
 from nbdesk.bayes.counts import matrix_of
 from nbdesk.bayes.gaussian import EXTREME
 from nbdesk.bayes.matrix import TermMatrix, Terms
@@ -32,12 +32,13 @@ class Space:
     def fit(blocks: Sequence[Block], options: Options) -> tuple["Space", Sparse]:
         """The space, and these messages in it."""
         measured = _are_measurements(blocks)
-        matrices = [_matrix(block, options, measured) for block in blocks]
+        # A block keeps what is worked out from it, at several times its size. A copy takes that away with it.
+        matrices = [_matrix(replace(block), options, measured) for block in blocks]
         keys, places = np.unique(np.concatenate([matrix.keys for matrix in matrices]), return_inverse=True)
-        by_matrix = np.split(places, np.cumsum([len(matrix.keys) for matrix in matrices])[:-1])
-        columns = np.concatenate([own.take(matrix.terms) for own, matrix in zip(by_matrix, matrices, strict=True)])
-        holders = np.bincount(columns)
+        holders = np.bincount(places, np.concatenate([np.bincount(matrix.terms) for matrix in matrices]))
         if measured:
+            by_matrix = pieces(places, np.array([len(matrix.keys) for matrix in matrices]))
+            columns = np.concatenate([own.take(matrix.terms) for own, matrix in zip(by_matrix, matrices, strict=True)])
             values = np.concatenate([matrix.counts for matrix in matrices])
             means = np.bincount(columns, values) / holders
             spreads = np.sqrt(np.bincount(columns, (values - means[columns]) ** 2) / holders)
@@ -63,7 +64,7 @@ class Space:
         parts, first = [], 0
         for matrix in matrices:
             rows, columns, values = self._entries(matrix, whole)
-            parts.append((rows + first, columns, values.astype(np.float32)))
+            parts.append(((rows + first).astype(np.int32), columns.astype(np.int32), values.astype(np.float32)))
             first += matrix.row_count
         all_rows, all_columns, all_values = map(np.concatenate, zip(*parts, strict=True))
         return Sparse(all_rows, all_columns, all_values, (first, len(self.keys)))

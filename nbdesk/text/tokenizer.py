@@ -18,7 +18,7 @@ from nbdesk.text.spelling import words_of
 from nbdesk.text.string_array import LINE_FEED, Numbering, StringArray, on_lines
 
 VERSION = 5  # Raise it when tokens change: workspaces then tokenize their stored messages again.
-MOST_REMEMBERED = 750_000  # chunks and words; bounds a worker's memory
+MOST_REMEMBERED = 500_000  # chunks and words; bounds a worker's memory
 MOST_BYTES_A_CALL = 500_000  # NLTK gives up on a call that takes five seconds
 
 # These are patterns of the `regex` engine, which NLTK uses. [A--B] is the characters of A that are not in B.
