@@ -43,6 +43,22 @@ def _subject_order(message: Message) -> str:
     return _REPLY.sub("", (message.subject or message.text)[:120].casefold())
 
 
+class Texts(Struct, frozen=True, gc=False):
+    """The fields of a `Message` that are searched. Decoding the others too would take twice as long."""
+
+    subject: str = ""
+    sender_name: str = ""
+    sender_address: str = ""
+    recipients: str = ""
+    text: str = ""
+    hidden_text: str = ""
+    attachments: tuple[str, ...] = ()
+    mailing_list: str = ""
+
+
+_decode_texts = msgpack.Decoder(Texts | tuple[int, Texts, bytes, bytes]).decode
+
+
 class Home(Struct, frozen=True, gc=False, array_like=True):
     """Where a message is filed now."""
 
@@ -98,14 +114,23 @@ def _look_up(db: Connection, query: str, keys: list[bytes]) -> dict[bytes, int]:
     return found
 
 
-def read(db: Connection, ids: Iterable[int] | Indices) -> dict[int, Message]:
+def _bodies(db: Connection, ids: Iterable[int] | Indices) -> Iterable[tuple[int, bytes]]:
     query = (  # A body that damage has lost fails to decode, and so is reported.
         "SELECT id, CAST(coalesce(message, '') AS BLOB) FROM messages LEFT JOIN bodies USING (id)"
         " WHERE id IN (SELECT value FROM json_each(?))"
     )
+    return db.execute(query, (listed(ids),))
+
+
+def read_texts(db: Connection, ids: Iterable[int] | Indices) -> dict[int, Texts]:
+    stored = {id_: _decode_texts(body) for id_, body in _bodies(db, ids)}
+    return {id_: one if isinstance(one, Texts) else one[1] for id_, one in stored.items()}
+
+
+def read(db: Connection, ids: Iterable[int] | Indices) -> dict[int, Message]:
     columns_of = cache(partial(column_lists.read, db))
     found = {}
-    for id_, body in db.execute(query, (listed(ids),)):
+    for id_, body in _bodies(db, ids):
         stored = _decode(body)
         if not isinstance(stored, Message):
             key, title, places, values = stored

@@ -28,7 +28,7 @@ from nbdesk.workspace import backup, paths, restore
 from nbdesk.workspace.backup import Backup, Restored
 from nbdesk.workspace.bench.bench import Bench
 from nbdesk.workspace.bench.scorecard import Scorecard, scorecard_of
-from nbdesk.workspace.browse import folder_tree, query, review, spot_checks
+from nbdesk.workspace.browse import folder_tree, indexing, query, review, spot_checks
 from nbdesk.workspace.browse.folder_tree import FolderInfo
 from nbdesk.workspace.browse.groups import Group, GroupKind, Groups
 from nbdesk.workspace.browse.review import Doubtful
@@ -397,7 +397,7 @@ class Workspace:
 
     def index(self, task: Task | None = None) -> None:
         """Build the search index now, and not at the first search."""
-        self._store.search.catch_up(task or Task())
+        indexing.catch_up(self._store, task or Task())
 
     def find(self, text: str = "") -> Indices:
         """The ids of the messages that match a query, in import order."""

@@ -1,9 +1,12 @@
+import os
+
 import pytest
 
-from nbdesk.errors import Cancelled
+from nbdesk.errors import Cancelled, DamagedWorkspace
 from nbdesk.store import search
 from nbdesk.store.database import Database, set_counter
 from nbdesk.task import Task
+from nbdesk.workspace.browse import indexing
 from tests.workspace.invented import spam, write_mbox
 
 PRIZES = list(range(21, 41))
@@ -44,3 +47,25 @@ def test_an_index_of_another_version_is_built_again(trained):
     index.close()
     trained.index()
     assert prizes(trained) == PRIZES
+
+
+def test_much_mail_is_indexed_by_worker_processes(trained, monkeypatch):
+    monkeypatch.setattr(indexing, "MANY_MESSAGES", 10)
+    monkeypatch.setattr(search.SearchIndex, "catch_up", lambda *_: None)
+    trained.index()
+    assert prizes(trained) == PRIZES
+
+
+def test_what_a_dying_worker_leaves_is_indexed_here(trained, monkeypatch):
+    monkeypatch.setattr(indexing, "MANY_MESSAGES", 10)
+    monkeypatch.setattr(search, "_grow_shard_at", lambda *_: os._exit(1))
+    trained.index()
+    assert prizes(trained) == PRIZES
+
+
+def test_damage_that_a_worker_meets_is_reported(trained, monkeypatch):
+    monkeypatch.setattr(indexing, "MANY_MESSAGES", 10)
+    with trained.state().store.database.writing() as db:
+        db.execute("DELETE FROM bodies WHERE id = 7")
+    with pytest.raises(DamagedWorkspace):
+        trained.index()

@@ -15,7 +15,7 @@ from nbdesk.errors import NbdeskError
 from nbdesk.mail.marks import Mark
 from nbdesk.store import messages, occurrences
 from nbdesk.task import Task
-from nbdesk.workspace.browse import folder_tree, signs
+from nbdesk.workspace.browse import folder_tree, indexing, signs
 from nbdesk.workspace.catalog import UNSURE
 from nbdesk.workspace.labels import provenance
 from nbdesk.workspace.snapshot import Snapshot
@@ -67,7 +67,7 @@ class _Search:
         state = self.snapshot.state
         if not signs.has_word(text):
             return signs.holding(state.store.database, state.ids, text, column, self.task)
-        state.store.search.catch_up(self.task)
+        indexing.catch_up(state.store, self.task)
         ids = state.store.search.matching(text, column, is_prefix)
         if signs.has_sign(text):
             return signs.holding(state.store.database, ids, text, column, self.task)

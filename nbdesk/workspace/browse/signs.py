@@ -6,9 +6,9 @@ import unicodedata
 import numpy as np
 
 from nbdesk.arrays import Indices
-from nbdesk.mail.message import Message
 from nbdesk.store import messages
 from nbdesk.store.database import Database
+from nbdesk.store.messages import Texts
 from nbdesk.store.search import searched_texts
 from nbdesk.task import Task
 from nbdesk.text.spelling import with_folded_words
@@ -35,12 +35,12 @@ def holding(database: Database, candidates: Indices, text: str, column: str | No
     for start in range(0, len(candidates), MESSAGES_AT_ONCE):
         task.report("Searching", start / len(candidates))
         with database.reading() as db:
-            stored = messages.read(db, candidates[start : start + MESSAGES_AT_ONCE])
+            stored = messages.read_texts(db, candidates[start : start + MESSAGES_AT_ONCE])
         found += [id_ for id_, message in stored.items() if _holds(message, wanted, column)]
     return np.array(found, np.intp)
 
 
-def _holds(message: Message, wanted: str, column: str | None) -> bool:
+def _holds(message: Texts, wanted: str, column: str | None) -> bool:
     texts = searched_texts(message)
     searched = [texts[column]] if column else texts.values()
     return any(wanted in _comparable(text) for text in searched)
