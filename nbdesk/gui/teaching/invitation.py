@@ -40,7 +40,8 @@ class Invitation(QFrame):
             return
         reviewed = Reviewed.of(snapshot.state)
         done = reviewed.count
-        if not reviewed.left_in_first_round:
+        has_one_imported_class = not done and len(snapshot.state.examples.classes) == 1
+        if has_one_imported_class or not reviewed.left_in_first_round:
             text = "All your labels are of one class. Sorting starts with a message of another."
         elif done:
             text = f"You have labelled {done:,} of the first {done + reviewed.left_in_first_round:,} messages."

@@ -51,7 +51,7 @@ class Delivery:
     def followed_by(self, later: "Delivery") -> "Delivery":
         return Delivery(
             moved=self.moved + later.moved,
-            left_alone=self.left_alone + later.left_alone,
+            left_alone=sorted({*self.left_alone, *later.left_alone}),
             waiting=later.waiting,
             problems=self.problems + later.problems,
             refused=self.refused + later.refused,
@@ -115,7 +115,11 @@ def deliver(store: Store, sources: Sequence[Source], snapshot: Callable[[], Snap
         try:
             with at_work_on(store, source, task) as opened:
                 _Courier(store, source, opened, snapshot, task, delivery).deliver()
-        except (Cancelled, DamagedWorkspace):
+        except Cancelled:
+            if source.key in snapshot().catalog.entries:
+                raise
+            delivery.problems.append(f"{source.name} has left the workspace, so no more of its mail is moved.")
+        except DamagedWorkspace:
             raise
         except NbdeskError as error:
             delivery.problems.append(str(error))
@@ -155,7 +159,7 @@ class _Courier:
 
     def deliver(self) -> None:
         """Each round ends with a look, which finds the moved mail in its new places."""
-        waiting = {move.id for move in _outbox(self.store, self.source)}
+        waiting = _outbox(self.store, self.source)
         if not waiting:  # Another delivery has made them, while this one waited for its turn.
             return
         try:
@@ -166,7 +170,14 @@ class _Courier:
                     self._move_all(its_moves, start, target)
                 self._look_and_recover()
         finally:
-            self.delivery.left_alone += overtaken(self.store, waiting)
+            self.delivery.left_alone += overtaken(self.store, self._with_rest_of_their_steps(waiting))
+
+    def _with_rest_of_their_steps(self, waiting: list[StoredMove]) -> set[int]:
+        """Whoever delivers an undo tells all that it leaves alone, also what had been moved before it was asked for."""
+        steps = {move.step for move in waiting} - {history.NO_STEP}
+        with self.store.database.reading() as db:
+            rest = [move for step in steps for move in moves.of_step(db, step) if move.is_wanted != move.is_made]
+        return {move.id for move in waiting + rest if move.source == self.source.number}
 
     def _targets(self) -> Targets:
         catalog = self.snapshot().catalog

@@ -106,12 +106,15 @@ def test_undo_reports_the_same_when_a_look_has_made_its_moves_first(sorter, mail
     assert shown_as_left_alone(sorter) == ["Prize 51"]
 
 
-def test_a_look_offers_to_show_what_it_left_alone(sorter, maildir, monkeypatch):
+@pytest.mark.parametrize("is_seen_before_the_undo", [False, True])
+def test_a_look_offers_to_show_what_it_left_alone(sorter, maildir, monkeypatch, is_seen_before_the_undo):
     session = sorter.view.session
     monkeypatch.setattr(session.keeper, "is_look_due", lambda: False)
     sorter.wait()
-    session.workspace.travel(forward=False)
     maildir.move("Prize 51", "Trash")
+    if is_seen_before_the_undo:
+        session.workspace.update()
+    session.workspace.travel(forward=False)
     session.look_at_sources()
     sorter.wait()
     assert shown_as_left_alone(sorter) == ["Prize 51"]

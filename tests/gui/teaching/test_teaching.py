@@ -110,3 +110,12 @@ def test_the_goal_grows_where_a_figure_needs_more_spot_checks(beginner, monkeypa
     enter_dialog(beginner)
     assert beginner.sees("0 of 53 labelled")
     beginner.click("Close")
+
+
+def test_teaching_is_offered_when_most_mail_has_a_label_but_all_of_one_class(person, tmp_path):
+    write_mbox(tmp_path / "Mail" / "Archive.mbox", map(ham, range(80)))
+    write_mbox(tmp_path / "Mail" / "Inbox.mbox", [spam(number, "Status: O\n") for number in range(3)])
+    person.import_(tmp_path / "Mail")
+    assert person.sees("80 labelled")
+    assert person.sees("All your labels are of one class")
+    assert person.button("Start teaching")

@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 
 from nbdesk import Labelling, NbdeskError
+from nbdesk.mail.sources import maildir_moves
 from nbdesk.mail.sources.interface import Folder, Position
 from nbdesk.mail.sources.local import LocalSource
 from nbdesk.mail.tables.columns import Columns
@@ -72,6 +73,19 @@ def test_removing_a_source_drops_its_waiting_moves_and_their_step(inbox, is_made
     workspace.remove_source(1)
     assert (workspace.deliver().waiting, workspace.activity(), workspace.undo()) == (0, [], "Add the class other")
     assert inbox.folders_of(PRIZE) == ["Junk" if is_made else "INBOX"]
+
+
+def test_removing_a_source_stops_the_delivery_that_is_under_way(inbox, monkeypatch):
+    workspace, move = inbox.workspace, maildir_moves.move
+    inbox.teach("Meeting 0", "Work")
+
+    def after_the_removal(file, maildir):
+        workspace.remove_source(1)
+        return move(file, maildir)
+
+    monkeypatch.setattr(maildir_moves, "move", after_the_removal)
+    assert workspace.sort().problems == ["Mail has left the workspace, so no more of its mail is moved."]
+    assert (inbox.folders_of("Meeting 0"), inbox.folders_of(PRIZE)) == (["Work"], ["INBOX"])
 
 
 @pytest.fixture
