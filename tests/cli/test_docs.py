@@ -22,6 +22,7 @@ def examples(page, language):
 @pytest.fixture(autouse=True)
 def _in_a_folder_of_the_files_that_they_name(mail, tmp_path, monkeypatch):
     mail.rename(tmp_path / "Mail")
+    write_mbox(tmp_path / "Mail" / "Newsletters.mbox", [ham(50)])
     write_mbox(tmp_path / "junk.mbox", [spam(50)])
     write_mbox(tmp_path / "new.mbox", [spam(51), ham(51)])
     write_table(tmp_path / "messages.csv", [(label, f"{text} {n}") for n in range(5) for label, text in WORKED_EXAMPLE])
@@ -42,7 +43,7 @@ def test_the_python_examples_run_and_their_workspace_can_be_restored(cli):
     for example in examples("api.md", "python"):
         exec(example, {})
     (line,) = examples("safety.md", "sh")
-    assert cli(*shlex.split(line)[1:]).out.endswith("Restored 40 labels.\n")
+    assert cli(*shlex.split(line)[1:]).out.endswith("Restored 41 labels.\n")
 
 
 def test_the_signatures_in_the_api_page_are_the_real_ones():
