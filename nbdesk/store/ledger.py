@@ -2,13 +2,14 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field, fields, replace
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from xxhash import xxh3_64_digest
 
-from nbdesk.arrays import Indices, runs
+from nbdesk.arrays import Indices, run_starts
 from nbdesk.store.array_file import DamagedError
 from nbdesk.store.database import Connection, counter
 
@@ -93,27 +94,30 @@ def _decoded(name: str, data: bytes) -> NDArray[Any]:
 
 def _pages(db: Connection, name: str, ids: Indices, stored_as: str) -> Iterator[tuple[int, NDArray[Any], slice]]:
     """Each page that these ascending ids touch, and the part of the ids that lies in it."""
-    for start, length in zip(*runs(ids // PAGE), strict=True):
+    for start, end in pairwise([*run_starts(ids // PAGE).tolist(), len(ids)]):
         page = int(ids[start]) // PAGE
         row = db.execute("SELECT data FROM pages WHERE name = ? AND page = ?", (stored_as, page)).fetchone()
-        yield page, _decoded(name, row[0]).copy() if row else _blank(name, PAGE), slice(start, start + length)
+        yield page, _decoded(name, row[0]).copy() if row else _blank(name, PAGE), slice(start, end)
 
 
 def read(db: Connection, name: str, ids: Indices, stored_as: str | None = None) -> NDArray[Any]:
     """`stored_as` is for migrations: the name that the column had in an older format."""
-    parts = [array[ids[part] % PAGE] for _, array, part in _pages(db, name, ids, stored_as or name)]
-    return np.concatenate([_blank(name, 0), *parts])
+    values = np.empty(len(ids), dtype_of(name))
+    for page, array, part in _pages(db, name, ids, stored_as or name):
+        values[part] = array.take(ids[part] - page * PAGE)
+    return values
 
 
 def write(db: Connection, name: str, ids: Indices, values: ArrayLike) -> None:
     if not len(ids):
         return
-    revision, spread = counter(db, "revision"), np.broadcast_to(values, ids.shape)
+    spread = np.broadcast_to(values, ids.shape)
     for page, array, part in _pages(db, name, ids, name):
-        if np.array_equal(array[ids[part] % PAGE], spread[part]):  # so that a blank column takes no room
+        places = ids[part] - page * PAGE
+        if (array.take(places) == spread[part]).all():  # so that a blank column takes no room
             continue
-        array[ids[part] % PAGE] = spread[part]
+        array[places] = spread[part]
         db.execute(
             "INSERT INTO pages VALUES (?1, ?2, ?3, ?4) ON CONFLICT (name, page) DO UPDATE SET revision = ?3, data = ?4",
-            (name, page, revision, xxh3_64_digest(array.data) + array.data),
+            (name, page, counter(db, "revision"), xxh3_64_digest(array.data) + array.data),
         )

@@ -2,11 +2,11 @@
 
     a source's changes → batches → parsed, on worker processes → stored → labels settled
 
-Each batch is a transaction, so whatever stops a reading, the work so far is kept.
+Each batch is a transaction, or a few batches of a table are, so whatever stops a reading, the work so far is kept.
 """
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from contextlib import closing, suppress
 
 from msgspec.structs import replace
@@ -14,12 +14,15 @@ from msgspec.structs import replace
 from nbdesk.errors import Cancelled
 from nbdesk.store import occurrences
 from nbdesk.task import Task
-from nbdesk.workspace.importing.batches import Sourced, batches
+from nbdesk.workspace.importing.batches import Batch, Sourced, batches
 from nbdesk.workspace.importing.reading import Reading
 from nbdesk.workspace.importing.receipt import Receipt
 from nbdesk.workspace.importing.storing import BatchWriter
 from nbdesk.workspace.labels import renames, settle
 from nbdesk.workspace.parsing import parallel
+from nbdesk.workspace.parsing.batch import Parsed
+
+TABLE_BATCHES_A_TRANSACTION = 8
 
 
 def run(reading: Reading, changes: Iterable[Sourced], task: Task, receipt: Receipt) -> None:
@@ -33,10 +36,11 @@ def run(reading: Reading, changes: Iterable[Sourced], task: Task, receipt: Recei
     spellings: Counter[str] = Counter()
     try:
         with closing(parallel.parse_all(to_parse, True, task)) as results:
-            for batch, parsed in results:
+            for some in _by_transaction(results):
                 with reading.editing() as editor:
                     writer = BatchWriter(editor, reading)
-                    writer.write(batch, parsed)
+                    for batch, parsed in some:
+                        writer.write(batch, parsed)
                 receipt.add(writer.receipt)
                 spellings += writer.spellings
         _settle(reading, receipt)
@@ -47,6 +51,19 @@ def run(reading: Reading, changes: Iterable[Sourced], task: Task, receipt: Recei
         receipt.cancelled = True
         with suppress(Cancelled):  # Its import has been undone.
             _settle(reading, receipt)
+
+
+def _by_transaction(results: Iterable[tuple[Batch, Parsed]]) -> Iterator[list[tuple[Batch, Parsed]]]:
+    """A batch of a table's rows is read in less time than a commit takes."""
+    some = []
+    for batch, parsed in results:
+        some.append((batch, parsed))
+        ends_in_a_table = bool(batch.sightings and batch.sightings[-1].record.cells)
+        if not ends_in_a_table or len(some) == TABLE_BATCHES_A_TRANSACTION:
+            yield some
+            some = []
+    if some:
+        yield some
 
 
 def _settle(reading: Reading, receipt: Receipt) -> None:

@@ -1,4 +1,4 @@
-"""Stores one batch, in one transaction."""
+"""Stores batches, within one transaction."""
 
 from collections import Counter
 from functools import cache
@@ -85,8 +85,8 @@ class BatchWriter:
                 known.append((ids[digest], one))
             else:
                 new.append((ids[digest], one))
-        self.receipt.read = len(new)
-        self.receipt.duplicates = sum(self._reading.is_import or not one.may_complete for _, one in known)
+        self.receipt.read += len(new)
+        self.receipt.duplicates += sum(self._reading.is_import or not one.may_complete for _, one in known)
         return new, known
 
     def _add(self, unknown: list[Sighting], parsed: Parsed, rows: list[int]) -> Indices:

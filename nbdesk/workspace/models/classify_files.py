@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing
+from functools import cache
 from operator import attrgetter
 from pathlib import Path
 
@@ -63,10 +64,10 @@ def classify(
         ([record.label for record in batch], [record.content for record in batch])
         for batch in parallel.batched(all_records(), attrgetter("content"))
     )
-    classifier = None
-    with closing(parallel.parse_all(batches, False, task, BATCHES_AHEAD, catalog.tokenizer)) as results:
+    trained = cache(classifier_of)
+    with closing(parallel.parse_all(batches, False, task, BATCHES_AHEAD, catalog.tokenizer, trained)) as results:
         for labels, parsed in results:
-            classifier = classifier or classifier_of()
+            classifier = trained()
             predictions = classifier.predict(parsed.block, parsed.facts)
             if on_batch:
                 on_batch(labels, predictions, classifier)

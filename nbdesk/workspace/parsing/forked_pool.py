@@ -27,13 +27,13 @@ def is_safe_to_fork() -> bool:
 class ForkedPool:
     """All of its workers start with the first call that is submitted."""
 
-    def __init__(self, calls_a_worker: int) -> None:
+    def __init__(self, calls_a_worker: int, most_workers: int = worker.MOST_WORKERS) -> None:
         """So many calls for each worker, and one more, have a buffer until their result is taken."""
         from concurrent.futures import ProcessPoolExecutor
         from multiprocessing import get_context
 
         assert sys.platform == "linux"
-        self.size: int = min(len(os.sched_getaffinity(0)), worker.MOST_WORKERS)
+        self.size: int = min(len(os.sched_getaffinity(0)), most_workers)
         self._buffers: list[mmap] = [mmap(-1, BUFFER_BYTES) for _ in range(calls_a_worker * self.size + 1)]
         self._lent: dict[Future[object], int] = {}  # the number of each call's buffer
         self._executor: ProcessPoolExecutor = ProcessPoolExecutor(

@@ -18,6 +18,9 @@ from nbdesk.workspace.parsing.loky_pool import LokyPool
 
 BATCH_BYTES = 4_000_000
 FEW_BYTES = 1_500_000  # parsed in less time than a process takes to start
+MANY_ROWS = 1000  # a full batch, less the few changes that are no messages
+SHORT_ROW_BYTES = 350  # on average, with BYTES_A_ROW
+SHORT_BATCHES_AHEAD = 24  # The caller reads on while the worker loads NLTK.
 BYTES_A_NUMBER = 16  # in a row of a table
 BYTES_A_ROW = 200  # beside its text and its numbers
 SECONDS_BETWEEN_CANCEL_CHECKS = 0.1
@@ -54,8 +57,12 @@ def parse_all(
     task: Task,
     ahead: int = 2,
     tokenizer: str = STANDARD,
+    meanwhile: Callable[[], object] = lambda: None,
 ) -> Generator[tuple[T, Parsed], None, None]:
-    """Each batch's result beside what came with it. Workers run up to `ahead` batches each before the caller."""
+    """Each batch's result beside what came with it. Workers run up to `ahead` batches each before the caller.
+
+    `meanwhile` is called before each wait for a worker.
+    """
     pending: deque[tuple[T, Future[object]]] = deque()
     pool: Pool | None = None
     weight = 0
@@ -63,14 +70,20 @@ def parse_all(
         for tag, originals in batches:
             if pool is None:
                 weight += sum(map(_weight, originals))
-                pool = _pool_for(originals, weight, ahead)
+                if _are_many_short_rows(originals) and tokenizer == STANDARD and is_safe_to_fork():
+                    ahead = SHORT_BATCHES_AHEAD
+                    pool = ForkedPool(ahead, most_workers=1)
+                else:
+                    pool = _pool_for(originals, weight, ahead)
                 if pool is None:
                     yield tag, parse_batch(originals, for_storing, tokenizer)
                     continue
             pending.append((tag, pool.submit(parse_batch, _for_sending(originals), for_storing, tokenizer)))
             if len(pending) > ahead * pool.size:
+                meanwhile()
                 yield _take_oldest(pool, pending, task)
         while pool and pending:
+            meanwhile()
             yield _take_oldest(pool, pending, task)
     except BrokenExecutor:
         raise NbdeskError(
@@ -79,6 +92,12 @@ def parse_all(
     finally:
         if pool:
             pool.close(has_work_left=bool(pending))
+
+
+def _are_many_short_rows(batch: Sequence[Original]) -> bool:
+    """For those the caller has more to do than one worker has, so a second would only be in its way."""
+    is_full = len(batch) >= MANY_ROWS and isinstance(batch[0], Message)
+    return is_full and sum(map(_weight, batch)) < SHORT_ROW_BYTES * len(batch)
 
 
 def _pool_for(batch: Sequence[Original], weight_so_far: int, ahead: int) -> Pool | None:
