@@ -1,5 +1,6 @@
 """The cells of a wide table of counts, nearly all of which are "0". Cutting out every one is most of reading it."""
 
+from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from typing import overload
 
@@ -9,9 +10,12 @@ ZERO = "0"
 
 
 class SparseRow(Sequence[str]):
-    def __init__(self, width: int, others: dict[int, str]) -> None:
+    """Workspaces store its attributes by name."""
+
+    def __init__(self, width: int, indexes: list[int], others: list[str]) -> None:
         self.width = width
-        self.others = others  # the cells that are not "0", by ascending index
+        self.indexes = indexes  # of the cells that are not "0", ascending
+        self.others = others  # those cells
 
     @staticmethod
     def split(line: str, separator: str) -> "SparseRow":
@@ -28,14 +32,14 @@ class SparseRow(Sequence[str]):
         zeros_before = (kept.take(starts) - starts) // 2
         indexes = zeros_before + np.arange(len(starts))
         cells = data.take(kept).tobytes().decode().split(separator)[1:]
-        return SparseRow(int(np.count_nonzero(is_separator)) - 1, dict(zip(indexes.tolist(), cells, strict=True)))
+        return SparseRow(int(np.count_nonzero(is_separator)) - 1, indexes.tolist(), cells)
 
     def __len__(self) -> int:
         return self.width
 
     def __iter__(self) -> Iterator[str]:
         cells = [ZERO] * self.width
-        for index, cell in self.others.items():
+        for index, cell in zip(self.indexes, self.others, strict=True):
             cells[index] = cell
         return iter(cells)
 
@@ -46,4 +50,6 @@ class SparseRow(Sequence[str]):
     def __getitem__(self, index: int | slice) -> str | list[str]:
         if isinstance(index, slice):
             return list(self)[index]
-        return self.others.get(range(self.width)[index], ZERO)
+        wanted = range(self.width)[index]  # It may count from the end.
+        place = bisect_left(self.indexes, wanted)
+        return self.others[place] if place < len(self.indexes) and self.indexes[place] == wanted else ZERO

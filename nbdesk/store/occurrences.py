@@ -49,16 +49,12 @@ class Whereabouts(Struct, frozen=True, gc=False):
     cells: Sequence[str] = ()
 
 
-def _as_stored(row: SparseRow) -> dict[str, object]:
-    return {"width": row.width, "others": row.others}
-
-
-_encode_cells = msgpack.Encoder(enc_hook=_as_stored).encode
+_encode_cells = msgpack.Encoder(enc_hook=vars).encode  # The hook is for a `SparseRow`.
 
 
 def _decode_cells(data: bytes) -> list[str]:
     stored = msgpack.decode(data)
-    return list(SparseRow(stored["width"], stored["others"]) if isinstance(stored, dict) else stored)
+    return list(SparseRow(**stored) if isinstance(stored, dict) else stored)
 
 
 def note(db: Connection, reading: int, found: Iterable[tuple[Occurrence, Whereabouts]]) -> None:

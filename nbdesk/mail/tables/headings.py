@@ -63,7 +63,7 @@ def is_prose(cell: str) -> bool:
 
 def find_header(rows: Sequence[list[str]]) -> tuple[int, bool]:
     """Where the table starts, below any title or notes, and whether that row is a header."""
-    filled = [sum(map(bool, map(str.strip, row))) for row in rows]
+    filled = list(map(_filled_cells, rows))
     usual = Counter(filter(None, filled)).most_common(1)[0][0]
     start = next(index for index, count in enumerate(filled) if count >= min(usual, max(2, usual // 2 + 1)))
     named = {}
@@ -90,6 +90,10 @@ def column_names(header: Sequence[str], width: int) -> tuple[str, ...]:
             name = f"{name} ({index + 1})" if name else f"Column {index + 1}"
         names[name if name not in names else f"{name} ({index + 1})"] = ""
     return tuple(names)
+
+
+def _filled_cells(row: list[str]) -> int:
+    return len(row) - sum(row.count(cell) for cell in set(row) if not cell.strip())
 
 
 def _words(name: str) -> list[str]:

@@ -79,8 +79,8 @@ def numbers_reader(layout: Layout) -> Reader:
     def other_than_zero(row: Row) -> tuple[list[int], list[str]]:
         """Their places among the columns of numbers, and the cells. Most cells of a table of counts need no reading."""
         if isinstance(row, SparseRow):
-            filled = list(filter(place_of.__contains__, row.others))
-            written = list(map(row.others.__getitem__, filled))
+            is_number = list(map(place_of.__contains__, row.indexes))
+            filled, written = list(compress(row.indexes, is_number)), list(compress(row.others, is_number))
         else:
             filled = [index for index in indexes if row[index] != ZERO]
             written = list(map(row.__getitem__, filled))
@@ -121,4 +121,6 @@ def _plain_numbers(written: list[str]) -> list[float] | None:
 
 def _hash_of(places: list[int], values: list[float]) -> int:
     """The same for equal rows, however they spell 0. Every missing value is `math.nan` itself, and so hashes alike."""
-    return hash((*compress(places, values), *filter(None, values)))
+    if all(values):
+        return hash((tuple(places), tuple(values)))
+    return hash((tuple(compress(places, values)), tuple(filter(None, values))))
