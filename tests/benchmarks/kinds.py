@@ -1,7 +1,10 @@
 """The whole job on other input: tables beside scikit-learn, modern mail, Chinese, 100 classes, attachments."""
 
+import argparse
 import csv
+import lzma
 import shutil
+from collections.abc import Sequence
 from itertools import cycle, islice
 from pathlib import Path
 from statistics import median
@@ -22,13 +25,24 @@ model = MultinomialNB().fit(words.fit_transform(row["text"] for row in train), [
 for shares in model.predict_proba(words.transform(row["text"] for row in test)):
     print(*shares)
 """
+PANDAS = """
+import sys
+import pandas
+from sklearn.naive_bayes import MultinomialNB
+train, test = (pandas.read_csv(name, index_col=0) for name in sys.argv[1:])
+model = MultinomialNB().fit(train.iloc[:, :-1], train.iloc[:, -1])
+for shares in model.predict_proba(test.iloc[:, :-1]):
+    print(*shares)
+"""
 
 
-def halves(scratch: Path, name: str, rows: list[tuple[str, str]]) -> tuple[Path, Path]:
+def halves(
+    scratch: Path, name: str, rows: Sequence[Sequence[str]], header: Sequence[str] = ("label", "text")
+) -> tuple[Path, Path]:
     paths = scratch / f"{name}-train.csv", scratch / f"{name}-test.csv"
     for path, half in zip(paths, (rows[::2], rows[1::2]), strict=True):
         with path.open("w", encoding="utf-8", newline="") as file:
-            csv.writer(file).writerows([("label", "text"), *half])
+            csv.writer(file).writerows([header, *half])
     return paths
 
 
@@ -41,20 +55,39 @@ def whole_job(scratch: Path, train: Path, test: Path, *model: str) -> Run:
     return Run(sum(each.seconds for each in runs), max(each.gigabytes for each in runs))
 
 
-def beside_scikit_learn(scratch: Path, name: str, rows: list[tuple[str, str]]) -> None:
-    train, test = halves(scratch, name, rows)
+def beside_peer(scratch: Path, title: str, script: str, train: Path, test: Path) -> None:
     pairs = [
-        (whole_job(scratch, train, test, "--model", "multinomial"), run("-c", SCIKIT_LEARN, train, test, is_peer=True))
+        (whole_job(scratch, train, test, "--model", "multinomial"), run("-c", script, train, test, is_peer=True))
         for _ in range(3)
     ]
     ours, theirs = (median(each.seconds for each in side) for side in zip(*pairs, strict=True))
-    print(f"{len(rows):,} rows of {name}, multinomial: {ours:.1f} s, scikit-learn {theirs:.1f} s, {theirs / ours:.2f}×")
+    print(f"{title}, multinomial: {ours:.1f} s, scikit-learn {theirs:.1f} s, {theirs / ours:.2f}×")
+
+
+def beside_scikit_learn(scratch: Path, name: str, rows: list[tuple[str, str]]) -> None:
+    beside_peer(scratch, f"{len(rows):,} rows of {name}", SCIKIT_LEARN, *halves(scratch, name, rows))
+
+
+def beside_pandas(scratch: Path, table: Path) -> None:
+    with lzma.open(table, "rt", encoding="utf-8", newline="") as file:
+        header, *rows = csv.reader(file)
+    title = f"{len(rows):,} rows of {len(header) - 2:,} word counts"
+    beside_peer(scratch, title, PANDAS, *halves(scratch, "counts", rows, header))
 
 
 def main() -> None:
-    chosen = options(__doc__, [100_000])
+    more = argparse.ArgumentParser(add_help=False)
+    more.add_argument(
+        "--word-counts",
+        type=Path,
+        help="time only this .csv.xz, with an id, counts and a label in each row. It needs pandas.",
+    )
+    chosen = options(__doc__, [100_000], more)
     corpora, scratch, (size,) = chosen.corpora, chosen.scratch, chosen.sizes
     scratch.mkdir(exist_ok=True)
+    if chosen.word_counts:  # apart from the rest, since scikit-learn starts more slowly where pandas is installed
+        beside_pandas(scratch, chosen.word_counts)
+        return
     beside_scikit_learn(
         scratch, "mail", [(label, parse(raw).text or "-") for label, raw in mailboxes.varied(corpora, size)]
     )

@@ -21,8 +21,8 @@ class Run:
     gigabytes: float  # the peak of the sum of resident memory
 
 
-def options(description: str, sizes: list[int]) -> argparse.Namespace:
-    parser = argparse.ArgumentParser(description=description)
+def options(description: str, sizes: list[int], *more: argparse.ArgumentParser) -> argparse.Namespace:
+    parser = argparse.ArgumentParser(description=description, parents=more)
     parser.add_argument("corpora", type=Path)
     parser.add_argument("scratch", type=Path, help="a folder for mailboxes and workspaces")
     parser.add_argument("--sizes", type=int, nargs="+", default=sizes)
