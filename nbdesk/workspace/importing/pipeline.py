@@ -11,7 +11,7 @@ from contextlib import closing, suppress
 
 from msgspec.structs import replace
 
-from nbdesk.errors import Cancelled
+from nbdesk.errors import Cancelled, NbdeskError
 from nbdesk.store import occurrences
 from nbdesk.task import Task
 from nbdesk.workspace.importing.batches import Batch, Sourced, batches
@@ -56,12 +56,17 @@ def run(reading: Reading, changes: Iterable[Sourced], task: Task, receipt: Recei
 def _by_transaction(results: Iterable[tuple[Batch, Parsed]]) -> Iterator[list[tuple[Batch, Parsed]]]:
     """A batch of a table's rows is read in less time than a commit takes."""
     some = []
-    for batch, parsed in results:
-        some.append((batch, parsed))
-        ends_in_a_table = bool(batch.sightings and batch.sightings[-1].record.cells)
-        if not ends_in_a_table or len(some) == TABLE_BATCHES_A_TRANSACTION:
+    try:
+        for batch, parsed in results:
+            some.append((batch, parsed))
+            ends_in_a_table = bool(batch.sightings and batch.sightings[-1].record.cells)
+            if not ends_in_a_table or len(some) == TABLE_BATCHES_A_TRANSACTION:
+                yield some
+                some = []
+    except (NbdeskError, KeyboardInterrupt):  # What was read until then is kept.
+        if some:
             yield some
-            some = []
+        raise
     if some:
         yield some
 

@@ -267,3 +267,14 @@ def test_a_purge_that_was_cut_short_is_finished_at_the_next_start(trained, monke
     assert b"jackpot" in b"".join(files_in(trained.folder).values())
     with Workspace(trained.folder):
         assert b"jackpot" not in b"".join(files_in(trained.folder).values())
+
+
+def test_a_long_table_of_short_rows_is_stored_whole_and_in_order(workspace, tmp_path):
+    texts = [f"note number {number % 9000}" for number in range(10_000)]
+    path = tmp_path / "notes.csv"
+    path.write_text("label,text\n" + "".join(f"{'ab'[len(text) % 2]},{text}\n" for text in texts))
+    assert workspace.import_mail(path).read == len(texts)
+    assert [(row.label, row.message.text) for row in workspace.messages()] == [
+        ("ab"[len(text) % 2], text) for text in texts
+    ]
+    assert workspace.import_mail(path).duplicates == len(texts)
