@@ -50,9 +50,6 @@ _SURROGATE = re.compile("[\ud800-\udfff]")
 _BESIDE_A_LETTER = re.compile(r"[a-z][^\0-\x7f]|[^\0-\x7f][a-z]")
 _TWO_IN_A_ROW = re.compile(r"[^\0-\x7f]{2}")
 _MULTIBYTE = ("big5", "cp932", "cp949", "cp950", "euc", "gb", "johab", "shift_jis")
-# In its first bytes, chardet heeds a declared charset, and the control characters of UTF-16 or of a binary file.
-_MAY_OVERRULE_UTF8 = re.compile(rb"charset|coding|[\0-\x08\x0b\x0c\x0e-\x1f\x7f]", re.IGNORECASE)
-_HEAD_BYTES = 4096
 _SURE_SIGN = 5  # So many characters beyond ASCII are not valid UTF-8 by chance.
 _LAST_OF_TWO_BYTES = "\u07ff"  # in UTF-8
 _LAST_EVERYDAY_LATIN = "ț"
@@ -77,20 +74,7 @@ def decode_for_identity(data: bytes, declared: str | None = None) -> str:
 
     It leaves the choice to chardet, which takes a few bytes that could start UTF-8 for UTF-8.
     """
-    if not declared and _leaves_no_doubt_of_utf8(data):
-        declared = "utf-8"
     return _decode(data, declared, _detect)
-
-
-def _leaves_no_doubt_of_utf8(data: bytes) -> bool:
-    """chardet would say the same, but only after 80 ms of loading what it knows of languages."""
-    if data.isascii() or _MAY_OVERRULE_UTF8.search(data, 0, _HEAD_BYTES):
-        return False
-    try:
-        data.decode()
-    except UnicodeDecodeError:
-        return False
-    return True
 
 
 def charset_of_code_page(code_page: int) -> str | None:

@@ -1,4 +1,3 @@
-import chardet
 import pytest
 
 from nbdesk.mail.charsets import decode, decode_for_identity
@@ -84,12 +83,3 @@ def test_an_undeclared_text_keeps_a_last_letter_that_could_start_utf8():
 
 def test_text_by_which_mail_is_identified_is_read_as_it_first_was():
     assert decode_for_identity(b"Jos\xe9", "cp1252") == "Jos\ufffd"
-
-
-@pytest.mark.parametrize(
-    "text", ["José", "谢谢", "£5,ok\r\n", "\ufeffnaïve", "ID3,é", "a+AOk-é ~{é~}", "é" * 5000 + "\0"]
-)
-def test_plain_utf8_is_identified_without_chardet_as_chardet_reads_it(text, monkeypatch):
-    assert chardet.detect(text.encode())["encoding"].lower().startswith("utf-8")
-    monkeypatch.delattr(chardet, "detect")
-    assert decode_for_identity(text.encode()) == text.removeprefix("\ufeff")
