@@ -7,7 +7,7 @@ from msgspec import ValidationError, convert, to_builtins
 
 from nbdesk.cli.output import report, show_json, show_table
 from nbdesk.errors import NbdeskError
-from nbdesk.workspace.sorting import targets
+from nbdesk.workspace.sorting import target_folders
 from nbdesk.workspace.workspace import Workspace
 
 
@@ -23,7 +23,7 @@ def classes(options: Namespace) -> None:
         _change_class(workspace, options)
         snapshot = workspace.snapshot()
     labels = snapshot.tally(snapshot.state.labels)
-    rows, folders = [], targets.by_class(snapshot.state)
+    rows, folders = [], target_folders.by_class(snapshot.state)
     for number, found in snapshot.catalog.classes.items():
         role = "spam" if found.is_spam else None
         rows.append((found.name, labels.get(number, 0), found.colour, role, folders[number], found.digit or None))

@@ -12,7 +12,7 @@ from nbdesk.gui.piles import Pile
 from nbdesk.gui.session import Session
 from nbdesk.gui.sorting.folder_dialog import FolderDialog
 from nbdesk.gui.widgets.actions import add_action, live_menu
-from nbdesk.gui.widgets.plain_text import caption
+from nbdesk.gui.widgets.inert_text import caption
 from nbdesk.workspace.catalog import NO_DIGIT, MailClass
 from nbdesk.workspace.digits import DIGITS
 

@@ -16,7 +16,7 @@ from nbdesk.gui.open_flow import OpenFlow
 from nbdesk.gui.piles import KINDS_WITHOUT_LABELS, TITLES, Pile
 from nbdesk.gui.teaching import invitation
 from nbdesk.gui.widgets.actions import add_action, live_menu
-from nbdesk.gui.widgets.plain_text import caption, tip
+from nbdesk.gui.widgets.inert_text import caption, tip
 from nbdesk.gui.window_state import WindowState
 from nbdesk.gui.workspace_view import TABS, WorkspaceView
 from nbdesk.mail.sources.installed import InstalledMail

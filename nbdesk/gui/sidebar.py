@@ -22,8 +22,8 @@ from nbdesk.gui import theme
 from nbdesk.gui.messages.labeller import DRAGGED
 from nbdesk.gui.piles import Pile
 from nbdesk.gui.sidebar_entries import ADD_CLASS, MORE, Entry
+from nbdesk.gui.widgets.inert_text import tip
 from nbdesk.gui.widgets.lazy_table import NO_ROW, Align, Index
-from nbdesk.gui.widgets.plain_text import tip
 from nbdesk.gui.widgets.roles import styled
 from nbdesk.gui.widgets.short_names import short_names
 from nbdesk.workspace.sanitise import one_line

@@ -10,8 +10,8 @@ from nbdesk.gui.lanes import Job
 from nbdesk.gui.nouns import nouns_of
 from nbdesk.gui.session import Session
 from nbdesk.gui.widgets.controls import button, show_share
+from nbdesk.gui.widgets.inert_text import Line
 from nbdesk.gui.widgets.layout import STRETCH, row
-from nbdesk.gui.widgets.plain_text import Line
 from nbdesk.gui.widgets.roles import styled
 from nbdesk.workspace.wording import counted
 

@@ -9,14 +9,14 @@ from PySide6.QtWidgets import QFrame
 from nbdesk.gui.bench.steps_panel import StepsPanel
 from nbdesk.gui.lanes import Lane
 from nbdesk.gui.session import Session
-from nbdesk.gui.why.page import Page, page_of, typed_page
+from nbdesk.gui.why.message_page import Page, page_of, typed_page
+from nbdesk.gui.why.message_view import Reader
 from nbdesk.gui.why.panel import WhyPanel
-from nbdesk.gui.why.reader import Reader
 from nbdesk.gui.widgets.controls import button
 from nbdesk.gui.widgets.drops import dropped_paths
 from nbdesk.gui.widgets.focus import lead_keys
+from nbdesk.gui.widgets.inert_text import Text
 from nbdesk.gui.widgets.layout import STRETCH, Pane, column, frame, row, split
-from nbdesk.gui.widgets.plain_text import Text
 from nbdesk.mail.message import Message
 from nbdesk.task import Task
 from nbdesk.workspace.explain.explanation import Explanation, explain

@@ -10,8 +10,8 @@ from PySide6.QtWidgets import QFrame
 from nbdesk.gui import theme
 from nbdesk.gui.widgets.controls import button
 from nbdesk.gui.widgets.focus import lead_keys
+from nbdesk.gui.widgets.inert_text import Text, caption, tip
 from nbdesk.gui.widgets.layout import STRETCH, column, row
-from nbdesk.gui.widgets.plain_text import Text, caption, tip
 from nbdesk.gui.widgets.roles import styled
 from nbdesk.mail.sources.installed import InstalledMail
 

@@ -30,9 +30,9 @@ from nbdesk.gui.try_tab import TryTab
 from nbdesk.gui.widgets.actions import pop_up
 from nbdesk.gui.widgets.controls import Choice, lead_to_results, offer_tab, search_box, tab_bar, tool
 from nbdesk.gui.widgets.focus import give_keys, lead_keys
+from nbdesk.gui.widgets.inert_text import Text, tip
 from nbdesk.gui.widgets.layout import STRETCH, Pages, Pane, column, frame, row, split
 from nbdesk.gui.widgets.lazy_table import Order, Table
-from nbdesk.gui.widgets.plain_text import Text, tip
 from nbdesk.gui.window_state import Position
 from nbdesk.gui.words.words_tab import WordsTab
 from nbdesk.workspace.bench.scorecard import Scorecard

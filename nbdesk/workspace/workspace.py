@@ -53,7 +53,7 @@ from nbdesk.workspace.models.trainer import Trainer
 from nbdesk.workspace.quality.advice import Advice, advise
 from nbdesk.workspace.quality.quality import Quality, Split
 from nbdesk.workspace.snapshot import Row, Snapshot
-from nbdesk.workspace.sorting import activity, apply, arrivals, outbox, plan, read_only, rescue, targets
+from nbdesk.workspace.sorting import activity, apply, arrivals, outbox, plan, read_only, rescue, target_folders
 from nbdesk.workspace.sorting.activity import Activity
 from nbdesk.workspace.sorting.outbox import Delivery
 from nbdesk.workspace.sorting.plan import Move, Plan
@@ -511,7 +511,7 @@ class Workspace:
     def set_folder(self, class_name: str, folder: str | None) -> None:
         """Say where a class's mail belongs. With "" it stays in the inbox, and with None it has its usual folder."""
         with self._editing(f"Say where {class_name} belongs") as editor:
-            checked = None if folder is None else targets.checked_folder(folder)
+            checked = None if folder is None else target_folders.checked_folder(folder)
             editor.put(replace(editor.catalog.class_named(class_name), folder=checked))
 
     def plan_sort(self, task: Task | None = None) -> Plan:

@@ -9,8 +9,8 @@ from PySide6.QtWidgets import QBoxLayout, QFrame
 
 from nbdesk.gui import theme
 from nbdesk.gui.widgets.controls import button
+from nbdesk.gui.widgets.inert_text import Text
 from nbdesk.gui.widgets.layout import STRETCH, clear, column, row
-from nbdesk.gui.widgets.plain_text import Text
 from nbdesk.gui.widgets.roles import styled
 from nbdesk.workspace.bench.alpha_search import ALPHAS, AlphaSearch
 from nbdesk.workspace.bench.runs import described

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QApplication, QFrame
 
 from nbdesk.errors import NbdeskError
 from nbdesk.gui.bench.alpha_card import AlphaCard
-from nbdesk.gui.bench.matrix import HINT, Matrix
+from nbdesk.gui.bench.confusion_matrix import HINT, Matrix
 from nbdesk.gui.bench.runs_table import RunsTable
 from nbdesk.gui.dialogs.options_form import OptionsForm
 from nbdesk.gui.lanes import Lane
@@ -17,8 +17,8 @@ from nbdesk.gui.nouns import nouns_of
 from nbdesk.gui.session import Session
 from nbdesk.gui.widgets.controls import Choice, button
 from nbdesk.gui.widgets.focus import give_keys, lead_keys
+from nbdesk.gui.widgets.inert_text import Text
 from nbdesk.gui.widgets.layout import STRETCH, column, frame, row, scrolling
-from nbdesk.gui.widgets.plain_text import Text
 from nbdesk.task import Task
 from nbdesk.workspace.bench.alpha_search import AlphaSearch
 from nbdesk.workspace.bench.bench import Bench, smoothed_models, textbook_models

@@ -1,7 +1,7 @@
 """The runs side by side: a row for each, and a column for each model."""
 
 from nbdesk.bayes.options import Options
-from nbdesk.gui.bench.matrix import fit_height
+from nbdesk.gui.bench.confusion_matrix import fit_height
 from nbdesk.gui.widgets.lazy_table import TAKES_THE_REST, Cell, Column, Table
 from nbdesk.workspace.bench.runs import Run, described
 

@@ -4,11 +4,11 @@ from dataclasses import replace
 
 from PySide6.QtWidgets import QFrame
 
-from nbdesk.gui.bench.matrix import HINT, Matrix
+from nbdesk.gui.bench.confusion_matrix import HINT, Matrix
 from nbdesk.gui.session import Session
 from nbdesk.gui.widgets.focus import lead_keys
+from nbdesk.gui.widgets.inert_text import Text
 from nbdesk.gui.widgets.layout import STRETCH, column, frame, scrolling
-from nbdesk.gui.widgets.plain_text import Text
 from nbdesk.workspace.bench.scorecard import Scorecard, notes_on_learned_rows
 
 

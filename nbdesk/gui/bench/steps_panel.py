@@ -5,8 +5,8 @@ from PySide6.QtWidgets import QFrame, QGridLayout
 
 from nbdesk.gui.lanes import Lane
 from nbdesk.gui.session import Session
+from nbdesk.gui.widgets.inert_text import Text
 from nbdesk.gui.widgets.layout import STRETCH, clear, column, frame, row, scrolling
-from nbdesk.gui.widgets.plain_text import Text
 from nbdesk.workspace.bench.steps import Step, steps_of
 from nbdesk.workspace.explain.explanation import Explanation
 

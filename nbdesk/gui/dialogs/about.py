@@ -8,8 +8,8 @@ from PySide6.QtWidgets import QFormLayout, QMainWindow, QWidget
 
 from nbdesk.gui.dialogs import prompts
 from nbdesk.gui.dialogs.guide import show_guide
+from nbdesk.gui.widgets.inert_text import Text
 from nbdesk.gui.widgets.layout import STRETCH, column, row
-from nbdesk.gui.widgets.plain_text import Text
 
 IN_THE_LIST = {
     "1 to 9": "Label the selection",

@@ -11,7 +11,7 @@ from nbdesk.gui import theme
 from nbdesk.gui.dialogs.prompts import Dialog, show
 from nbdesk.gui.widgets.actions import add_action
 from nbdesk.gui.widgets.controls import search_box
-from nbdesk.gui.widgets.plain_text import caption
+from nbdesk.gui.widgets.inert_text import caption
 from nbdesk.gui.widgets.roles import styled
 from nbdesk.workspace.catalog import Catalog, MailClass, plain
 from nbdesk.workspace.sanitise import one_line

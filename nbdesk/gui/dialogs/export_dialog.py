@@ -14,7 +14,7 @@ from nbdesk.gui.dialogs import prompts
 from nbdesk.gui.piles import Pile
 from nbdesk.gui.session import Session
 from nbdesk.gui.widgets.controls import Choice, button
-from nbdesk.gui.widgets.plain_text import Text
+from nbdesk.gui.widgets.inert_text import Text
 from nbdesk.task import Task
 from nbdesk.workspace.export import scope
 from nbdesk.workspace.export.targets import Exported, Format

@@ -15,9 +15,9 @@ from nbdesk.gui.dialogs.prompts import Dialog
 from nbdesk.gui.lanes import Lane
 from nbdesk.gui.session import Session
 from nbdesk.gui.widgets.controls import Choice
+from nbdesk.gui.widgets.inert_text import Text
 from nbdesk.gui.widgets.layout import STRETCH, column, frame, row
 from nbdesk.gui.widgets.lazy_table import TAKES_THE_REST, Cell, Column, Table
-from nbdesk.gui.widgets.plain_text import Text
 from nbdesk.mail.folder_names import is_spam_name
 from nbdesk.mail.labelling import GOOD, SPAM, Labelling
 from nbdesk.mail.sources.survey import Place, Survey, TablePreview, survey

@@ -9,8 +9,8 @@ from PySide6.QtCore import QSignalBlocker, Qt, Signal
 from PySide6.QtWidgets import QComboBox, QFrame, QGridLayout, QRadioButton, QWidget
 
 from nbdesk.gui.widgets.controls import Choice
+from nbdesk.gui.widgets.inert_text import Line, Text
 from nbdesk.gui.widgets.layout import STRETCH, clear, column, frame, row, scrolling
-from nbdesk.gui.widgets.plain_text import Line, Text
 from nbdesk.mail.labelling import GOOD, SPAM, Labelling
 from nbdesk.mail.sources.survey import Place
 from nbdesk.workspace.catalog import UNSURE, Catalog, plain

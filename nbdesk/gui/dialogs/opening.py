@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QProgressBar, QWidget
 
 from nbdesk.gui.dialogs.prompts import Dialog
 from nbdesk.gui.widgets.controls import show_share
-from nbdesk.gui.widgets.plain_text import Line, Text
+from nbdesk.gui.widgets.inert_text import Line, Text
 from nbdesk.gui.widgets.roles import styled
 from nbdesk.task import Progress, Task
 from nbdesk.workspace.workspace import Workspace

@@ -9,8 +9,8 @@ from nbdesk.gui.dialogs import prompts
 from nbdesk.gui.dialogs.stopwords_dialog import StopwordsDialog
 from nbdesk.gui.widgets.controls import Choice, button
 from nbdesk.gui.widgets.focus import lead_keys
+from nbdesk.gui.widgets.inert_text import Text, tip
 from nbdesk.gui.widgets.layout import STRETCH, column, frame, row
-from nbdesk.gui.widgets.plain_text import Text, tip
 from nbdesk.gui.widgets.roles import styled
 from nbdesk.text.language import STEMMER_LANGUAGES
 from nbdesk.text.nltk_tokenizers import TOKENIZERS

@@ -10,8 +10,8 @@ from PySide6.QtWidgets import QApplication, QDialog, QFileDialog, QLineEdit, QPl
 from nbdesk.errors import NbdeskError
 from nbdesk.gui.widgets.controls import button
 from nbdesk.gui.widgets.focus import chain_in_reading_order
+from nbdesk.gui.widgets.inert_text import Text
 from nbdesk.gui.widgets.layout import STRETCH, Item, column, row
-from nbdesk.gui.widgets.plain_text import Text
 from nbdesk.gui.widgets.roles import styled
 
 LONGEST_TEXT = 3000  # characters

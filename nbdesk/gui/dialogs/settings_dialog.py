@@ -8,7 +8,7 @@ from nbdesk.gui.dialogs.options_form import OptionsForm
 from nbdesk.gui.dialogs.prompts import Dialog
 from nbdesk.gui.session import Session
 from nbdesk.gui.widgets.controls import button
-from nbdesk.gui.widgets.plain_text import Text
+from nbdesk.gui.widgets.inert_text import Text
 
 INTRODUCTION = "Tuned heeds only the tokenizer. To see what a change does before you make it, use the Bench tab."
 

@@ -10,8 +10,8 @@ from PySide6.QtWidgets import QLineEdit, QListWidget, QListWidgetItem, QWidget
 from nbdesk.bayes.options import Options, stopwords_of
 from nbdesk.gui.dialogs.prompts import Dialog
 from nbdesk.gui.widgets.controls import button
+from nbdesk.gui.widgets.inert_text import Text
 from nbdesk.gui.widgets.layout import column, row
-from nbdesk.gui.widgets.plain_text import Text
 from nbdesk.gui.widgets.roles import styled
 from nbdesk.text.language import stopword_languages, stopwords
 from nbdesk.text.spelling import folded

@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QWidget
 
 from nbdesk.gui.dialogs.label_mapping import LabelMapping
 from nbdesk.gui.dialogs.prompts import Dialog
-from nbdesk.gui.widgets.plain_text import Text
+from nbdesk.gui.widgets.inert_text import Text
 from nbdesk.mail.labelling import Labelling
 from nbdesk.mail.sources.survey import Place
 from nbdesk.workspace.browse import folder_tree

@@ -10,8 +10,8 @@ from nbdesk.gui.folders.source_tree import SourceTree
 from nbdesk.gui.piles import Pile, inferred_mail
 from nbdesk.gui.session import Session
 from nbdesk.gui.widgets.controls import button, icon_button
+from nbdesk.gui.widgets.inert_text import Text
 from nbdesk.gui.widgets.layout import clear, row
-from nbdesk.gui.widgets.plain_text import Text
 from nbdesk.gui.widgets.roles import styled
 from nbdesk.workspace.catalog import Source
 from nbdesk.workspace.wording import counted, quoted

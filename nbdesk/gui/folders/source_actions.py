@@ -13,7 +13,7 @@ from nbdesk.gui.folders.source_tree import SourceTree
 from nbdesk.gui.piles import Pile
 from nbdesk.gui.session import Session
 from nbdesk.gui.widgets.actions import add_action
-from nbdesk.gui.widgets.plain_text import caption
+from nbdesk.gui.widgets.inert_text import caption
 from nbdesk.mail.labelling import GOOD, SPAM, Labelling
 from nbdesk.workspace.browse.folder_tree import FolderInfo
 from nbdesk.workspace.catalog import Source

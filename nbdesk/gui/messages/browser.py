@@ -19,9 +19,9 @@ from nbdesk.gui.piles import EMPTY, Pile
 from nbdesk.gui.session import Session
 from nbdesk.gui.widgets.controls import Choice, Empty, button
 from nbdesk.gui.widgets.focus import lead_keys
+from nbdesk.gui.widgets.inert_text import Line, Text
 from nbdesk.gui.widgets.layout import STRETCH, Pages, column, frame, row
 from nbdesk.gui.widgets.lazy_table import Order
-from nbdesk.gui.widgets.plain_text import Line, Text
 from nbdesk.task import Task
 from nbdesk.workspace.browse import query
 from nbdesk.workspace.browse.groups import GroupKind, Groups

@@ -6,8 +6,8 @@ from PySide6.QtWidgets import QFrame, QMenu, QPushButton
 from nbdesk.gui.messages.labeller import Labeller
 from nbdesk.gui.widgets.actions import live_menu
 from nbdesk.gui.widgets.controls import button
+from nbdesk.gui.widgets.inert_text import Text
 from nbdesk.gui.widgets.layout import STRETCH, clear, row
-from nbdesk.gui.widgets.plain_text import Text
 from nbdesk.gui.widgets.roles import styled
 from nbdesk.gui.widgets.short_names import short_names
 from nbdesk.workspace import digits

@@ -16,7 +16,7 @@ from nbdesk.gui.messages.browser import Browser
 from nbdesk.gui.messages.undoer import Undoer
 from nbdesk.gui.nouns import nouns_of
 from nbdesk.gui.session import Session
-from nbdesk.gui.widgets.plain_text import Text, caption
+from nbdesk.gui.widgets.inert_text import Text, caption
 from nbdesk.mail.message import Message
 from nbdesk.workspace import digits
 from nbdesk.workspace.catalog import NO_DIGIT, RuleKind

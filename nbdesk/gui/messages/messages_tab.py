@@ -11,9 +11,9 @@ from nbdesk.gui.messages.labeller import Labeller
 from nbdesk.gui.messages.message_table import Rows
 from nbdesk.gui.messages.undoer import Undoer
 from nbdesk.gui.session import Session
-from nbdesk.gui.why.page import Page, page_of
+from nbdesk.gui.why.message_page import Page, page_of
+from nbdesk.gui.why.message_view import Reader
 from nbdesk.gui.why.panel import WhyPanel
-from nbdesk.gui.why.reader import Reader
 from nbdesk.gui.widgets.actions import pop_up
 from nbdesk.gui.widgets.focus import lead_keys
 from nbdesk.gui.widgets.layout import Pane, column, frame, split

@@ -6,8 +6,8 @@ from PySide6.QtWidgets import QFrame
 
 from nbdesk.bayes.evaluation.lottery import FEWEST_FOR_A_FIGURE
 from nbdesk.gui.widgets.controls import button
+from nbdesk.gui.widgets.inert_text import Text
 from nbdesk.gui.widgets.layout import column, row
-from nbdesk.gui.widgets.plain_text import Text
 from nbdesk.gui.widgets.roles import styled
 from nbdesk.workspace.quality.estimate import Estimate
 

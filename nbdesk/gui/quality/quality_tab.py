@@ -16,8 +16,8 @@ from nbdesk.gui.quality.threshold_slider import ThresholdSlider
 from nbdesk.gui.session import Session
 from nbdesk.gui.widgets.controls import Choice, button
 from nbdesk.gui.widgets.focus import lead_keys
+from nbdesk.gui.widgets.inert_text import Text
 from nbdesk.gui.widgets.layout import STRETCH, column, frame, row, scrolling
-from nbdesk.gui.widgets.plain_text import Text
 from nbdesk.task import Task
 from nbdesk.workspace.quality.charts import Chart
 from nbdesk.workspace.quality.quality import Quality, TooFewSpotChecks

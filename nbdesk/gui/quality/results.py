@@ -8,9 +8,9 @@ from nbdesk.gui import theme
 from nbdesk.gui.piles import Pile
 from nbdesk.gui.quality.reworded_text import RewordedText
 from nbdesk.gui.session import Session
+from nbdesk.gui.widgets.inert_text import Text
 from nbdesk.gui.widgets.layout import STRETCH, clear, column, frame
 from nbdesk.gui.widgets.lazy_table import TAKES_THE_REST, Cell, Column, Table
-from nbdesk.gui.widgets.plain_text import Text
 from nbdesk.gui.widgets.roles import styled
 from nbdesk.workspace.quality.charts import Chart, svg
 from nbdesk.workspace.quality.quality import Quality

@@ -2,7 +2,7 @@
 
 from nbdesk.gui.nouns import nouns_of
 from nbdesk.gui.session import Session
-from nbdesk.gui.widgets.plain_text import Text
+from nbdesk.gui.widgets.inert_text import Text
 
 
 class RewordedText(Text):

@@ -6,8 +6,8 @@ from PySide6.QtWidgets import QFrame, QSlider
 
 from nbdesk.gui.quality.reworded_text import RewordedText
 from nbdesk.gui.session import Session
+from nbdesk.gui.widgets.inert_text import Text
 from nbdesk.gui.widgets.layout import column, row
-from nbdesk.gui.widgets.plain_text import Text
 from nbdesk.gui.widgets.roles import styled
 from nbdesk.workspace.quality.quality import Quality
 from nbdesk.workspace.quality.threshold_costs import ThresholdCosts

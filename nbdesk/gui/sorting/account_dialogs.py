@@ -13,8 +13,8 @@ from nbdesk.gui.lanes import Lane
 from nbdesk.gui.session import Session
 from nbdesk.gui.sorting.account_form import AccountForm, password_field
 from nbdesk.gui.widgets.controls import button
+from nbdesk.gui.widgets.inert_text import Text, caption
 from nbdesk.gui.widgets.layout import STRETCH, column, row
-from nbdesk.gui.widgets.plain_text import Text, caption
 from nbdesk.mail.labelling import Labelling
 from nbdesk.mail.sources.account import Account
 from nbdesk.mail.sources.imap.errors import PasswordNeeded, PasswordRefused

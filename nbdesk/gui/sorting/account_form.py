@@ -9,8 +9,8 @@ from nbdesk.errors import NbdeskError
 from nbdesk.gui import theme
 from nbdesk.gui.dialogs import prompts
 from nbdesk.gui.widgets.controls import Choice, button
+from nbdesk.gui.widgets.inert_text import Text
 from nbdesk.gui.widgets.layout import STRETCH, row
-from nbdesk.gui.widgets.plain_text import Text
 from nbdesk.gui.widgets.roles import styled
 from nbdesk.mail.labelling import Labelling
 from nbdesk.mail.sources.account import Account

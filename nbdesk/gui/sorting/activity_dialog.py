@@ -11,9 +11,9 @@ from nbdesk.gui.piles import Pile
 from nbdesk.gui.session import Session
 from nbdesk.gui.sorting.mover import Mover
 from nbdesk.gui.widgets.controls import Empty, button
+from nbdesk.gui.widgets.inert_text import Text
 from nbdesk.gui.widgets.layout import Pages
 from nbdesk.gui.widgets.lazy_table import NO_ROW, TAKES_THE_REST, Cell, Column, Table
-from nbdesk.gui.widgets.plain_text import Text
 from nbdesk.workspace.sorting.activity import Activity
 from nbdesk.workspace.wording import counted, local_time
 

@@ -10,8 +10,8 @@ from nbdesk.gui.piles import visible_among
 from nbdesk.gui.session import Session
 from nbdesk.gui.sorting.mover import Mover
 from nbdesk.gui.widgets.controls import button, icon_button
+from nbdesk.gui.widgets.inert_text import caption
 from nbdesk.gui.widgets.layout import row
-from nbdesk.gui.widgets.plain_text import caption
 from nbdesk.workspace.sorting.plan import Move
 from nbdesk.workspace.wording import counted
 from nbdesk.workspace.workspace import Workspace

@@ -7,11 +7,11 @@ from nbdesk.gui.dialogs import prompts
 from nbdesk.gui.lanes import Lane
 from nbdesk.gui.session import Session
 from nbdesk.gui.widgets.controls import button
+from nbdesk.gui.widgets.inert_text import Text, caption
 from nbdesk.gui.widgets.layout import row
-from nbdesk.gui.widgets.plain_text import Text, caption
 from nbdesk.gui.widgets.roles import styled
 from nbdesk.workspace.catalog import MailClass
-from nbdesk.workspace.sorting import targets
+from nbdesk.workspace.sorting import target_folders
 from nbdesk.workspace.wording import quoted
 
 OFFERED_USES = (None, "spam", "archive")
@@ -43,7 +43,7 @@ class FolderDialog(prompts.Dialog):
         self.folder.editTextChanged.connect(lambda: self.named.setChecked(True))
         if mail_class.folder is None:
             self.usual.setChecked(True)
-            session.lanes.submit(Lane.LOOKUPS, lambda _: targets.by_class(state), self._name_usual, key=self)
+            session.lanes.submit(Lane.LOOKUPS, lambda _: target_folders.by_class(state), self._name_usual, key=self)
             self.finished.connect(lambda: session.lanes.drop(self))
         else:
             (self.named if mail_class.folder else self.inbox).setChecked(True)
@@ -54,7 +54,7 @@ class FolderDialog(prompts.Dialog):
     def _chosen(self) -> str | None:
         if self.usual.isChecked():
             return None
-        return targets.checked_folder(self.folder.currentText()) if self.named.isChecked() else ""
+        return target_folders.checked_folder(self.folder.currentText()) if self.named.isChecked() else ""
 
     def _set(self) -> None:
         try:

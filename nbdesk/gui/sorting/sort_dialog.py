@@ -16,9 +16,9 @@ from nbdesk.gui.sorting.preview import Preview, Target
 from nbdesk.gui.sorting.tick_table import TICK_COLUMN, TickTable
 from nbdesk.gui.sorting.why_dialog import WhyDialog
 from nbdesk.gui.widgets.controls import Empty, button
+from nbdesk.gui.widgets.inert_text import Text
 from nbdesk.gui.widgets.layout import STRETCH, Pages, column, frame, row
 from nbdesk.gui.widgets.lazy_table import TAKES_THE_REST, Cell, Column
-from nbdesk.gui.widgets.plain_text import Text
 from nbdesk.workspace.wording import counted
 from nbdesk.workspace.workspace import Workspace
 

@@ -19,8 +19,8 @@ from nbdesk.gui.sorting.mover import Mover
 from nbdesk.gui.sorting.sort_dialog import SortDialog, WaysOut
 from nbdesk.gui.widgets.actions import add_action
 from nbdesk.gui.widgets.controls import button
+from nbdesk.gui.widgets.inert_text import Line
 from nbdesk.gui.widgets.layout import frame, row
-from nbdesk.gui.widgets.plain_text import Line
 from nbdesk.workspace.sorting import arrivals
 from nbdesk.workspace.state import State
 

@@ -8,7 +8,7 @@ from nbdesk.gui import theme
 from nbdesk.gui.dialogs import prompts
 from nbdesk.gui.sorting.sorter import HELD, Sorter
 from nbdesk.gui.widgets.actions import add_action
-from nbdesk.gui.widgets.plain_text import Text
+from nbdesk.gui.widgets.inert_text import Text
 
 MILLISECONDS_BETWEEN_CHECKS = 5000  # that the tray is still there
 NO_TRAY = (

@@ -7,9 +7,9 @@ from nbdesk.gui.dialogs import prompts
 from nbdesk.gui.lanes import Lane
 from nbdesk.gui.piles import Pile
 from nbdesk.gui.session import Session
-from nbdesk.gui.why.page import Page, page_of
+from nbdesk.gui.why.message_page import Page, page_of
+from nbdesk.gui.why.message_view import Reader
 from nbdesk.gui.why.panel import WhyPanel
-from nbdesk.gui.why.reader import Reader
 from nbdesk.gui.widgets.layout import Pane, split
 from nbdesk.task import Task
 from nbdesk.workspace.explain.explanation import Explanation, explain

@@ -13,8 +13,8 @@ from nbdesk.gui.dialogs.class_picker import ClassPicker, by_name
 from nbdesk.gui.session import Session
 from nbdesk.gui.teaching.questions import Questions
 from nbdesk.gui.widgets.controls import button
+from nbdesk.gui.widgets.inert_text import caption
 from nbdesk.gui.widgets.layout import STRETCH, clear, column, row
-from nbdesk.gui.widgets.plain_text import caption
 from nbdesk.gui.widgets.roles import styled
 from nbdesk.mail.labelling import GOOD
 from nbdesk.workspace import digits

@@ -8,8 +8,8 @@ from PySide6.QtWidgets import QFrame
 from nbdesk.gui.nouns import nouns_of
 from nbdesk.gui.session import Session
 from nbdesk.gui.widgets.controls import button, icon_button
+from nbdesk.gui.widgets.inert_text import Text
 from nbdesk.gui.widgets.layout import row
-from nbdesk.gui.widgets.plain_text import Text
 from nbdesk.gui.widgets.roles import styled
 from nbdesk.workspace.browse.spot_checks import FIRST_ROUND, Reviewed
 from nbdesk.workspace.quality.advice import needs_teaching

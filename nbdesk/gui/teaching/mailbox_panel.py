@@ -11,8 +11,8 @@ from nbdesk.bayes.model import NO_LABEL
 from nbdesk.gui import theme
 from nbdesk.gui.session import Session
 from nbdesk.gui.teaching.answer_bar import spoken_name
+from nbdesk.gui.widgets.inert_text import Line, Text
 from nbdesk.gui.widgets.layout import clear, column
-from nbdesk.gui.widgets.plain_text import Line, Text
 from nbdesk.gui.widgets.roles import styled
 from nbdesk.workspace.catalog import UNSURE
 from nbdesk.workspace.snapshot import Snapshot

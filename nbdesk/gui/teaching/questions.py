@@ -7,7 +7,7 @@ from PySide6.QtCore import QObject, Signal
 from nbdesk.bayes.model import NO_LABEL
 from nbdesk.gui.lanes import Lane
 from nbdesk.gui.session import Session
-from nbdesk.gui.why.page import Page, page_of
+from nbdesk.gui.why.message_page import Page, page_of
 from nbdesk.task import Task
 from nbdesk.workspace.browse import review, spot_checks
 from nbdesk.workspace.explain.explanation import explain

@@ -12,11 +12,11 @@ from nbdesk.gui.session import Session
 from nbdesk.gui.teaching.answer_bar import AnswerBar
 from nbdesk.gui.teaching.mailbox_panel import MailboxPanel
 from nbdesk.gui.teaching.questions import Questions
-from nbdesk.gui.why.page import NO_PAGE
+from nbdesk.gui.why.message_page import NO_PAGE
 from nbdesk.gui.why.tinted_text import TintedText
 from nbdesk.gui.widgets.controls import Empty, button, show_share
+from nbdesk.gui.widgets.inert_text import Text
 from nbdesk.gui.widgets.layout import STRETCH, Pages, column, frame, row
-from nbdesk.gui.widgets.plain_text import Text
 from nbdesk.gui.widgets.roles import styled
 from nbdesk.task import Task
 from nbdesk.workspace.browse.spot_checks import FIRST_ROUND, Reviewed

@@ -8,9 +8,9 @@ from nbdesk.gui.why.outline import Opener, OutlineLine, outline, remark_on
 from nbdesk.gui.why.outline_table import AXIS, BAR_COLUMN, FIRST_FIGURE_COLUMN, NAME_COLUMN, NAME_HEADING, OutlineTable
 from nbdesk.gui.why.tints import Pulls
 from nbdesk.gui.widgets.controls import button
+from nbdesk.gui.widgets.inert_text import Text
 from nbdesk.gui.widgets.layout import STRETCH, column, frame, row, scrolling
 from nbdesk.gui.widgets.lazy_table import NO_ROW, PADDING, Cell, Column, Order, Table
-from nbdesk.gui.widgets.plain_text import Text
 from nbdesk.workspace.explain import probability
 from nbdesk.workspace.explain.contribution import Topic
 from nbdesk.workspace.explain.probability import figure, signed

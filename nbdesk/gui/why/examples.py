@@ -11,8 +11,8 @@ from nbdesk.gui.piles import Pile
 from nbdesk.gui.session import Session
 from nbdesk.gui.widgets.actions import add_action, live_menu
 from nbdesk.gui.widgets.controls import button
+from nbdesk.gui.widgets.inert_text import Line, Text, caption
 from nbdesk.gui.widgets.layout import clear, column, row
-from nbdesk.gui.widgets.plain_text import Line, Text, caption
 from nbdesk.workspace.snapshot import Row
 from nbdesk.workspace.wording import title_of
 

@@ -6,7 +6,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QPushButton, QSizePolicy
 
-from nbdesk.gui.widgets.plain_text import caption, tip
+from nbdesk.gui.widgets.inert_text import caption, tip
 from nbdesk.gui.widgets.roles import styled
 from nbdesk.gui.widgets.short_names import LONGEST_MEASURED, short_names
 

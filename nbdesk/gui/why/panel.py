@@ -19,9 +19,9 @@ from nbdesk.gui.why.tints import Pulls
 from nbdesk.gui.why.warning_list import WarningList
 from nbdesk.gui.why.word_card import Context, WordCard
 from nbdesk.gui.widgets.controls import Choice, Empty, icon_button, offer_tab, tab_bar
+from nbdesk.gui.widgets.inert_text import Line, Text
 from nbdesk.gui.widgets.layout import STRETCH, Pane, clear, column, frame, row, scrolling, split
 from nbdesk.gui.widgets.lazy_table import NO_ROW
-from nbdesk.gui.widgets.plain_text import Line, Text
 from nbdesk.workspace.explain.counterfactual import NO_SMALL_CHANGE, smallest_change
 from nbdesk.workspace.explain.explanation import Explanation
 from nbdesk.workspace.explain.similar import similar

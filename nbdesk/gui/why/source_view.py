@@ -7,9 +7,9 @@ from PySide6.QtWidgets import QFrame, QPlainTextEdit
 
 from nbdesk.gui.lanes import Lane
 from nbdesk.gui.session import Session
-from nbdesk.gui.why.page import with_short_lines
+from nbdesk.gui.why.message_page import with_short_lines
+from nbdesk.gui.widgets.inert_text import Text
 from nbdesk.gui.widgets.layout import column, frame, row
-from nbdesk.gui.widgets.plain_text import Text
 from nbdesk.gui.widgets.roles import styled
 from nbdesk.mail.message import Message
 from nbdesk.workspace.explain.original import source_text, stored_headers

@@ -19,10 +19,10 @@ from PySide6.QtGui import (
 from PySide6.QtWidgets import QPlainTextEdit
 
 from nbdesk.gui import theme
-from nbdesk.gui.why.page import NO_PAGE, ROW, START, Fold, Page, Style, with_short_lines
+from nbdesk.gui.why.message_page import NO_PAGE, ROW, START, Fold, Page, Style, with_short_lines
 from nbdesk.gui.why.tints import Pulls
+from nbdesk.gui.widgets.inert_text import tip
 from nbdesk.gui.widgets.lazy_table import NO_ROW
-from nbdesk.gui.widgets.plain_text import tip
 from nbdesk.gui.widgets.roles import styled
 
 FAINTEST_FILL, FILL_RANGE = 0.1, 0.42  # opacities, from no pull to the strongest

@@ -4,8 +4,8 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFrame
 
 from nbdesk.gui import theme
+from nbdesk.gui.widgets.inert_text import Text
 from nbdesk.gui.widgets.layout import clear, column, row
-from nbdesk.gui.widgets.plain_text import Text
 from nbdesk.gui.widgets.roles import styled
 from nbdesk.workspace.explain.deceit.warning import DeceitWarning
 

@@ -15,8 +15,8 @@ from nbdesk.gui.piles import Pile
 from nbdesk.gui.session import Session
 from nbdesk.gui.why.examples import Examples, class_menu
 from nbdesk.gui.widgets.controls import button, icon_button
+from nbdesk.gui.widgets.inert_text import Line, Text, caption
 from nbdesk.gui.widgets.layout import STRETCH, clear, column, frame, row, scrolling
-from nbdesk.gui.widgets.plain_text import Line, Text, caption
 from nbdesk.gui.widgets.roles import styled
 from nbdesk.task import Task
 from nbdesk.text.keys import CIRCUMSTANCES

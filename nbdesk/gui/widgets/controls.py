@@ -17,8 +17,8 @@ from PySide6.QtWidgets import (
 )
 
 from nbdesk.gui import theme
+from nbdesk.gui.widgets.inert_text import Text, caption
 from nbdesk.gui.widgets.layout import STRETCH, Item, column
-from nbdesk.gui.widgets.plain_text import Text, caption
 from nbdesk.gui.widgets.roles import styled
 
 LONGEST_OPTION = 34  # characters

@@ -29,7 +29,7 @@ from PySide6.QtWidgets import (
 
 from nbdesk.arrays import Indices, runs
 from nbdesk.gui import theme
-from nbdesk.gui.widgets.plain_text import tip
+from nbdesk.gui.widgets.inert_text import tip
 from nbdesk.gui.widgets.roles import styled
 from nbdesk.workspace.sanitise import one_line
 

@@ -5,9 +5,9 @@ from PySide6.QtWidgets import QFrame, QLineEdit
 from nbdesk.gui.dialogs import prompts
 from nbdesk.gui.session import Session
 from nbdesk.gui.widgets.controls import Choice, Empty, button
+from nbdesk.gui.widgets.inert_text import Text
 from nbdesk.gui.widgets.layout import STRETCH, Pages, column, frame, row
 from nbdesk.gui.widgets.lazy_table import TAKES_THE_REST, Cell, Column, Table
-from nbdesk.gui.widgets.plain_text import Text
 from nbdesk.gui.widgets.roles import styled
 
 KINDS = {

@@ -3,9 +3,9 @@
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QFrame
 
+from nbdesk.gui.widgets.inert_text import Line
 from nbdesk.gui.widgets.layout import STRETCH, clear, column, frame, row, scrolling
 from nbdesk.gui.widgets.lazy_table import TAKES_THE_REST, Cell, Column, Table
-from nbdesk.gui.widgets.plain_text import Line
 from nbdesk.gui.widgets.roles import styled
 from nbdesk.workspace.catalog import Catalog
 from nbdesk.workspace.explain.vocabulary import Word

@@ -14,9 +14,9 @@ from nbdesk.gui.session import Session
 from nbdesk.gui.why.word_card import WordCard
 from nbdesk.gui.widgets.controls import Choice, Empty, lead_to_results, search_box
 from nbdesk.gui.widgets.focus import lead_keys
+from nbdesk.gui.widgets.inert_text import Text
 from nbdesk.gui.widgets.layout import STRETCH, Pages, Pane, column, frame, row, split
 from nbdesk.gui.widgets.lazy_table import NO_ROW, TAKES_THE_REST, Cell, Column, Order, Table
-from nbdesk.gui.widgets.plain_text import Text
 from nbdesk.gui.words.rules import Rules
 from nbdesk.gui.words.top_words import MOST_CLASSES, WORDS_A_CLASS, TopWords, word_cell
 from nbdesk.task import Task

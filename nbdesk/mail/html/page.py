@@ -6,7 +6,7 @@ from operator import attrgetter
 from msgspec import Struct
 from turbohtml import Document, Element, Text
 
-from nbdesk.mail.html import layout
+from nbdesk.mail.html import text_layout
 from nbdesk.mail.html.hidden_text import Styling
 from nbdesk.mail.html.sections import parse_sections
 from nbdesk.mail.html.style_sheets import read_rules
@@ -51,21 +51,21 @@ def _read(source: str) -> tuple[Page, str]:
     for section in sections:
         if not tags.isdisjoint(_NOT_CONTENT):
             swallowed = _remove_what_is_no_content(section, source)
-        layout.clear_marks(section)
+        text_layout.clear_marks(section)
         anchors = list(section.iter_elements("a")) if "a" in tags else []
         hidden += _take_hidden_text(section, styling)
         for anchor in anchors:
             host, target = destination(anchor.attr("href") or "")
             if host and len(destinations) < MAX_LINKS:
-                layout.mark_span(anchor, len(destinations))
+                text_layout.mark_span(anchor, len(destinations))
                 destinations.append((host, target))
         if "li" in tags:
-            layout.mark_list_items(section)
+            text_layout.mark_list_items(section)
         if "pre" in tags:
-            layout.mark_preformatted_lines(section)
-        shown.append(layout.marked_text(section))
-    text, spans = layout.resolve("".join(shown))
-    hidden_text, _ = layout.resolve(layout.on_lines(hidden))
+            text_layout.mark_preformatted_lines(section)
+        shown.append(text_layout.marked_text(section))
+    text, spans = text_layout.resolve("".join(shown))
+    hidden_text, _ = text_layout.resolve(text_layout.on_lines(hidden))
     names = sorted(tag for tag in tags if len(tag) <= MAX_TAG_CHARS)
     return Page(text, hidden_text, _links(destinations, text, spans), names), swallowed
 
@@ -92,14 +92,14 @@ def _take_hidden_text(section: Document, styling: Styling) -> list[str]:
     texts = []
     for node, leaves_a_gap in list(styling.hidden_in(section)):
         if isinstance(node, Element):
-            texts.append(layout.marked_text(node.extract()))
+            texts.append(text_layout.marked_text(node.extract()))
         else:
             texts.append(node.data)
             node.replace_with(Text(" " if leaves_a_gap else ""))
     return texts
 
 
-def _links(destinations: list[tuple[str, str]], text: str, spans: layout.Spans) -> list[Link]:
+def _links(destinations: list[tuple[str, str]], text: str, spans: text_layout.Spans) -> list[Link]:
     links = []
     for number, (host, target) in enumerate(destinations):
         start, end = spans.get(number, (0, 0))

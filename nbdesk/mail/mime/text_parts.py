@@ -81,7 +81,7 @@ class TextReader:
         if media_type in _HTML:
             return self.read_html(text)
         if media_type in _CALENDARS:
-            from nbdesk.mail.mime.invitation import read_invitation
+            from nbdesk.mail.mime.calendars import read_invitation
 
             return Prose(_with_line_feeds(read_invitation(text)))
         if media_type in _ENRICHED:

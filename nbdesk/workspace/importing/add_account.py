@@ -15,7 +15,7 @@ from nbdesk.mail.sources.interface import Folder, Look
 from nbdesk.mail.tables.columns import Columns
 from nbdesk.store import history
 from nbdesk.store.database import advance
-from nbdesk.store.parts import StoredMemory
+from nbdesk.store.source_parts import StoredMemory
 from nbdesk.store.store import Store
 from nbdesk.task import Task
 from nbdesk.workspace.catalog import Source

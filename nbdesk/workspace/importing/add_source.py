@@ -18,7 +18,7 @@ from nbdesk.mail.sources.walk import files_in, walk
 from nbdesk.mail.tables.columns import Columns
 from nbdesk.store import history, occurrences
 from nbdesk.store.database import advance
-from nbdesk.store.parts import StoredMemory
+from nbdesk.store.source_parts import StoredMemory
 from nbdesk.store.store import Store
 from nbdesk.store.turns import turn
 from nbdesk.task import Task

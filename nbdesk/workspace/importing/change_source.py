@@ -11,7 +11,7 @@ from nbdesk.errors import NbdeskError
 from nbdesk.mail.identity import examine
 from nbdesk.mail.sources.imap import secrets
 from nbdesk.mail.sources.walk import files
-from nbdesk.store import history, occurrences, parts
+from nbdesk.store import history, occurrences, source_parts
 from nbdesk.store.purge import sweep
 from nbdesk.store.store import Store
 from nbdesk.workspace.catalog import Source
@@ -51,4 +51,4 @@ def relocate(store: Store, source: Source, path: Path) -> None:
         if not np.isin(list(ids_of(db, examined).values()), occurrences.in_sources(db, [source.number])).any():
             raise NbdeskError(f"{path} holds none of the mail of {source.name}. Import it as a source of its own.")
         editor.put(replace(source, path=storable(str(absolute(path)))))
-        parts.forget_cursors(db, source.number)  # Its folders may have new names.
+        source_parts.forget_cursors(db, source.number)  # Its folders may have new names.

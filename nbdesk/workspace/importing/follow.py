@@ -7,8 +7,8 @@ from pathlib import Path
 from nbdesk.errors import Cancelled, DamagedWorkspace, NbdeskError
 from nbdesk.mail.sources.interface import Look, MailSource, SourceGone
 from nbdesk.mail.sources.local import FILE, LocalSource
-from nbdesk.store import history, occurrences, parts
-from nbdesk.store.parts import StoredMemory
+from nbdesk.store import history, occurrences, source_parts
+from nbdesk.store.source_parts import StoredMemory
 from nbdesk.store.store import Store
 from nbdesk.store.turns import Busy
 from nbdesk.task import Task
@@ -52,7 +52,7 @@ def _without_unchanged_files(store: Store, sources: Sequence[Source]) -> Sequenc
     with store.database.reading() as db:
         if occurrences.has_unsettled(db):  # A look at any source settles them.
             return sources
-        cursors = parts.cursors_by_source(db, [source.number for source in sources if not source.account], FILE)
+        cursors = source_parts.cursors_by_source(db, [source.number for source in sources if not source.account], FILE)
 
     def is_unchanged(source: Source) -> bool:
         cursor = cursors.get(source.number)

@@ -11,7 +11,7 @@ from nbdesk.mail.marks import Mark
 from nbdesk.mail.record import Skipped
 from nbdesk.mail.sources.interface import Finished, Headed, Left, Listed, Marked, Unsteady, Vanished
 from nbdesk.mail.sources.locations import legible
-from nbdesk.store import blocks, folders, ledger, messages, occurrences, parts
+from nbdesk.store import blocks, folders, ledger, messages, occurrences, source_parts
 from nbdesk.store.database import advance
 from nbdesk.store.messages import Home
 from nbdesk.store.occurrences import NO_FOLDER, Occasion, Occurrence, Whereabouts
@@ -36,7 +36,7 @@ class BatchWriter:
         self.spellings: Counter[str] = Counter()  # of the class names that new messages were given
         self._editor, self._db, self._reading = editor, editor.change.db, reading
         db = self._db
-        self._part = cache(lambda source, name: parts.enrol(db, source, name))
+        self._part = cache(lambda source, name: source_parts.enrol(db, source, name))
         self._folder = cache(lambda source, name: folders.enrol(db, source, name, reading.arrival_time(source)))
 
     def write(self, batch: Batch, parsed: Parsed) -> None:
@@ -217,8 +217,8 @@ class BatchWriter:
                 case Unsteady(name) if reading.is_import:  # A followed source is read again without remark.
                     self.receipt.changed.append(name)
         occurrences.note_missed(db, reading.number, read_whole + vanished)
-        parts.set_cursors(db, cursors | dict.fromkeys(vanished))
-        parts.delete(db, vanished)
+        source_parts.set_cursors(db, cursors | dict.fromkeys(vanished))
+        source_parts.delete(db, vanished)
 
     def _occurrence(self, id_: int, one: Sighting) -> Occurrence:
         return Occurrence(

@@ -15,7 +15,7 @@ from nbdesk.store.moves import StoredMove
 from nbdesk.workspace.edits import Editor
 from nbdesk.workspace.labels.places import Places
 from nbdesk.workspace.sorting.plan import PUT_BACK, Move
-from nbdesk.workspace.sorting.targets import Targets, checked_folder
+from nbdesk.workspace.sorting.target_folders import Targets, checked_folder
 
 
 def enter(editor: Editor, planned: Sequence[Move]) -> None:

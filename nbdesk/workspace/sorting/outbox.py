@@ -28,7 +28,7 @@ from nbdesk.workspace.importing.receipt import Receipt
 from nbdesk.workspace.labels.places import Places
 from nbdesk.workspace.snapshot import Snapshot
 from nbdesk.workspace.sorting import plan
-from nbdesk.workspace.sorting.targets import Targets
+from nbdesk.workspace.sorting.target_folders import Targets
 from nbdesk.workspace.wording import counted
 
 MOVED_AT_ONCE = 500

@@ -18,7 +18,7 @@ from nbdesk.workspace.snapshot import Row, Snapshot
 from nbdesk.workspace.sorting import arrivals
 from nbdesk.workspace.sorting.mirrors import Mirrors
 from nbdesk.workspace.sorting.read_only import why_read_only
-from nbdesk.workspace.sorting.targets import Targets
+from nbdesk.workspace.sorting.target_folders import Targets
 from nbdesk.workspace.wording import percent, title_of
 
 LEAST_PROBABILITY = 0.95  # for a verdict other than spam, which has its own threshold

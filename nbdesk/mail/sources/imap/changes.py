@@ -11,7 +11,7 @@ from nbdesk.mail.sources.imap.connection import Connection
 from nbdesk.mail.sources.imap.download import download
 from nbdesk.mail.sources.imap.errors import Refused
 from nbdesk.mail.sources.imap.flags import marks_of, search_flags
-from nbdesk.mail.sources.imap.listing import ServerFolder, Status
+from nbdesk.mail.sources.imap.folder_list import ServerFolder, Status
 from nbdesk.mail.sources.imap.mailbox import Mailbox, in_batches
 from nbdesk.mail.sources.imap.syntax import Summary
 from nbdesk.mail.sources.interface import Change, Finished, Found, FoundAgain, Left, Look, Marked, Vanished

@@ -11,7 +11,7 @@ from imapclient.response_parser import parse_response
 from nbdesk.mail.sources.imap import syntax
 from nbdesk.mail.sources.imap.connection import Connection, Reply
 from nbdesk.mail.sources.imap.errors import FolderGone, Offline
-from nbdesk.mail.sources.imap.listing import GMAIL
+from nbdesk.mail.sources.imap.folder_list import GMAIL
 from nbdesk.mail.sources.imap.syntax import Summary, uid_set
 
 MOST_UIDS = 500  # in one command, which then stays within the 8,192 bytes that RFC 7162 advises

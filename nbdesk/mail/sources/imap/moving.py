@@ -8,7 +8,7 @@ from collections.abc import Collection, Iterator, Sequence
 from nbdesk.mail.sources.imap import syntax
 from nbdesk.mail.sources.imap.connection import Connection, Reply
 from nbdesk.mail.sources.imap.errors import Refused
-from nbdesk.mail.sources.imap.listing import Naming, ServerFolder, list_folders
+from nbdesk.mail.sources.imap.folder_list import Naming, ServerFolder, list_folders
 from nbdesk.mail.sources.imap.mailbox import Mailbox, in_batches
 from nbdesk.mail.sources.imap.syntax import quoted, uid_set
 

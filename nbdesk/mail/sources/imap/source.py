@@ -16,7 +16,7 @@ from nbdesk.mail.sources.imap.changes import AccountReader
 from nbdesk.mail.sources.imap.connection import SECONDS_BETWEEN_CHECKS, Connection
 from nbdesk.mail.sources.imap.download import by_weight
 from nbdesk.mail.sources.imap.errors import FolderGone, Offline, Refused, no_safe_move
-from nbdesk.mail.sources.imap.listing import INBOX, Naming, list_folders, read_naming
+from nbdesk.mail.sources.imap.folder_list import INBOX, Naming, list_folders, read_naming
 from nbdesk.mail.sources.imap.mailbox import Mailbox, in_batches
 from nbdesk.mail.sources.imap.secrets import Secret
 from nbdesk.mail.sources.interface import Change, Folder, Listed, Look, Position

@@ -6,13 +6,13 @@ from PySide6.QtWidgets import QApplication, QCheckBox, QFrame, QWidget
 
 from nbdesk.gui import theme
 from nbdesk.gui.session import Session
-from nbdesk.gui.why.page import NO_PAGE, Page
+from nbdesk.gui.why.message_page import NO_PAGE, Page
 from nbdesk.gui.why.source_view import SourceView
 from nbdesk.gui.why.tinted_text import TintedText, paint_idle, paint_tint
 from nbdesk.gui.widgets.controls import button
 from nbdesk.gui.widgets.focus import lead_keys
+from nbdesk.gui.widgets.inert_text import Line
 from nbdesk.gui.widgets.layout import Pages, column, frame, row
-from nbdesk.gui.widgets.plain_text import Line
 from nbdesk.gui.widgets.roles import styled
 from nbdesk.workspace.sanitise import one_line
 
