@@ -11,6 +11,8 @@ Floats = NDArray[np.float64]
 Singles = NDArray[np.float32]  # single precision
 Mask = NDArray[np.bool_]
 
+AT_ONCE = 500_000  # items, in a NumPy call that keeps Python's lock, so that the window can paint in between
+
 
 def run_starts(values: NDArray[Any]) -> Indices:
     """The start of each run of equal values."""
@@ -47,6 +49,18 @@ def ranges(starts: NDArray[Any], lengths: NDArray[Any]) -> Indices:
     indices: Indices = np.repeat(starts - starts_of(lengths), lengths)
     indices += np.arange(len(indices))
     return indices
+
+
+def inserted(array: NDArray[Any], places: Indices, values: NDArray[Any] | int) -> NDArray[Any]:
+    """As `np.insert` for ascending places, but a part at a time."""
+    values = np.broadcast_to(values, len(places))
+    starts = range(0, len(array) + 1, AT_ONCE)
+    bounds = pairwise([*np.searchsorted(places, starts).tolist(), len(places)])
+    longer = np.empty(len(array) + len(places), array.dtype)
+    for start, (first, last) in zip(starts, bounds, strict=True):
+        part = np.insert(array[start : start + AT_ONCE], places[first:last] - start, values[first:last])
+        longer[start + first : start + first + len(part)] = part
+    return longer
 
 
 def divided_up(count: int, size: int) -> int:

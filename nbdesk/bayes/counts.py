@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from nbdesk.arrays import Floats, Indices, Mask, ranges, run_starts, runs
+from nbdesk.arrays import Floats, Indices, Mask, inserted, ranges, run_starts, runs
 from nbdesk.bayes.matrix import TermMatrix
 from nbdesk.bayes.model import NO_LABEL, Labels, padded
 from nbdesk.bayes.options import Options
@@ -55,15 +55,15 @@ class Counts:
     def _merge(self, change: "Counts") -> "Counts":
         new = ~look_up(self.cells, change.cells)[1]
         gaps = np.searchsorted(self.cells, change.cells[new])
-        cells = np.insert(self.cells, gaps, change.cells[new])
-        occurrences, holders = np.insert(self.occurrences, gaps, 0), np.insert(self.holders, gaps, 0)
+        cells = inserted(self.cells, gaps, change.cells[new])
+        occurrences, holders = inserted(self.occurrences, gaps, 0), inserted(self.holders, gaps, 0)
         places = np.searchsorted(cells, change.cells)
         occurrences[places] += change.occurrences
         holders[places] += change.holders
         merged = Counts(cells, occurrences, holders, self.messages + change.messages)
         return merged if holders[places].all() else merged.where(holders != 0)
 
-    def where(self, kept: Mask) -> "Counts":
+    def where(self, kept: Mask | slice) -> "Counts":
         return Counts(self.cells[kept], self.occurrences[kept], self.holders[kept], self.messages)
 
     def frequent(self, fewest_messages: int) -> "Counts":

@@ -3,12 +3,13 @@
 import re
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import pairwise
 
 import numpy as np
 from msgspec import Struct
 from numpy.typing import NDArray
 
-from nbdesk.arrays import Floats, Indices, runs
+from nbdesk.arrays import AT_ONCE, Floats, Indices, run_starts, runs
 from nbdesk.bayes.counts import Counts
 from nbdesk.bayes.gaussian import Gaussian
 from nbdesk.bayes.model_kinds import KINDS
@@ -18,7 +19,7 @@ from nbdesk.bayes.tuned.date_words import date_keys
 from nbdesk.bayes.tuned.tuned_model import Tuned
 from nbdesk.task import Task
 from nbdesk.text.block import Block, Words
-from nbdesk.text.keys import FIELD_SHIFT, HASH_BITS, SLOT_BITS, Field, Keys, Kind, in_field, look_up
+from nbdesk.text.keys import CIRCUMSTANCES, FIELD_SHIFT, HASH_BITS, SLOT_BITS, Field, Keys, Kind, in_field, look_up
 from nbdesk.text.spelling import folded
 from nbdesk.threads import in_parallel
 from nbdesk.workspace.snapshot import Snapshot
@@ -130,6 +131,13 @@ class Vocabulary:
 
 
 def _most_telling(counts: Counts) -> tuple[Indices, Floats]:
+    """By term, the class that it tells most about, and its strength."""
+    cuts = run_starts(counts.cells & ~SLOT_BITS)[AT_ONCE::AT_ONCE].tolist()
+    parts = [_most_telling_of_some(counts.where(slice(start, end))) for start, end in pairwise([0, *cuts, None])]
+    return np.concatenate([classes for classes, _ in parts]), np.concatenate([strengths for _, strengths in parts])
+
+
+def _most_telling_of_some(counts: Counts) -> tuple[Indices, Floats]:
     """Strength is how common a word is in a class, times the log of how much commoner than in the others."""
     starts, lengths = runs(counts.cells & ~SLOT_BITS)
     everywhere, total = np.repeat(np.add.reduceat(counts.holders, starts), lengths), max(counts.messages.sum(), 1)
@@ -157,6 +165,7 @@ def _spell(snapshot: Snapshot, keys: Keys, task: Task) -> tuple[bytes, Indices]:
         """The block's words and, for those in the vocabulary, their places there and in the block."""
         samples = np.full(len(block.words.keys) * len(Field), -1)
         samples[block.tokens.astype(np.intp) * len(Field) + block.fields] = np.arange(len(block.tokens))
+        samples.reshape(-1, len(Field))[:, CIRCUMSTANCES] = -1  # which no count model reads
         samples = samples[samples >= 0]
         distinct, firsts = np.unique(token_keys(block, snapshot.catalog.settings.options)[samples], return_index=True)
         places, found = look_up(keys, distinct)

@@ -137,3 +137,11 @@ def test_a_table_of_numbers_gets_the_model_that_suits_it(workspace, tmp_path, ro
     workspace.save_model(tmp_path / "model")
     assert [found.predicted for found in SavedModel(tmp_path / "model").classify(table)] == list("ab" * 15)
     workspace.export(tmp_path / "out.csv", "csv")
+
+
+def test_a_vocabulary_that_is_weighed_in_parts_is_the_same(trained, monkeypatch):
+    whole = trained.vocabulary()
+    monkeypatch.setattr("nbdesk.workspace.explain.vocabulary.AT_ONCE", 3)
+    in_parts = trained.vocabulary()
+    assert len(whole) > 6
+    assert in_parts.words(in_parts.find()) == whole.words(whole.find())
