@@ -21,11 +21,13 @@ from nbdesk.task import Task
 from nbdesk.text.block import Block, Words
 from nbdesk.text.keys import CIRCUMSTANCES, FIELD_SHIFT, HASH_BITS, SLOT_BITS, Field, Keys, Kind, in_field, look_up
 from nbdesk.text.spelling import folded
+from nbdesk.text.string_array import mixed
 from nbdesk.threads import in_parallel
 from nbdesk.workspace.snapshot import Snapshot
 
 SORT_COLUMNS = ("word", "field", "messages", "class", "strength")
 BYTES_SORTED_BY = 16
+KEYS_REMEMBERED = 1 << 20
 PRIOR_MESSAGES = 2  # smoothing, so that a word seen once does not look decisive
 
 
@@ -160,6 +162,7 @@ def _most_distinct(model: Gaussian) -> tuple[Indices, Floats]:
 
 def _spell(snapshot: Snapshot, keys: Keys, task: Task) -> tuple[bytes, Indices]:
     """Models know only keys. Each is spelled as in the first labelled message that holds it; line 0 is for none."""
+    met = np.zeros(KEYS_REMEMBERED, np.uint64)  # each in its slot; far sooner searched than a large vocabulary
 
     def known_words(block: Block) -> tuple[Words, Indices, Indices]:
         """The block's words and, for those in the vocabulary, their places there and in the block."""
@@ -167,15 +170,23 @@ def _spell(snapshot: Snapshot, keys: Keys, task: Task) -> tuple[bytes, Indices]:
         samples[block.tokens.astype(np.intp) * len(Field) + block.fields] = np.arange(len(block.tokens))
         samples.reshape(-1, len(Field))[:, CIRCUMSTANCES] = -1  # which no count model reads
         samples = samples[samples >= 0]
-        distinct, firsts = np.unique(token_keys(block, snapshot.catalog.settings.options)[samples], return_index=True)
+        sampled = token_keys(block, snapshot.catalog.settings.options)[samples]
+        is_unmet = met.take(_slots(sampled)) != sampled
+        samples = samples[is_unmet]
+        distinct, firsts = np.unique(sampled[is_unmet], return_index=True)
         places, found = look_up(keys, distinct)
         return block.words, places[found], block.tokens[samples[firsts[found]]].astype(np.intp)
 
     model_source, lines, parts, count = snapshot.model_source, np.zeros(len(keys), np.intp), [b"?\n"], 1
     for _, (words, places, own) in in_parallel(known_words, model_source.corpus(model_source.examples.ids)):
         task.report("Gathering words", count / (len(keys) + 1))
+        met[_slots(keys[places])] = keys[places]
         is_new = lines[places] == 0
         lines[places[is_new]] = count + np.arange(is_new.sum())
         count += int(is_new.sum())
         parts.append(Words.spell(folded(words.take(own[is_new]).written)).tobytes())
     return b"".join(parts), lines
+
+
+def _slots(keys: Keys) -> Indices:
+    return (mixed(keys) % np.uint64(KEYS_REMEMBERED)).view(np.intp)
