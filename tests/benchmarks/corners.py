@@ -1,4 +1,4 @@
-"""Work that is easily slow: exports, the search index, many classes, many filters, one change, and doing nothing.
+"""Work that is easily slow: exports, the search index, many classes, files or filters, one change, and none.
 
 Each part can be run alone, as `python -m tests.benchmarks.corners CORPORA SCRATCH --only filters`.
 """
@@ -190,12 +190,34 @@ def timed(work: Callable, argument: object) -> tuple[float, float]:
     return time.perf_counter() - clock, time.process_time() - processor
 
 
-def idle(corpora: Path, scratch: Path, size: int) -> Figures:
-    _, of_maildir = imported_maildir(corpora, scratch, size)
-    of_files, loose = emptied(scratch / "corner"), emptied(scratch / "loose")
+def loose_messages(corpora: Path, scratch: Path) -> Path:
+    loose = emptied(scratch / "loose")
     loose.mkdir()
     for number, (_, raw) in enumerate(mailboxes.varied(corpora, ONE_FILE_SOURCES)):
         (loose / f"{number}.eml").write_bytes(raw)
+    return loose
+
+
+def many_files(corpora: Path, scratch: Path, _: int) -> Figures:
+    """As `import *.eml` names them, beside their folder. Each is the quickest of three."""
+    loose = loose_messages(corpora, scratch)
+
+    def importing(*paths: Path) -> tuple[Run, float]:
+        runs = [measured(emptied(scratch / "corner"), "import", *paths) for _ in range(3)]
+        return min(runs, key=lambda run: run[0].seconds)
+
+    return compared(f"{ONE_FILE_SOURCES:,} files ÷ their folder", importing(*loose.iterdir()), importing(loose))
+
+
+def unchanged_look(corpora: Path, scratch: Path, size: int) -> Figures:
+    with Workspace(imported_maildir(corpora, scratch, size)[1]) as workspace:
+        seconds = [timed(workspace.update, None)[1] for _ in range(9)]
+    return {"a look at an unchanged Maildir, processor s": median(seconds)}
+
+
+def idle(corpora: Path, scratch: Path, size: int) -> Figures:
+    _, of_maildir = imported_maildir(corpora, scratch, size)
+    of_files, loose = emptied(scratch / "corner"), loose_messages(corpora, scratch)
     with Workspace(of_files) as workspace:
         workspace.import_mail(sorted(loose.iterdir()), Labelling("none"))
     home = str(scratch / "home")  # for what the window remembers
@@ -222,7 +244,15 @@ def shares_of_a_core(children: dict[str, psutil.Popen], seconds: float) -> Figur
     return {name: (after - before[name]) / seconds for name, after in used().items()}
 
 
-PARTS = {"export": export_and_index, "classes": many_classes, "filters": filters, "change": one_change, "idle": idle}
+PARTS = {
+    "export": export_and_index,
+    "classes": many_classes,
+    "files": many_files,
+    "filters": filters,
+    "change": one_change,
+    "idle": idle,
+    "look": unchanged_look,
+}
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)

@@ -249,6 +249,14 @@ def test_hidden_evidence_and_another_filters_verdict_are_shown_and_copied(taught
     assert "Warning: The link" in QApplication.clipboard().text()
 
 
+def test_long_hidden_text_is_shown_as_far_as_it_counts(taught, tmp_path):
+    html = f'<p>Hi</p><div style="display:none">{"pad " * 1100}last</div>'
+    add(taught, tmp_path, message("Look", html, headers="Content-Type: text/html\n"))
+    shown = taught.why.text.toPlainText()
+    assert "404 more characters, which do not count." in shown
+    assert "last" not in shown
+
+
 def test_a_rule_outranks_the_model_and_says_so(taught):
     taught.select("Prize 21")
     taught.menu("Label", "Always sort mail from mail.example.net", "ham")

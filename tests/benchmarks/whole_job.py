@@ -1,0 +1,56 @@
+"""Learning half of the mail and scoring the other half, beside bogofilter. Whole processes, by the clock, in turns."""
+
+import random
+import shutil
+import subprocess
+import time
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from tests.benchmarks import mailboxes
+from tests.benchmarks.measuring import PYTHON, options
+from tests.benchmarks.splits import GOOD, SPAM, shuffled
+
+CORPORA = ("spamassassin", "enron-raw", "recent")
+PAIRS = 5
+BOGOFILTER_VERDICTS = (0, 1, 2)  # its exit statuses, other than for an error
+
+
+def seconds_for(commands: list[list[object]], good_statuses: tuple[int, ...] = (0,)) -> float:
+    start = time.perf_counter()
+    for command in commands:
+        done = subprocess.run(list(map(str, command)), capture_output=True)
+        if done.returncode not in good_statuses:
+            raise RuntimeError(f"{command} ended with {done.returncode}: {done.stderr.decode()}")
+    return time.perf_counter() - start
+
+
+def nbdesk(folder: str, taught: Path, scored: Path) -> float:
+    program = [PYTHON, "-m", "nbdesk", "--workspace", folder]
+    return seconds_for(
+        [[*program, "import", taught, "--labels-from", "folders"], [*program, "classify", scored, "--json"]]
+    )
+
+
+def bogofilter(folder: str, taught: Path, scored: Path) -> float:
+    program = ["bogofilter", "-C", "-M", "-d", folder]
+    steps = [("-n", taught / f"{GOOD}.mbox"), ("-s", taught / f"{SPAM}.mbox"), ("-TT", scored)]
+    return seconds_for([[*program, action, "-I", mailbox] for action, mailbox in steps], BOGOFILTER_VERDICTS)
+
+
+def main() -> None:
+    chosen = options(__doc__, [])
+    items = [item for name in CORPORA for item in shuffled(chosen.corpora, name)]
+    random.Random(0).shuffle(items)
+    shutil.rmtree(mail := chosen.scratch / "whole-job", ignore_errors=True)
+    taught = mailboxes.write_classes(mail / "taught", ((item.label, item.content) for item in items[::2]))
+    scored = mailboxes.write_classes(mail / "scored", (("all", item.content) for item in items[1::2])) / "all.mbox"
+    print(f"{len(items):,} messages, {sum(len(item.content) for item in items) / 1e6:.0f} MB")
+    for _ in range(PAIRS):
+        with TemporaryDirectory(dir=mail) as workspace, TemporaryDirectory(dir=mail) as word_list:
+            ours, theirs = nbdesk(workspace, taught, scored), bogofilter(word_list, taught, scored)
+        print(f"nbdesk {ours:.1f} s, bogofilter {theirs:.1f} s, {theirs / ours:.2f}×", flush=True)
+
+
+if __name__ == "__main__":
+    main()
