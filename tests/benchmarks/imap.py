@@ -12,12 +12,14 @@ import imaplib
 import os
 import subprocess
 import time
+import timeit
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
 
+from nbdesk import Workspace
 from tests.benchmarks.mailboxes import varied
 from tests.benchmarks.measuring import PYTHON, options
 from tests.dovecot import Dovecot
@@ -127,8 +129,12 @@ def race(server: Dovecot, scratch: Path, count: int) -> None:
 def idle_look(server: Dovecot, scratch: Path, count: int) -> None:
     with TemporaryDirectory(dir=scratch) as folder:
         first = connect(server, Path(folder))
-        idle = median(nbdesk(Path(folder), "update")[0] for _ in range(ROUNDS))
-    print(f"{count:,} messages: first look {first:.2f} s, idle look {idle:.2f} s with start-up, 1/{first / idle:.0f}")
+        command = median(nbdesk(Path(folder), "update")[0] for _ in range(ROUNDS))
+        with Workspace(Path(folder, "workspace")) as workspace:
+            running = median(timeit.repeat(workspace.update, number=1, repeat=ROUNDS))
+    print(f"{count:,} messages: first look {first:.1f} s")
+    for where, idle in (("as a command, with start-up and login", command), ("in a running program", running)):
+        print(f"an idle look {where}: {idle:.3f} s, 1/{first / idle:.0f}")
 
 
 def main() -> None:
