@@ -10,8 +10,6 @@ Half of the mail is unread in the inbox. The rest is filed in Junk and Archive, 
 
 import imaplib
 import os
-import subprocess
-import time
 import timeit
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -21,7 +19,7 @@ from tempfile import TemporaryDirectory
 
 from nbdesk import Workspace
 from tests.benchmarks.mailboxes import varied
-from tests.benchmarks.measuring import PYTHON, options
+from tests.benchmarks.measuring import PYTHON, options, timed
 from tests.dovecot import Dovecot
 
 ROUNDS = 3
@@ -73,14 +71,6 @@ def index(server: Dovecot) -> None:
         for folder in ("INBOX", "Junk", "Archive"):
             imap.select(folder, readonly=True)
             imap.uid("FETCH", "1:*", "(RFC822.SIZE)")
-
-
-def timed(*command: object, good_statuses: tuple[int, ...] = (0,)) -> tuple[float, bytes]:
-    start = time.perf_counter()
-    done = subprocess.run(list(map(str, command)), capture_output=True)
-    if done.returncode not in good_statuses:
-        raise RuntimeError(f"{command} ended with {done.returncode}: {done.stderr.decode()}")
-    return time.perf_counter() - start, done.stdout
 
 
 def nbdesk(folder: Path, *arguments: object) -> tuple[float, bytes]:

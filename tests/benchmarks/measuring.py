@@ -48,6 +48,14 @@ def run(*command: object, stdin: Path | None = None, is_peer: bool = False) -> R
     return Run(time.perf_counter() - start, peak / 1e9)
 
 
+def timed(*command: object, good_statuses: tuple[int, ...] = (0,)) -> tuple[float, bytes]:
+    start = time.perf_counter()
+    done = subprocess.run(list(map(str, command)), capture_output=True)
+    if done.returncode not in good_statuses:
+        raise RuntimeError(f"{command} ended with {done.returncode}: {done.stderr.decode()}")
+    return time.perf_counter() - start, done.stdout
+
+
 def nbdesk(workspace: Path, *arguments: object, stdin: Path | None = None) -> Run:
     return run("-m", "nbdesk", "--workspace", workspace, *arguments, stdin=stdin)
 

@@ -2,13 +2,11 @@
 
 import random
 import shutil
-import subprocess
-import time
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from tests.benchmarks import mailboxes
-from tests.benchmarks.measuring import PYTHON, options
+from tests.benchmarks.measuring import PYTHON, options, timed
 from tests.benchmarks.splits import GOOD, SPAM, shuffled
 
 CORPORA = ("spamassassin", "enron-raw", "recent")
@@ -16,26 +14,19 @@ PAIRS = 5
 BOGOFILTER_VERDICTS = (0, 1, 2)  # its exit statuses, other than for an error
 
 
-def seconds_for(commands: list[list[object]], good_statuses: tuple[int, ...] = (0,)) -> float:
-    start = time.perf_counter()
-    for command in commands:
-        done = subprocess.run(list(map(str, command)), capture_output=True)
-        if done.returncode not in good_statuses:
-            raise RuntimeError(f"{command} ended with {done.returncode}: {done.stderr.decode()}")
-    return time.perf_counter() - start
-
-
 def nbdesk(folder: str, taught: Path, scored: Path) -> float:
     program = [PYTHON, "-m", "nbdesk", "--workspace", folder]
-    return seconds_for(
-        [[*program, "import", taught, "--labels-from", "folders"], [*program, "classify", scored, "--json"]]
-    )
+    learning, _ = timed(*program, "import", taught, "--labels-from", "folders")
+    scoring, _ = timed(*program, "classify", scored, "--json")
+    return learning + scoring
 
 
 def bogofilter(folder: str, taught: Path, scored: Path) -> float:
     program = ["bogofilter", "-C", "-M", "-d", folder]
     steps = [("-n", taught / f"{GOOD}.mbox"), ("-s", taught / f"{SPAM}.mbox"), ("-TT", scored)]
-    return seconds_for([[*program, action, "-I", mailbox] for action, mailbox in steps], BOGOFILTER_VERDICTS)
+    return sum(
+        timed(*program, action, "-I", mailbox, good_statuses=BOGOFILTER_VERDICTS)[0] for action, mailbox in steps
+    )
 
 
 def main() -> None:
