@@ -6,7 +6,7 @@ from contextlib import closing
 from PySide6.QtWidgets import QApplication
 
 from nbdesk.workspace import keeper
-from tests.workspace.invented import WORKED_EXAMPLE, deliver, ham, read_table, spam, write_mbox, write_table
+from tests.workspace.invented import WORKED_EXAMPLE, deliver, ham, message, read_table, spam, write_mbox, write_table
 
 
 def count_in(path):
@@ -104,6 +104,14 @@ def test_new_mail_arrives_sorted_and_a_move_relabels(person, tmp_path, monkeypat
     assert (person.label_of("Prize 50"), person.why.explanation.prediction.predicted) == ("", "spam")
     arrived.rename(junk / "cur" / "50:2,")
     person.until(lambda: person.label_of("Prize 50") == "spam")
+
+
+def test_messages_of_one_date_keep_their_order_when_mail_arrives(person, tmp_path):
+    person.import_(write_mbox(tmp_path / "old.mbox", [message(f"Note {n}", "lunch") for n in range(4)]))
+    before = person.listed()
+    person.view.session.workspace.import_mail(write_mbox(tmp_path / "new.mbox", [message("Later", "lunch", day=2)]))
+    person.until(lambda: "Later" in person.listed())
+    assert person.listed() == ["Later", *before]
 
 
 def test_a_second_table_is_scored_without_being_stored_and_goes_to_a_spreadsheet(person, tmp_path):

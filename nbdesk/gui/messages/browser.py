@@ -87,9 +87,12 @@ class _Request:
         joined = np.concatenate([staying, arriving])
         if self.is_in_order and not len(arriving):
             return joined
+        if not self.order.by:
+            return joined
         if self.order.by in ("label", "verdict"):  # Sorting again would move each message that is labelled.
             return joined
-        return self._sorted(joined)
+        # The sort is stable and ascending. Given the rows so, it leaves equal ones in their places, and is quick.
+        return self._sorted(np.concatenate([staying[::-1] if self.order.descending else staying, arriving]))
 
     def _sorted(self, ids: Indices) -> Indices:
         if not self.order.by:
