@@ -9,7 +9,6 @@ import numpy as np
 from nbdesk.arrays import Indices
 from nbdesk.bayes.model import NO_LABEL
 from nbdesk.mail.marks import Mark
-from nbdesk.store.origins import INFERRED
 from nbdesk.task import Task
 from nbdesk.workspace.browse import folder_tree, query, review
 from nbdesk.workspace.browse.spot_checks import Reviewed
@@ -87,7 +86,7 @@ def new_mail(state: State) -> Indices:
 
 
 def inferred_mail(state: State) -> Indices:
-    return np.flatnonzero(np.isin(state.ledger.origin, INFERRED, kind="table") & (state.labels != NO_LABEL))
+    return np.flatnonzero(state.is_inferred & (state.labels != NO_LABEL))
 
 
 def sizes_of_piles(snapshot: Snapshot) -> dict[Kind, int]:

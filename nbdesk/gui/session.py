@@ -20,6 +20,7 @@ from nbdesk.workspace.watching import Look
 from nbdesk.workspace.workspace import Workspace
 
 MILLISECONDS_BETWEEN_POLLS = round(1000 * SECONDS_BETWEEN_POLLS)  # A poll also shows what an import has read so far.
+MESSAGES_A_MILLISECOND = 200  # of the wait between polls while importing, since each poll then lists all mail anew
 IMPORTING = "Importing"  # the title of an import's job
 LANE_OF_CHORE = {Chore.RECOUNT: Lane.COUNTING, Chore.RESCORE: Lane.TRAINING, Chore.INDEX: Lane.INDEXING}
 
@@ -192,6 +193,8 @@ class Session(QObject):
             self.changed.emit()
 
     def _poll(self) -> None:
+        wait = len(self.snapshot.state.ids) // MESSAGES_A_MILLISECOND if self.is_importing else 0
+        self._timer.setInterval(max(wait, MILLISECONDS_BETWEEN_POLLS))
         if not self.lanes.is_busy(Lane.POLLING):
             self.run(Lane.POLLING, lambda _: None, failed=self._mention)  # only for the snapshot that follows
         if self.keeper.is_look_due() and not self.lanes.is_busy(Lane.JOBS):

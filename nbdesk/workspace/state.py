@@ -74,6 +74,11 @@ class State:
         return np.where(self.visible & exists[self.ledger.label], self.ledger.label, np.int16(NO_LABEL))
 
     @cached_property
+    def is_inferred(self) -> Mask:
+        """By id: whether nbdesk inferred its label, as against somebody deciding it."""
+        return np.isin(self.ledger.origin, INFERRED, kind="table")
+
+    @cached_property
     def corpus(self) -> Corpus:
         """The messages' tokens, by the chosen tokenizer."""
         return other_tokens.corpus(self.store, self.catalog.tokenizer)
@@ -84,8 +89,7 @@ class State:
 
     @cached_property
     def examples(self) -> Examples:
-        ledger = self.ledger
-        is_inferred = np.isin(ledger.origin, INFERRED, kind="table")
+        ledger, is_inferred = self.ledger, self.is_inferred
         return Examples(
             self.corpus,
             self.labels,

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from nbdesk.arrays import Indices, Mask
+from nbdesk.arrays import Indices
 from nbdesk.bayes.evaluation import lottery
 from nbdesk.bayes.evaluation.lottery import Sample
 from nbdesk.bayes.model import NO_LABEL
@@ -30,10 +30,8 @@ class Reviewed:
     @staticmethod
     def of(state: State, being_asked: int | None = None) -> "Reviewed":
         """A message that is being asked about counts as labelled already."""
-        is_counted = _is_answered(state)
-        if being_asked is not None:
-            is_counted[being_asked] = True
-        counts = np.bincount(state.ledger.offered[is_counted], minlength=len(Offer))
+        counted = _answered(state) if being_asked is None else np.union1d(_answered(state), [being_asked])
+        counts = np.bincount(state.ledger.offered[counted], minlength=len(Offer))
         return Reviewed(int(counts[Offer.HARD] + counts[Offer.TYPICAL]), int(counts[Offer.SPOT_CHECK]))
 
     @property
@@ -62,11 +60,12 @@ def draw(snapshot: Snapshot, count: int) -> Indices:
 def sample(snapshot: Snapshot) -> Sample:
     """The answered spot checks that stand for today's unlabelled mail."""
     state, unlabelled = snapshot.state, left_to_the_model(snapshot)
-    is_answered, offered = _is_answered(state), state.ledger.offered
-    checks = np.flatnonzero(is_answered & (offered == Offer.SPOT_CHECK) & (snapshot.ruling < 0))
+    answered = _answered(state)
+    offers = state.ledger.offered[answered]
+    checks = answered[(offers == Offer.SPOT_CHECK) & (snapshot.ruling[answered] < 0)]
     if len(checks):
         checks = checks[state.ledger.labelled_at[checks] > _time_of_last_upheaval(state, len(unlabelled))]
-    hard_picks = int(np.count_nonzero(is_answered & (offered == Offer.HARD)))
+    hard_picks = int(np.count_nonzero(offers == Offer.HARD))
     return lottery.sample_of(state.ledger.fingerprint, checks, unlabelled, hard_picks)
 
 
@@ -95,5 +94,7 @@ def note_accepted(db: Connection, ids: Indices) -> None:
         ledger.write(db, "offered", ids, Offer.ACCEPTED)
 
 
-def _is_answered(state: State) -> Mask:
-    return np.asarray((state.labels != NO_LABEL) & is_by_person(state.ledger.origin))
+def _answered(state: State) -> Indices:
+    """The messages that were put forward, and that the person has labelled."""
+    ids = np.flatnonzero(state.ledger.offered)
+    return ids.compress((state.labels[ids] != NO_LABEL) & is_by_person(state.ledger.origin[ids]))
