@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO
 
@@ -35,3 +35,16 @@ def replacing(path: Path, durable: bool = True, is_own_folder: bool = False) -> 
             if durable:
                 os.fsync(file.fileno())
         part.replace(path)
+        if durable:
+            with suppress(OSError):  # Some network drives cannot, and the file is in its place.
+                sync_directory(path.parent)
+
+
+def sync_directory(directory: Path) -> None:
+    """Until then, a power cut may take back a file's new name."""
+    if os.name == "posix":  # Windows cannot open a directory.
+        descriptor = os.open(directory, os.O_RDONLY)
+        try:
+            os.fsync(descriptor)
+        finally:
+            os.close(descriptor)

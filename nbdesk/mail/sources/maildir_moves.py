@@ -17,7 +17,7 @@ from pathlib import Path
 from string import ascii_lowercase
 
 from nbdesk.errors import NbdeskError
-from nbdesk.files import PRIVATE_FILE
+from nbdesk.files import PRIVATE_FILE, sync_directory
 from nbdesk.mail.sources.maildir import KEYWORDS_FILE, keywords
 
 SECONDS_TO_WAIT_FOR_DOVECOT = 5
@@ -84,22 +84,13 @@ def _carry(file: Path, target: Path) -> None:
         shutil.copystat(file, draft)  # The file's time is the message's arrival date.
         _give_to_owner_of(file, draft)
         draft.rename(target)
-        _sync_directory(target.parent)
+        sync_directory(target.parent)
         file.unlink(missing_ok=True)
     except OSError:
         draft.unlink(missing_ok=True)
         if file.exists():  # A network drive may report an error for a removal that it has made.
             target.unlink(missing_ok=True)
         raise
-
-
-def _sync_directory(directory: Path) -> None:
-    if os.name == "posix":  # Windows cannot open a directory.
-        descriptor = os.open(directory, os.O_RDONLY)
-        try:
-            os.fsync(descriptor)
-        finally:
-            os.close(descriptor)
 
 
 def _flags_in(maildir: Path, flags: str, old_maildir: Path) -> str:
