@@ -124,9 +124,6 @@ class MailSource(Protocol):
     def originals(self, positions: Sequence[Position], task: Task) -> Iterator[Record]:
         """The whole messages in these positions. Others may come too, so they are told apart by their content."""
 
-    def why_read_only(self) -> str | None:
-        """A sentence that says why no mail can be moved here, and what to do instead; None where it can."""
-
     def move(self, positions: Sequence[Position], folder: Folder) -> Iterator[Sequence[Position]]:
         """Move messages, with their flags and arrival dates, to a folder that is created if need be.
 

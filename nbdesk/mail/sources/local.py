@@ -63,9 +63,6 @@ class LocalSource:
             task.check()
             yield from (item for item in reader_of(file, self._columns) if isinstance(item, Record))
 
-    def why_read_only(self) -> str | None:
-        return None if self._maildirs() else no_moves_in(self.path.name)
-
     def maildir_folders(self) -> set[str]:
         """The others, such as an mbox that lies beside them, are only read."""
         return set(self._maildirs())

@@ -9,7 +9,6 @@ from nbdesk.mail.sources.local import LocalSource, no_moves_in
 from nbdesk.store.database import counter, set_counter
 from nbdesk.store.store import Store
 from nbdesk.workspace.catalog import Source
-from nbdesk.workspace.importing.open_source import open_source
 
 
 def why_read_only(store: Store, source: Source, folders: Collection[str]) -> dict[str, str]:
@@ -33,7 +32,7 @@ def note(store: Store, source: Source) -> None:
     if not source.account:
         return
     try:
-        is_read_only = open_source(store, source).why_read_only() is not None
+        is_read_only = store.connections.to(source.account).why_read_only() is not None
     except NbdeskError:  # The next look reports it.
         return
     if is_read_only != _is_noted(store, source):

@@ -74,7 +74,7 @@ class ImapSource:
                             yield Record(content, name, uid)
 
     def why_read_only(self) -> str | None:
-        """None also while the server cannot be asked, so that moves can be previewed offline."""
+        """None where mail can be moved. Also while the server cannot be asked, so that moves can be previewed."""
         try:
             return self._why_unsafe_to_move()
         except Offline:
