@@ -15,9 +15,12 @@ ROUTE_CHARS = 200  # of a Received header, that are read for its words
 HIDDEN_CHARS = 4000  # of hidden text, that are read; beyond that it is padding, often of made-up words
 MOST_MARKS = 12  # of a header's layout
 
+_SPAM_WORDS = ("spam", "junk", "bulk")
 # Another filter's verdict, such as "[SPAM]", "***SPAM***", "{Spam?}" or "[Possible spam 5.2]".
 _VERDICT_TAG = re.compile(
-    r"[\[{(<]\W{0,5}(?:(?:possible|probable|suspected|likely|maybe) )?(?:spam|junk|bulk)\b[^a-z\]})>]{0,20}[\]})>]"
+    r"[\[{(<]\W{0,5}(?:(?:possible|probable|suspected|likely|maybe) )?"
+    rf"(?:{'|'.join(_SPAM_WORDS)})\b"
+    r"[^a-z\]})>]{0,20}[\]})>]"
     r"|\*{2,9} ?(?:spam|junk) ?\*{2,9}(?:\([\d.]+\))?|^spam:",
     re.IGNORECASE,
 )
@@ -37,7 +40,7 @@ def _subject(message: Message) -> str:
     if message.numbers:  # Its subject is only the row's id.
         return ""
     lower = message.subject.lower()
-    if "spam" not in lower and "junk" not in lower and "bulk" not in lower:  # far quicker than the pattern's search
+    if not any(word in lower for word in _SPAM_WORDS):  # far quicker than the pattern's search
         return message.subject
     return _VERDICT_TAG.sub(lambda tag: " " * len(tag[0]), message.subject)
 

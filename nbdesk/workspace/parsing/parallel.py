@@ -70,11 +70,7 @@ def parse_all(
         for tag, originals in batches:
             if pool is None:
                 weight += sum(map(_weight, originals))
-                if _are_many_short_rows(originals) and tokenizer == STANDARD and is_safe_to_fork():
-                    ahead = SHORT_BATCHES_AHEAD
-                    pool = ForkedPool(ahead, most_workers=1)
-                else:
-                    pool = _pool_for(originals, weight, ahead)
+                pool, ahead = _pool_for(originals, weight, ahead, tokenizer)
                 if pool is None:
                     yield tag, parse_batch(originals, for_storing, tokenizer)
                     continue
@@ -100,14 +96,16 @@ def _are_many_short_rows(batch: Sequence[Original]) -> bool:
     return is_full and sum(map(_weight, batch)) < SHORT_ROW_BYTES * len(batch)
 
 
-def _pool_for(batch: Sequence[Original], weight_so_far: int, ahead: int) -> Pool | None:
-    """None while there is too little work. A fork is so quick that one full batch of short rows is worth it."""
+def _pool_for(batch: Sequence[Original], weight_so_far: int, ahead: int, tokenizer: str) -> tuple[Pool | None, int]:
+    """The pool, or None while there is too little work, and how many batches each of its workers may run ahead."""
     if batch and isinstance(batch[0], NumberRow):  # Sending these would take longer than packing them.
-        return None
+        return None, ahead
+    if _are_many_short_rows(batch) and tokenizer == STANDARD and is_safe_to_fork():
+        return ForkedPool(SHORT_BATCHES_AHEAD, most_workers=1), SHORT_BATCHES_AHEAD
     is_much = weight_so_far >= FEW_BYTES
-    if (is_much or len(batch) == MOST_ROWS) and is_safe_to_fork():
-        return ForkedPool(ahead)
-    return LokyPool() if is_much else None
+    if (is_much or len(batch) == MOST_ROWS) and is_safe_to_fork():  # A fork is so quick that a full batch is worth it.
+        return ForkedPool(ahead), ahead
+    return LokyPool() if is_much else None, ahead
 
 
 def _for_sending(originals: Sequence[Original]) -> Sequence[Original]:
