@@ -24,7 +24,7 @@ from nbdesk.store.history import Step
 from nbdesk.store.store import Store
 from nbdesk.task import Task
 from nbdesk.text.keys import Field
-from nbdesk.workspace import backup, paths, restore
+from nbdesk.workspace import backup, paths, restore, updating
 from nbdesk.workspace.backup import Backup, Restored
 from nbdesk.workspace.bench.bench import Bench
 from nbdesk.workspace.bench.scorecard import Scorecard, scorecard_of
@@ -42,10 +42,9 @@ from nbdesk.workspace.explain.word_detail import WordDetail, word_detail
 from nbdesk.workspace.export import mailboxes, scope, spreadsheet
 from nbdesk.workspace.export.overwriting import check_file_target
 from nbdesk.workspace.export.targets import Exported, Format
-from nbdesk.workspace.importing import add_account, add_source, change_source, follow, reading
+from nbdesk.workspace.importing import add_account, add_source, change_source, reading
 from nbdesk.workspace.importing.receipt import Receipt
 from nbdesk.workspace.importing.records import PathName, Paths, as_paths
-from nbdesk.workspace.labels import kept_mail
 from nbdesk.workspace.labels.remap import remap
 from nbdesk.workspace.models import classify_files, model_file
 from nbdesk.workspace.models.classifier import Classifier, Prediction
@@ -197,19 +196,11 @@ class Workspace:
         The problems of those moves are among the receipt's.
         """
         task, before = task or Task(), self.state()
-        waiting = outbox.waiting_moves(self._store)
-        receipt, troubles = follow.follow(self._store, sources, task, seconds_quiet)
-        delivery = Delivery(left_alone=outbox.overtaken(self._store, waiting))
+        receipt, troubles, delivery = updating.read_and_deliver(
+            self._store, sources, self.snapshot, task, seconds_quiet
+        )
         if not receipt.cancelled:
-            at_hand = [
-                source for source in sources if source.number not in troubles and source.path not in receipt.gone
-            ]
-            for source in at_hand:
-                read_only.note(self._store, source)
-            delivery = delivery.followed_by(outbox.deliver(self._store, at_hand, self.snapshot, task))
-            receipt.problems += delivery.problems
-            delivery.problems = []
-            self._label_kept_mail(task)
+            updating.label_kept_mail(self.snapshot(), lambda: self.train(task=task))
         if self.state() is not before:
             backup.save(self.state())
         return receipt, troubles, delivery
@@ -634,18 +625,6 @@ class Workspace:
         if step and step.moves_mail:
             self.deliver()
         return step.description if step else None
-
-    def _label_kept_mail(self, task: Task) -> None:
-        """Mail that a verdict has ever called spam is not taken for good because it was kept."""
-        snapshot = self.snapshot()
-        undecided = kept_mail.undecided_in_inbox(snapshot.state)
-        if len(undecided):
-            is_spam = np.isin(snapshot.verdicts[undecided], snapshot.catalog.spam_numbers)
-            kept_mail.note_called_spam(snapshot.state, undecided[is_spam])
-        if len(kept_mail.due(snapshot.state)):
-            snapshot = self.train(task=task)
-            due = kept_mail.due(snapshot.state)
-            kept_mail.label(snapshot.state, due, np.isin(snapshot.verdicts_for(due), snapshot.catalog.spam_numbers))
 
     @contextmanager
     def _editing(self, description: str) -> Iterator[Editor]:
