@@ -23,6 +23,8 @@ FORMAT = 2
 APPLICATION_ID = int.from_bytes(b"nbdk")
 SECONDS_TO_WAIT_FOR_A_WRITER = 60
 ROWS_A_STATEMENT = 64
+LEAST_CACHE_KIB = 12_000
+CACHED_SHARE = 0.01  # of a large file. That holds the index of digests, which importing and exporting read at random.
 
 # SQLite gives these the same code as a syntax error. The table json_each is its own, and some builds lack it.
 _BROKEN_STRUCTURE = re.compile(r"no such (table|column): (?!json_each)|(unsupported|invalid fts5) file format")
@@ -84,10 +86,9 @@ class Database:
                 self.path, timeout=SECONDS_TO_WAIT_FOR_A_WRITER, isolation_level=None, check_same_thread=False
             )
         try:
-            db.executescript(
-                "PRAGMA page_size = 16384; PRAGMA cache_size = -12000;"
-                " PRAGMA secure_delete = ON; PRAGMA wal_autocheckpoint = 1500"
-            )
+            db.executescript("PRAGMA page_size = 16384; PRAGMA secure_delete = ON; PRAGMA wal_autocheckpoint = 1500")
+            (size,) = db.execute("SELECT page_count * page_size FROM pragma_page_count, pragma_page_size").fetchone()
+            db.execute(f"PRAGMA cache_size = -{max(int(CACHED_SHARE * size / 1024), LEAST_CACHE_KIB)}")
         except BaseException:
             db.close()
             raise
