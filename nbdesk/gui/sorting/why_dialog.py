@@ -5,7 +5,6 @@ from PySide6.QtWidgets import QWidget
 
 from nbdesk.gui.dialogs import prompts
 from nbdesk.gui.lanes import Lane
-from nbdesk.gui.piles import Pile
 from nbdesk.gui.session import Session
 from nbdesk.gui.why.message_page import Page, page_of
 from nbdesk.gui.why.message_view import Reader
@@ -22,7 +21,7 @@ class WhyDialog(prompts.Dialog):
         super().__init__(parent, heading, SIZE.width())
         self._session, self._id = session, id_
         self.reader = Reader(session)
-        self.why = WhyPanel(session, self.reader.text, ("Working out the reasons…", ""))
+        self.why = WhyPanel(session, self.reader.text, ("Working out the reasons…", ""), self._open_example)
         panes = split(
             "why dialog",
             Qt.Orientation.Horizontal,
@@ -34,7 +33,6 @@ class WhyDialog(prompts.Dialog):
         self.reader.text.setFocus()
         self.why.model_changed.connect(self._read)
         session.changed.connect(self._read)
-        session.wants_pile.connect(self._open_example)
         self.finished.connect(self._let_go)
         self._read()
 
@@ -56,16 +54,14 @@ class WhyDialog(prompts.Dialog):
 
         self._session.lanes.submit(Lane.READING, work, done, key=self)
 
-    def _open_example(self, pile: Pile) -> None:
+    def _open_example(self, id_: int) -> None:
         """The list in which examples usually open is hidden behind the dialogs."""
-        if pile.ids is not None and len(pile.ids) == 1:
-            self._id = int(pile.ids[0])
-            self.heading.setText("A labelled example")
-            self._read()
+        self._id = id_
+        self.heading.setText("A labelled example")
+        self._read()
 
     def _let_go(self) -> None:
         """Work that comes back later would find its widgets deleted."""
         self._session.changed.disconnect(self._read)
-        self._session.wants_pile.disconnect(self._open_example)
         for owner in (self, *self.findChildren(QWidget)):
             self._session.lanes.drop(owner)

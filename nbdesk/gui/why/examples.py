@@ -18,6 +18,8 @@ from nbdesk.workspace.wording import title_of
 
 LONGEST_LABEL = 14  # characters
 
+Opener = Callable[[int], object]  # shows the message with this id, where the main list is out of sight
+
 
 def class_menu(session: Session, parent: QWidget, chosen: Callable[[str | None], object], none_text: str) -> QMenu:
     def fill(menu: QMenu) -> None:
@@ -30,9 +32,9 @@ def class_menu(session: Session, parent: QWidget, chosen: Callable[[str | None],
 
 
 class Examples(QWidget):
-    def __init__(self, session: Session) -> None:
+    def __init__(self, session: Session, opener: Opener | None) -> None:
         super().__init__()
-        self._session = session
+        self._session, self._opener = session, opener
         self._list = column(spacing=3)
         self.setLayout(self._list)
 
@@ -46,13 +48,16 @@ class Examples(QWidget):
             label.setToolTip("Relabel")
             label.setMenu(class_menu(self._session, label, partial(self._relabel, found.id), "Clear label"))
             title = title_of(found.message) or "(no subject)"
-            opener = button("Open", partial(self._open, found.id, title), "link")
-            opener.setAccessibleName(f"Open {title}")
+            link = button("Open", partial(self._open, found.id, title), "link")
+            link.setAccessibleName(f"Open {title}")
             line = Line(title)
-            self._list.addLayout(row(label, line, Text(remark, "soft", wraps=False), opener, grows=line))
+            self._list.addLayout(row(label, line, Text(remark, "soft", wraps=False), link, grows=line))
 
     def _relabel(self, id_: int, name: str | None) -> None:
         self._session.edit(lambda workspace: workspace.label(id_, name))
 
     def _open(self, id_: int, title: str) -> None:
-        self._session.wants_pile.emit(Pile("given", title=title, ids=np.array([id_])))
+        if self._opener:
+            self._opener(id_)
+        else:
+            self._session.wants_pile.emit(Pile("given", title=title, ids=np.array([id_])))

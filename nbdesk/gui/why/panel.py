@@ -11,7 +11,7 @@ from nbdesk.gui.lanes import Lane
 from nbdesk.gui.nouns import nouns_of
 from nbdesk.gui.session import Session
 from nbdesk.gui.why.contributions import Contributions
-from nbdesk.gui.why.examples import Examples
+from nbdesk.gui.why.examples import Examples, Opener
 from nbdesk.gui.why.fitted_area import FittedArea
 from nbdesk.gui.why.model_button import ModelButton
 from nbdesk.gui.why.tinted_text import TintedText
@@ -46,7 +46,9 @@ class Evidence(IntEnum):
 class WhyPanel(QStackedWidget):
     model_changed = Signal()
 
-    def __init__(self, session: Session, text: TintedText, when_empty: tuple[str, str]) -> None:
+    def __init__(
+        self, session: Session, text: TintedText, when_empty: tuple[str, str], opener: Opener | None = None
+    ) -> None:
         super().__init__()
         self.explanation: Explanation | None = None
         self._session, self.text = session, text
@@ -61,8 +63,8 @@ class WhyPanel(QStackedWidget):
         self.history, self.notes = Text(), Text(role="soft")
         self.rival = Choice("Why not another class?", chosen=self._compare, role="quiet")
         self.views, self._pages = tab_bar("Evidence", VIEWS), QStackedWidget()
-        self.contributions, self.flip, self.similar = Contributions(), Text(), Examples(session)
-        self.card, self._models = WordCard(session), row()
+        self.contributions, self.flip, self.similar = Contributions(), Text(), Examples(session, opener)
+        self.card, self._models = WordCard(session, opener), row()
         self._models_caption = Line(role="soft")
         opinions = column(self._models_caption, self._models, margins=(12, 3, 10, 6), spacing=2)
         self._model_bar, self._no_evidence = frame(opinions, "foot"), frame(column(STRETCH))

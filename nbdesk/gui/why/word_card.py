@@ -13,7 +13,7 @@ from nbdesk.gui.lanes import Lane
 from nbdesk.gui.nouns import Nouns, nouns_of
 from nbdesk.gui.piles import Pile
 from nbdesk.gui.session import Session
-from nbdesk.gui.why.examples import Examples, class_menu
+from nbdesk.gui.why.examples import Examples, Opener, class_menu
 from nbdesk.gui.widgets.controls import button, icon_button
 from nbdesk.gui.widgets.inert_text import Line, Text, caption
 from nbdesk.gui.widgets.layout import STRETCH, clear, column, frame, row, scrolling
@@ -68,10 +68,10 @@ def _parts_in_words(detail: WordDetail, context: Context, nouns: Nouns) -> list[
 class WordCard(QFrame):
     closed = Signal()
 
-    def __init__(self, session: Session) -> None:
+    def __init__(self, session: Session, opener: Opener | None = None) -> None:
         super().__init__()
         self.detail: WordDetail | None = None
-        self._session = session
+        self._session, self._can_list = session, opener is None
         self.title, self.place = Line(role="heading"), Text(role="soft", wraps=False)
         self.ignore = button("Ignore", self._toggle_ignored, "small")
         self.lean = button("Lean toward…", role="small menu")
@@ -79,7 +79,7 @@ class WordCard(QFrame):
         self.ignore.setToolTip("Leave this word out of every model")
         self.lean.setToolTip("Make a class likelier wherever this word stands")
         self.actual = Text(role="soft")
-        self._figures, self.examples = column(spacing=2), Examples(session)
+        self._figures, self.examples = column(spacing=2), Examples(session, opener)
         self.taught, self.show_all = Text(role="heading", wraps=False), button("Show all", self._show_all, "link")
         close = icon_button("close", "Close", self.closed.emit, self)
         head = row(self.title, self.place, STRETCH, self.ignore, self.lean, close, margins=(12, 4, 4, 4))
@@ -140,7 +140,7 @@ class WordCard(QFrame):
     def _show_examples(self, detail: WordDetail, examples: list[Row]) -> None:
         count, noun = len(detail.taught_by), self._session.snapshot.catalog.item_noun
         self.taught.show_if_any(f"Taught by {counted(count, noun)}" if count else "")
-        self.show_all.setVisible(count > 1)
+        self.show_all.setVisible(count > 1 and self._can_list)
         self.examples.show_rows([(found, "") for found in examples])
 
     def _is_ignored(self) -> bool:

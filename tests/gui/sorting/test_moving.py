@@ -3,6 +3,7 @@
 import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QPushButton
 
 from nbdesk import Workspace
 
@@ -59,6 +60,25 @@ def test_the_preview_leads_to_the_full_reasons_and_keeps_its_ticks(owner, way):
     assert owner.sees("Why it would move to Junk")
     owner.click("Close")
     assert owner.button("Move 2 messages")
+
+
+def test_an_example_opens_above_the_preview_and_leaves_the_list_alone(owner):
+    listed = owner.listed()
+    owner.click("Sort…")
+    preview = owner.dialog
+    owner.click("Show &why")
+    owner.until(lambda: owner.dialog is not preview and owner.dialog.why.explanation)
+    why = owner.dialog.why
+    why.text.chosen.emit(next(row for row, found in enumerate(why.explanation.rows) if found.field == "subject"))
+    owner.until(lambda: owner.sees("Taught by"))
+    assert not why.card.show_all.isVisible()
+    link = next(found for found in why.card.findChildren(QPushButton) if found.text() == "Open")
+    title = link.accessibleName()
+    link.click()
+    owner.until(lambda: f"Open {why.explanation.message.subject}" == title)
+    owner.click("Close")
+    owner.click("Cancel")
+    assert owner.listed() == listed
 
 
 def test_alt_k_in_the_preview_ticks_keep_sorting(owner):
