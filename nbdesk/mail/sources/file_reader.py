@@ -32,7 +32,7 @@ _OLM_DIRECTORY = "com.microsoft.__Messages/"
 _OLE = b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1"  # starts an Outlook .msg, and any old Office document
 _PST = b"!BDN"
 _TABLE_SUFFIXES = (".csv", ".tsv", ".tab")
-_CONTROL = re.compile(rb"[\x00-\x08\x0e-\x1a]")
+_CONTROL = bytes([*range(0x09), *range(0x0E, 0x1B)])
 # PDF, XML, HTML, JSON, RTF, vCard and iCalendar.
 _NOT_A_TABLE = re.compile(rb"\s*(%PDF|<[?!]|<html|\{[\s\"\\]|\[\s*\{|BEGIN:V)", re.IGNORECASE)
 
@@ -52,7 +52,7 @@ class FileReader:
         self._columns = columns
         self._start = start
         self._refusal: NbdeskError | None = None  # of a table in an archive; it stands if nothing else is read
-        self._allowance = archives.Allowance(lambda: self.position)
+        self._allowance: archives.Allowance  # once the file is open
         self._disk: BinaryIO | None = None
         # Reads a file that lies beside the file, or the member of an archive, that is being read.
         self._read_beside: proton.ReadBeside = partial(_read_beside_file, file.path)
@@ -72,7 +72,7 @@ class FileReader:
         file, has_records = self.file, False
         try:
             with file.path.open("rb", HEAD_BYTES) as disk:
-                self._disk = disk
+                self._disk, self._allowance = disk, archives.Allowance(disk.tell)
                 found = self._read(cast(io.BufferedReader, disk), file.location, file.is_source, 0)
                 for first in found:
                     has_records = has_records or isinstance(first, Record)
@@ -196,7 +196,7 @@ class FileReader:
         if single_message.is_emlx(head):
             self.format = "Apple Mail"
             yield single_message.read_emlx(whole(blocks_of(stream)), at)
-        elif looks_like_message(head) or (at.in_maildir and is_text):
+        elif (at.in_maildir and is_text) or looks_like_message(head):
             self.format = "Maildir" if at.in_maildir else "message"
             found = single_message.read_message(whole(blocks_of(stream)), at)
             yield proton.filed(found, at, self._read_beside) if isinstance(found, Record) else found
@@ -245,7 +245,7 @@ def _read_beside_member(index: "ZipFile | None", path: str, name: str) -> bytes:
 
 def _is_text(head: bytes) -> bool:
     """Text has at most one control character in a hundred."""
-    return len(_CONTROL.findall(head)) <= 1 + len(head) // 100
+    return len(head) - len(head.translate(None, _CONTROL)) <= 1 + len(head) // 100
 
 
 def _mailbox(entries: Iterable[tuple[int, bytes | None]], folder: str) -> Found:

@@ -1,3 +1,4 @@
+import gc
 import shutil
 
 import pytest
@@ -192,3 +193,19 @@ def test_unchanged_files_are_passed_over_without_a_turn_and_the_others_are_still
     gone.unlink()
     receipt = workspace.update()
     assert (receipt.read, receipt.gone) == (1, [str(gone)])
+
+
+def test_reading_a_maildir_leaves_no_garbage_for_each_message(workspace, tmp_path):
+    """The window collects garbage on its own thread, and draws nothing meanwhile."""
+    inbox, count = tmp_path / "box", 200
+    deliver(inbox, "new/first", ham(count))
+    workspace.import_mail(inbox)
+    for number in range(count):
+        deliver(inbox, f"new/{number}", ham(number))
+    gc.collect()
+    gc.disable()
+    try:
+        assert workspace.update().read == count
+        assert gc.collect() < count
+    finally:
+        gc.enable()
