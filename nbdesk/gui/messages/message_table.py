@@ -8,7 +8,7 @@ from math import ceil
 
 import numpy as np
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QResizeEvent
+from PySide6.QtGui import QFontMetricsF, QResizeEvent
 
 from nbdesk.arrays import Indices
 from nbdesk.bayes.model import NO_LABEL, Labels
@@ -184,7 +184,7 @@ class MessageTable(Table):
             return
         self._shared_for = shared_for
         width_of = self.fontMetrics().horizontalAdvance
-        letter = width_of("0")
+        letter = QFontMetricsF(self.font()).horizontalAdvance("0")  # Rounded up, it could cost a whole column.
         longest_name = (max(map(width_of, [*names, UNSURE])) + 1) / letter
         room = self.width() - self.verticalScrollBar().sizeHint().width()
         widths = share_out(self._keys, room / letter, 2 * PADDING / letter, longest_name, self.order.by)

@@ -40,6 +40,8 @@ def test_a_folder_lists_its_messages_and_is_there_after_a_restart(owner):
 
 
 def test_the_list_sorts_by_folder(owner):
+    owner.window.resize(1600, 900)  # so that the column has room in a wide font too
+    owner.wait()
     owner.click_heading(owner.view.browser.messages, "Folder")
     assert list(dict.fromkeys(owner.listed("Folder"))) == ["Archive", "INBOX", "Junk", "Work"]
 
