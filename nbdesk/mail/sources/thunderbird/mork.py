@@ -28,7 +28,7 @@ _TOKEN = re.compile(
             (?(bracket)(?P<cells>(?:%(cell)b|[\s-]++|\[(?:%(cell)b|\s)*+\])*+)\]|(?:\s*+!\s*+%(id)b)?)
       | \{(?P<empties_table>-)?(?P<table>%(id)b):(?P<table_scope>%(scope)b)\s*+(?:\{(?:%(cell)b|[^(){}]++)*+\})?
       | (?P<table_end>\})
-      | <\s*+(?P<of_columns><\s*+\(a=c\)\s*+>)?(?:\s++|%(comment)b)*+(?P<entries>(?:%(cell)b|\s++|<%(cell)b>)*+)>
+      | (?P<dictionary><\s*+(?P<of_columns><\s*+\(a=c\)\s*+>)?(?:\s++|%(comment)b)*+)
       | %(comment)b
       | \Z
       | (?P<unexpected>.)
@@ -36,6 +36,7 @@ _TOKEN = re.compile(
     % {b"id": _ID, b"scope": _SCOPE, b"cell": _CELL, b"comment": _COMMENT},
     re.VERBOSE | re.DOTALL,
 )
+_SOME_ENTRIES = re.compile(rb"(?:%b|\s++|<%b>){1,1000}+" % (_CELL, _CELL), re.DOTALL)
 _ENTRY = re.compile(rb"\((\w++)\s*+=(%b)\)" % _TEXT, re.DOTALL)
 _ESCAPE = re.compile(rb"\\(?:\r\n?|\n\r?)|\\(.)|\$([0-9A-Fa-f]{2})", re.DOTALL)
 
@@ -54,7 +55,7 @@ class Mork:
             raise DamagedMork("It is no Mork file.")
         self._names: dict[bytes, bytes] = {}
         self._values: dict[bytes, bytes] = {}
-        self._rows: defaultdict[_Key, list[bytes]] = defaultdict(list)  # each one's runs of cells, the oldest first
+        self._rows: defaultdict[_Key, bytearray] = defaultdict(bytearray)  # each one's cells, the oldest first
         self._tables: dict[_Key, dict[bytes, None]] = {}  # the ids of each one's rows
         base, *groups = data.split(_GROUP_START)
         self._apply(base)
@@ -77,7 +78,7 @@ class Mork:
         cell = re.compile(rb"(-?)\((%b)\s*+(?:\^(\w++)|=(%b))\)|(?:%b)" % (names, _TEXT, _CELL), re.DOTALL)
         for id_ in rows:
             cells = {}
-            for cut, column, value_id, text in cell.findall(b"".join(self._rows.get((its_scope, id_), ()))):
+            for cut, column, value_id, text in cell.findall(self._rows.get((its_scope, id_), b"")):
                 if column:
                     cells[wanted[column]] = b"" if cut else self._value(value_id, text)
             yield int(id_, 16), cells
@@ -92,13 +93,13 @@ class Mork:
     def _apply(self, text: bytes) -> None:
         table: dict[bytes, None] | None = None
         scope = b""
-        for token in _TOKEN.finditer(text):
-            kind = token.lastgroup
+        position = 0
+        while position < len(text) and (token := _TOKEN.match(text, position)):
+            kind, position = token.lastgroup, token.end()
             if kind in ("row", "row_scope", "cells"):
                 self._apply_row(token, table, scope)
-            elif kind == "entries":
-                dictionary = self._names if token["of_columns"] else self._values
-                dictionary.update(_ENTRY.findall(token["entries"]))
+            elif kind == "dictionary":
+                position = _read_entries(text, position, self._names if token["of_columns"] else self._values)
             elif kind == "table_scope":
                 scope = token["table_scope"]
                 table = self._tables.setdefault((scope, token["table"]), {})
@@ -114,15 +115,25 @@ class Mork:
     def _apply_row(self, token: re.Match[bytes], table: dict[bytes, None] | None, table_scope: bytes) -> None:
         id_, scope, cells, is_emptied, is_cut = token.group("row", "row_scope", "cells", "empties_row", "cut")
         if is_emptied:
-            self._rows[scope or table_scope, id_] = [cells]
+            self._rows[scope or table_scope, id_] = bytearray(cells)
         elif cells:
-            self._rows[scope or table_scope, id_].append(cells)
+            self._rows[scope or table_scope, id_] += cells
         if table is None:
             return
         if is_cut:
             table.pop(id_, None)
         else:
             table[id_] = None
+
+
+def _read_entries(text: bytes, position: int, dictionary: dict[bytes, bytes]) -> int:
+    """Gives the position after the dictionary. One match for all of a large one would stall every other thread."""
+    while some := _SOME_ENTRIES.match(text, position):
+        dictionary.update(_ENTRY.findall(some[0]))
+        position = some.end()
+    if not text.startswith(b">", position):
+        raise DamagedMork("A dictionary has no end.")
+    return position + 1
 
 
 def _unescaped(escape: re.Match[bytes]) -> bytes:

@@ -50,12 +50,21 @@ def test_escapes_are_undone_and_syntax_in_a_value_is_text():
     assert rows(START + group(change))[10] == {"subject": "café ) ] } > // $1 \\ oneline".encode()}
 
 
+def test_every_value_of_a_large_dictionary_is_read():
+    values = b"\n".join(b"(%X=Subject %d)" % (number, number) for number in range(0x100, 0x1100))
+    found = b"".join(b"[%X(^81^%X)]" % (number, number) for number in range(0x100, 0x1100))
+    expected = {number: {"subject": b"Subject %d" % number} for number in range(0x100, 0x1100)}
+    assert rows(START + b"<%b>{-1:^80 %b}" % (values, found)) == expected
+
+
 @pytest.mark.parametrize("ending", [b"", b"@$$}", b"@$$}~~}@\n" + group(b"", b"3")])
 def test_a_transaction_that_is_unfinished_or_aborted_changes_nothing(ending):
     assert rows(START + b"@$${2{@\n{-1:^80 }\n" + ending) == rows(START)
 
 
-@pytest.mark.parametrize("data", [b"", b"junk", START[:-3], START[:-10], START + b"\0\0", START + b"[A:^80(^81^99)]"])
+@pytest.mark.parametrize(
+    "data", [b"", b"junk", START[:-3], START[:-10], *(START + end for end in (b"\0\0", b"[A:^80(^81^99)]", b"<(92=x)"))]
+)
 def test_damage_is_noticed(data):
     with pytest.raises(DamagedMork):
         rows(data)
