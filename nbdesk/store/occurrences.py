@@ -20,6 +20,10 @@ NO_FOLDER = 0
 
 _WITH_FOLDERS = "occurrences JOIN folders ON folders.id = folder"
 _OF_SOURCES_IN_USE = f"{_WITH_FOLDERS} JOIN entries ON key = 'source/' || source"
+_TABLE_ROWS = (
+    "parts JOIN occurrences ON parts.id = part WHERE cells IS NOT NULL AND (departed IS NULL OR NOT EXISTS"
+    " (SELECT 1 FROM occurrences AS other WHERE other.message = occurrences.message AND other.departed IS NULL))"
+)
 
 
 class Occasion(IntEnum):
@@ -238,15 +242,17 @@ def rehome(db: Connection) -> None:
     )
 
 
+def in_tables(db: Connection, sources: Sequence[int]) -> Indices:
+    """The messages that `table_rows` gives for these sources."""
+    return select_ids(db, f"SELECT message AS id FROM {_TABLE_ROWS} AND source IN {GIVEN}", listed(sources))
+
+
 def table_rows(db: Connection, source: int) -> Iterator[tuple[int, str, list[str]]]:
     """The message, the part and the cells of each original row of a source's tables, in their order.
 
     A row that has left its table comes last, and only where no other holds it.
     """
     query = (
-        "SELECT message, name, cells FROM parts JOIN occurrences ON parts.id = part"
-        " WHERE source = ? AND cells IS NOT NULL AND (departed IS NULL OR NOT EXISTS"
-        " (SELECT 1 FROM occurrences AS other WHERE other.message = occurrences.message AND other.departed IS NULL))"
-        " ORDER BY parts.id, departed IS NOT NULL, place"
+        f"SELECT message, name, cells FROM {_TABLE_ROWS} AND source = ? ORDER BY parts.id, departed IS NOT NULL, place"
     )
     return ((id_, os.fsdecode(part), _decode_cells(cells)) for id_, part, cells in db.execute(query, (source,)))

@@ -24,25 +24,28 @@ from nbdesk.workspace.wording import moment, sender_of
 
 ADDED = ("label", "verdict", "probability", "top_words")
 MAIL_COLUMNS = ("id", "date", "from", "subject", "folder")
+_CELLS_AT_ONCE = 20_000  # A table of word counts has thousands in each row.
 
 
 def export_table(snapshot: Snapshot, ids: Indices, out: Path, overwrite: bool, task: Task) -> Exported:
     check_file_target(snapshot, out, overwrite)
     is_wanted = np.zeros_like(snapshot.state.visible)
     is_wanted[ids] = True
-    is_mail = is_wanted.copy()
-    is_mail[[id_ for id_, _ in _table_rows(snapshot, is_wanted)]] = False
-    columns = _original_columns(snapshot.catalog, has_mail=bool(is_mail.any()))
+    with snapshot.state.store.database.reading() as db:
+        in_tables = occurrences.in_tables(db, [source.number for source in snapshot.catalog.sources])
+    mail = ids[~np.isin(ids, in_tables)]
+    columns = _original_columns(snapshot.catalog, has_mail=len(mail) > 0)
     taken = {name.casefold() for name in columns}
     added = [f"nbdesk_{name}" if name in taken else name for name in ADDED]
-    rows = chain(_table_rows(snapshot, is_wanted), _mail_rows(snapshot, np.flatnonzero(is_mail)))
+    rows = chain(_table_rows(snapshot, is_wanted), _mail_rows(snapshot, mail))
+    rows_at_once = max(_CELLS_AT_ONCE // len([*columns, *added]), 1)
     count = 0
     with replacing(out) as file:
         words = top_words(snapshot, ids, task)
         text = io.TextIOWrapper(file, "utf-8-sig", newline="")  # Excel knows UTF-8 by its byte order mark.
         writer = csv.writer(text)
         writer.writerow(map(safe_cell, [*columns, *added]))
-        while batch := list(islice(rows, ROWS_AT_ONCE)):
+        while batch := list(islice(rows, rows_at_once)):
             task.report("Exporting", count / len(ids))
             results = _results(snapshot, np.array([id_ for id_, _ in batch]))
             for (id_, cells), result in zip(batch, results, strict=True):
