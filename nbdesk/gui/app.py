@@ -13,7 +13,7 @@ from nbdesk.gui.sorting import second_start
 from nbdesk.gui.window import Window
 from nbdesk.gui.window_state import WindowState
 
-SECONDS_BETWEEN_THREAD_SWITCHES = 0.0002  # Python's 5 ms would be paid on each call that painting makes.
+SECONDS_BETWEEN_THREAD_SWITCHES = 0.00005  # Python's 5 ms would be paid on each call that painting makes.
 MILLISECONDS_BETWEEN_COLLECTIONS = 2000
 QUICK_COLLECTIONS_PER_FULL_ONE = 10
 

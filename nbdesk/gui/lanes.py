@@ -12,6 +12,7 @@ from PySide6.QtCore import QObject, Qt, Signal
 
 from nbdesk.errors import Cancelled
 from nbdesk.task import Progress, Task
+from nbdesk.threads import give_way
 
 T = TypeVar("T")
 
@@ -131,6 +132,7 @@ class Lanes(QObject):
         thread.start()
 
     def _serve(self, queue: SimpleQueue[Job | None]) -> None:
+        give_way()
         while job := queue.get():
             try:
                 job.task.check()

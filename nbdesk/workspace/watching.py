@@ -10,6 +10,7 @@ from nbdesk.mail.sources.imap.errors import PasswordNeeded, PasswordRefused, Unt
 from nbdesk.store.history import NO_STEP
 from nbdesk.store.turns import turn
 from nbdesk.task import Progress, Task
+from nbdesk.threads import give_way
 from nbdesk.workspace.catalog import Source
 from nbdesk.workspace.edits import editing
 from nbdesk.workspace.importing.receipt import Receipt
@@ -106,6 +107,7 @@ class AccountWatcher(threading.Thread):
         self._woken.set()
 
     def run(self) -> None:
+        give_way()
         connections = self._workspace.state().store.connections
         back_off = FIRST_SECONDS_OF_BACK_OFF
         try:
