@@ -9,7 +9,7 @@ from tests.benchmarks import mailboxes
 from tests.benchmarks.measuring import PYTHON, options, timed
 from tests.benchmarks.splits import GOOD, SPAM, shuffled
 
-CORPORA = ("spamassassin", "enron-raw", "recent")
+MAILBOXES = [("spamassassin", "enron-raw", "recent"), ("trec06",)]  # the corpora in each
 PAIRS = 5
 BOGOFILTER_VERDICTS = (0, 1, 2)  # its exit statuses, other than for an error
 
@@ -29,14 +29,13 @@ def bogofilter(folder: str, taught: Path, scored: Path) -> float:
     )
 
 
-def main() -> None:
-    chosen = options(__doc__, [])
-    items = [item for name in CORPORA for item in shuffled(chosen.corpora, name)]
+def race(corpora: Path, names: tuple[str, ...], scratch: Path) -> None:
+    items = [item for name in names for item in shuffled(corpora, name)]
     random.Random(0).shuffle(items)
-    shutil.rmtree(mail := chosen.scratch / "whole-job", ignore_errors=True)
+    shutil.rmtree(mail := scratch / "whole-job", ignore_errors=True)
     taught = mailboxes.write_classes(mail / "taught", ((item.label, item.content) for item in items[::2]))
     scored = mailboxes.write_classes(mail / "scored", (("all", item.content) for item in items[1::2])) / "all.mbox"
-    print(f"{len(items):,} messages, {sum(len(item.content) for item in items) / 1e6:.0f} MB")
+    print(f"{', '.join(names)}: {len(items):,} messages, {sum(len(item.content) for item in items) / 1e6:.0f} MB")
     for _ in range(PAIRS):
         with TemporaryDirectory(dir=mail) as workspace, TemporaryDirectory(dir=mail) as word_list:
             ours, theirs = nbdesk(workspace, taught, scored), bogofilter(word_list, taught, scored)
@@ -44,4 +43,6 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    main()
+    chosen = options(__doc__, [])
+    for names in MAILBOXES:
+        race(chosen.corpora, names, chosen.scratch)
