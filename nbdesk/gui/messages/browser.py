@@ -85,9 +85,7 @@ class _Request:
         is_wanted[staying] = False
         arriving = np.flatnonzero(is_wanted)
         joined = np.concatenate([staying, arriving])
-        if self.is_in_order and not len(arriving):
-            return joined
-        if not self.order.by:
+        if not self.order.by or (self.is_in_order and not len(arriving)):
             return joined
         if self.order.by in ("label", "verdict"):  # Sorting again would move each message that is labelled.
             return joined
