@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
 from numpy.typing import NDArray
@@ -129,13 +130,18 @@ def _log_odds(probability: float) -> float:
 
 def _lowest(loss: Callable[[Floats], float], point: Floats) -> Floats:
     """Compass search: step along an axis while that helps, then halve the step."""
-    least, directions = loss(point), np.vstack([np.eye(len(point)), -np.eye(len(point))])
+
+    @cache  # The search often comes back to a point, and with many classes the loss is slow.
+    def loss_at(*coordinates: float) -> float:
+        return loss(np.array(coordinates))
+
+    least, directions = loss_at(*point), np.vstack([np.eye(len(point)), -np.eye(len(point))])
     for step in 0.5 ** np.arange(1, 7):
         before = np.inf
         while least < before:
             before = least
             for direction in directions:
-                while (tried := loss(point + step * direction)) < least:
+                while (tried := loss_at(*(point + step * direction))) < least:
                     least, point = tried, point + step * direction
     return point
 
